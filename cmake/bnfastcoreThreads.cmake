@@ -1,0 +1,10 @@
+# Sets BNFASTCORE_THREADS to the library that the engine's parallel loop needs.
+if(NOT DEFINED BNFASTCORE_OPENMP OR BNFASTCORE_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+endif()
+if((NOT DEFINED BNFASTCORE_OPENMP OR BNFASTCORE_OPENMP) AND OpenMP_CXX_FOUND)
+  set(BNFASTCORE_THREADS OpenMP::OpenMP_CXX)
+else()
+  find_package(Threads REQUIRED)
+  set(BNFASTCORE_THREADS Threads::Threads)
+endif()

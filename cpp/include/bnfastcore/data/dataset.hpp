@@ -1,0 +1,165 @@
+// A table of integer codes, with an optional count for each row.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/data/column.hpp"
+#include "bnfastcore/support/error.hpp"
+#include "bnfastcore/support/limits.hpp"
+
+namespace bnfastcore {
+
+/// The code of a missing value. Any other negative code is an error.
+inline constexpr int kMissing = std::numeric_limits<int>::min();
+
+namespace detail {
+
+using Columns = std::vector<std::shared_ptr<const Column>>;
+
+inline void check_shape(std::size_t rows, std::size_t columns) {
+  if (columns == 0) fail("the table has no columns");
+  if (rows == 0) fail("the table has no rows");
+  if (columns > kMaxVariables) {
+    fail<TooLargeError>("the table has ", columns, " columns; the limit is ", kMaxVariables);
+  }
+  if (rows > kMaxRows) fail<TooLargeError>("the table has ", rows, " rows; the limit is ", kMaxRows);
+  if (static_cast<double>(rows) * static_cast<double>(columns) > kMaxDataCells) {
+    fail<TooLargeError>("the table has ", rows, " rows of ", columns, " columns; the limit is ",
+                        kMaxDataCells, " cells");
+  }
+}
+
+/// How the engine and its bindings reach a dataset's columns, whose layout is not public.
+struct DatasetAccess;
+
+}  // namespace detail
+
+/// Immutable; copies share their columns.
+class Dataset {
+ public:
+  /// One vector a variable, with codes from 0. A variable has as many states as `states` declares,
+  /// or else its largest code plus one. `counts` says how often each row occurred.
+  explicit Dataset(const std::vector<std::vector<int>>& columns, const std::vector<int>& states = {},
+                   std::vector<std::uint32_t> counts = {})
+      : Dataset(Encoded{encode(columns, states)}, std::move(counts)) {}
+
+  int variables() const { return static_cast<int>(columns_.size()); }
+  std::size_t rows() const { return columns_.front()->rows(); }
+  int states(int variable) const { return columns_.at(variable)->states(); }
+
+  /// The code in a cell, or kMissing.
+  int at(std::size_t row, int variable) const {
+    if (row >= rows()) detail::fail("there is no row ", row);
+    const int code = (*columns_.at(variable))[row];
+    return code == states(variable) ? kMissing : code;
+  }
+
+  /// The sum of the row counts: the N of the scores.
+  std::size_t observations() const { return observations_; }
+
+  bool has_missing() const {
+    return std::any_of(columns_.begin(), columns_.end(),
+                       [](const auto& column) { return column->missing() > 0; });
+  }
+
+ private:
+  friend struct detail::DatasetAccess;
+  struct Encoded {
+    detail::Columns columns;
+  };
+
+  Dataset(Encoded encoded, std::vector<std::uint32_t> counts)
+      : columns_(std::move(encoded.columns)), counts_(std::move(counts)) {
+    detail::check_shape(columns_.empty() ? 0 : rows(), columns_.size());
+    for (const auto& column : columns_) {
+      if (column->rows() != rows()) {
+        detail::fail("columns differ in length: ", rows(), " and ", column->rows(), " rows");
+      }
+    }
+    if (!counts_.empty() && counts_.size() != rows()) {
+      detail::fail("there are ", counts_.size(), " row counts for ", rows(), " rows");
+    }
+    observations_ =
+        counts_.empty() ? rows() : std::accumulate(counts_.begin(), counts_.end(), std::size_t{0});
+    if (observations_ == 0) detail::fail("every row count is 0");
+    if (observations_ > detail::kMaxRows) {
+      detail::fail<TooLargeError>("the row counts add up to ", observations_, "; the limit is ",
+                                  detail::kMaxRows);
+    }
+  }
+
+  static detail::Columns encode(const std::vector<std::vector<int>>& columns,
+                                const std::vector<int>& declared) {
+    detail::check_shape(columns.empty() ? 0 : columns.front().size(), columns.size());
+    if (!declared.empty() && declared.size() != columns.size()) {
+      detail::fail("there are ", declared.size(), " state counts for ", columns.size(), " columns");
+    }
+    detail::Columns encoded;
+    for (const std::vector<int>& codes : columns) {
+      const int limit = declared.empty() ? detail::kMaxStates : declared[encoded.size()];
+      int largest = 0;
+      for (const int code : codes) {
+        if (code != kMissing && (code < 0 || code >= limit)) {
+          detail::fail("column ", encoded.size(), " has code ", code, "; codes must be below ",
+                       limit, " and not negative");
+        }
+        largest = std::max(largest, code);
+      }
+      const int states = declared.empty() ? largest + 1 : limit;
+      encoded.push_back(std::make_shared<detail::Column>(codes.size(), states, [&](std::size_t row) {
+        return codes[row] == kMissing ? states : codes[row];
+      }));
+    }
+    return encoded;
+  }
+
+  detail::Columns columns_;
+  std::vector<std::uint32_t> counts_;
+  std::size_t observations_ = 0;
+};
+
+namespace detail {
+
+struct DatasetAccess {
+  static Dataset make(Columns columns, std::vector<std::uint32_t> counts) {
+    return {Dataset::Encoded{std::move(columns)}, std::move(counts)};
+  }
+  static const Columns& columns(const Dataset& data) { return data.columns_; }
+  /// Empty where every row counts once.
+  static const std::vector<std::uint32_t>& counts(const Dataset& data) { return data.counts_; }
+};
+
+inline const Column& column_of(const Dataset& data, int variable) {
+  return *DatasetAccess::columns(data)[variable];
+}
+
+inline std::uint32_t count_of(const Dataset& data, std::size_t row) {
+  const auto& counts = DatasetAccess::counts(data);
+  return counts.empty() ? 1 : counts[row];
+}
+
+inline std::vector<int> states_of(const Dataset& data) {
+  std::vector<int> states;
+  for (const auto& column : DatasetAccess::columns(data)) states.push_back(column->states());
+  return states;
+}
+
+/// The rows named, in that order, with new counts.
+inline Dataset take_rows(const Dataset& data, const std::vector<std::uint32_t>& rows,
+                         std::vector<std::uint32_t> counts) {
+  Columns columns;
+  for (const auto& column : DatasetAccess::columns(data)) {
+    columns.push_back(std::make_shared<Column>(column->take(rows)));
+  }
+  return DatasetAccess::make(std::move(columns), std::move(counts));
+}
+
+}  // namespace detail
+}  // namespace bnfastcore

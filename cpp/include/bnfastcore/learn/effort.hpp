@@ -1,0 +1,44 @@
+// The work that a run does when it has no time limit. These rules are the same for all data.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "bnfastcore/parents/problem.hpp"
+#include "bnfastcore/support/budget.hpp"
+
+namespace bnfastcore::detail {
+
+/// For the search over orderings, the papers' methods and Insightful Searching. Each thread gets
+/// the same share, since each runs its own chain: more threads give a better network in equal time.
+inline double default_work(const Problem& problem) {
+  constexpr double kPerVariable = 1.5e6;  // about two thousand moves
+  constexpr double kPassesPerVariable = 60;
+  constexpr double kSmallProblem = 40;  // variables; fewer need proportionally more restarts
+  double pass = 0;
+  if (problem.scorers != nullptr) {
+    // On very wide tables most passes are over shortlists, whose cost follows the rows alone.
+    const auto rows = static_cast<double>(problem.scorers->index().rows().rows);
+    pass = std::min(problem.scorers->pass_work(), 12 * rows + 2e4);
+  }
+  const double variables = problem.variables();
+  return problem.threads * (variables + std::min(variables, kSmallProblem)) * (kPerVariable + kPassesPerVariable * pass);
+}
+
+/// For annealing a tree decomposition, after the search over orderings.
+inline double default_bounded_work(const Problem& problem) {
+  constexpr double kPerVariable = 8e6;  // some tens of thousands of moves
+  return problem.threads * problem.variables() * kPerVariable + default_work(problem) / 2;
+}
+
+/// A time limit, or else a multiple of the default work.
+struct Allowance {
+  Budget whole;
+  std::optional<double> effort;
+
+  Budget for_work(double by_default) const { return whole.timed() ? whole : whole.capped(effort.value_or(1) * by_default); }
+  /// For methods that end by themselves, and are limited only if the caller asks.
+  Budget if_limited(double by_default) const { return effort ? for_work(by_default) : whole; }
+};
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,106 @@
+// The entry points: learn a network, find parent sets, score a graph.
+#pragma once
+
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/data/gaps.hpp"
+#include "bnfastcore/learn/options.hpp"
+#include "bnfastcore/learn/search.hpp"
+#include "bnfastcore/learn/structural_em.hpp"
+#include "bnfastcore/parents/parent_sets.hpp"
+
+namespace bnfastcore {
+namespace detail {
+
+/// The table as `options.missing` leaves it. Under em, it keeps its gaps.
+inline Dataset with_missing_rule(const Dataset& data, const Options& options) {
+  const std::string& rule = options.missing;
+  if (rule != "em" && rule != "state" && rule != "drop" && rule != "error") {
+    fail("missing must be em, state, drop or error, not '", rule, "'");
+  }
+  if (rule == "error") require_no_gaps(data, "set missing to em, state or drop");
+  if (rule == "em" || !data.has_missing()) return data;
+  return rule == "state" ? gaps_as_state(data) : without_gapped_rows(data);
+}
+
+inline Dataset without_gaps(const Dataset& data, const Options& options) {
+  Dataset table = with_missing_rule(data, options);
+  require_no_gaps(table, "scores need a complete table, so set missing to state or drop");
+  return table;
+}
+
+/// Insightful Searching for some of the variables, with their share of the default work.
+inline ParentSets parent_sets_of(const Dataset& data, const std::vector<int>& children, const Options& options, bool exhaustive) {
+  Monitor monitor(options.progress);
+  const Allowance allowance{Budget(monitor, options.time_limit), options.effort};
+  if (options.method != "auto" || options.treewidth || !options.start.empty() || !options.method_options.empty()) {
+    fail("method, treewidth, start and method_options do not apply to parent sets");
+  }
+  check_distinct(children, data.variables(), "among the variables to search");
+  const Dataset table = without_gaps(data, options);
+  Problem problem = constrained_problem(options, table.variables(), states_of(table));
+  Scorers scorers(table, metric_for(options, table), problem.threads, allowance.whole);
+  problem.scorers = &scorers;
+  problem.base = scored(problem.base, problem);
+  const double work = default_work(problem) * static_cast<double>(children.size()) / table.variables();
+  FoundSets found = insightful_searching(problem, children, exhaustive, exhaustive ? allowance.if_limited(work) : allowance.for_work(work));
+  if (found.overflowed) refuse_overflow(problem);
+  return ParentSetsAccess::make(std::move(found.caches), found.complete);
+}
+
+/// The score of each family, given as its parents and then its child.
+inline std::vector<double> family_scores(const Dataset& data, const Scopes& families, const Options& options) {
+  const Dataset table = without_gaps(data, options);
+  const CountIndex index(table);  // a few families do not repay bit tables
+  const Metric metric = metric_for(options, table);
+  std::vector<Scorer> scorers(thread_count(options.threads), {index, metric});
+  std::vector<double> scores(families.size());
+  parallel_for(families.size(), static_cast<int>(scorers.size()), [&](int number, int worker) {
+    const std::vector<int>& family = families[number];
+    check_distinct(family, table.variables(), "in a family");
+    if (family.empty()) fail("a family needs a child");
+    const std::vector<Variable> parents(family.begin(), family.end() - 1);
+    if (!(scorers[worker].configurations(parents) < 1e290)) {
+      fail<TooLargeError>("the ", parents.size(), " parents of #", family.back(), " have too many configurations for a score");
+    }
+    scores[number] = scorers[worker].score(family.back(), parents);
+  });
+  return scores;
+}
+
+}  // namespace detail
+
+/// Learns a network. A run that the callback cancels returns its best so far.
+inline Result learn(const Dataset& data, const Options& options = {}) {
+  detail::Monitor monitor(options.progress);
+  const detail::Allowance allowance{detail::Budget(monitor, options.time_limit), options.effort};
+  detail::checked_method(options);
+  const Dataset table = detail::with_missing_rule(data, options);
+  if (table.has_missing()) return detail::StructuralEm(table, options, allowance).run();
+  return detail::search_data(table, options, allowance);
+}
+
+/// Learns a network from parent sets alone.
+inline Result learn(const ParentSets& sets, const Options& options = {}) {
+  detail::Monitor monitor(options.progress);
+  const detail::Allowance allowance{detail::Budget(monitor, options.time_limit), options.effort};
+  return detail::search_given(detail::ParentSetsAccess::caches(sets), sets.complete(), options, allowance);
+}
+
+/// Insightful Searching. An exhaustive search goes on until it has every useful set, unless the
+/// options limit it.
+inline ParentSets parent_sets(const Dataset& data, const Options& options = {}, bool exhaustive = false) {
+  return detail::parent_sets_of(data, detail::indices(data.variables()), options, exhaustive);
+}
+
+/// The score of any acyclic graph. Reads the options on the score, missing values and threads.
+inline double score(const Dataset& data, const Parents& parents, const Options& options = {}) {
+  detail::check_graph(parents, data.variables());
+  const std::vector<double> scores = detail::family_scores(data, detail::families_of(parents), options);
+  return std::accumulate(scores.begin(), scores.end(), 0.0);
+}
+
+}  // namespace bnfastcore

@@ -1,0 +1,79 @@
+// The methods `anneal` and `auto`.
+#pragma once
+
+#include <optional>
+
+#include "bnfastcore/learn/run.hpp"
+#include "bnfastcore/learn/run_exact.hpp"
+#include "bnfastcore/search/anneal.hpp"
+#include "bnfastcore/treewidth/bounded_anneal.hpp"
+
+namespace bnfastcore::detail {
+
+inline Ending anneal_unbounded(const Run& run) {
+  const Budget budget = run.allowance.for_work(default_work(run.problem));
+  OrderingAnnealer annealer(run.problem);
+  if (!annealer.start(budget, run.best)) return Ending::kFirstPassCut;
+  annealer.run(budget, run.best);
+  return budget.exhausted() ? Ending::kBudgetSpent : Ending::kFinished;
+}
+
+inline Ending anneal_bounded(const Run& run) {
+  constexpr double kWarmingShare = 0.2;
+  const Problem& problem = run.problem;
+  const Budget& whole = run.allowance.whole;
+  BoundedAnnealer annealer(problem, run.width(), run.best, whole.monitor());
+  if (!whole.timed()) {
+    // The same work as the unbounded search, so a bound that does not bind costs nothing.
+    const Budget warming = run.allowance.for_work(default_work(problem));
+    if (!annealer.start(warming)) return Ending::kFirstPassCut;
+    if (!annealer.warm(warming)) annealer.run(run.allowance.for_work(default_bounded_work(problem)));
+    return Ending::kBudgetSpent;
+  }
+  if (!annealer.start(whole)) return Ending::kFirstPassCut;
+  // A long limit is spent in stages that lengthen, so that stopping early leaves a good network.
+  for (double stage = default_bounded_work(problem) / 4; !whole.exhausted(); stage *= 8) {
+    const double left = whole.work_left(problem.threads);
+    const Budget budget = whole.share(left < 8 * stage ? 1 : stage / left);
+    bool fits = annealer.warm(budget.share(kWarmingShare));
+    while (fits && budget.used() < 0.9) fits = annealer.warm(budget.share(0.5));
+    annealer.run(budget.share(1));
+  }
+  return Ending::kBudgetSpent;
+}
+
+inline Ending run_anneal(Run& run) {
+  run.method = "anneal";
+  if (run.problem.constraints.max_parents == 0 || run.problem.variables() == 1) return Ending::kProven;
+  if (!run.options.treewidth) return anneal_unbounded(run);
+  return run.problem.constraints.max_parents == 1 || run.width() == 1 ? run_forest(run) : anneal_bounded(run);
+}
+
+/// Exact search where it is sure to take no longer than annealing would, otherwise annealing.
+inline Ending run_auto(Run& run) {
+  constexpr double kQuick = 4e8;  // work a thread that is worth a proof, whatever the default effort
+  const Problem& problem = run.problem;
+  const Allowance& allowance = run.allowance;
+  const double affordable = allowance.whole.timed()
+                                ? allowance.whole.work_left(problem.threads) / 2
+                                : allowance.effort.value_or(1) * std::max(default_work(problem), kQuick * problem.threads);
+  const bool is_forest = run.options.treewidth && problem.constraints.max_parents <= 1;
+  if (is_forest || foreseen_exact_work(problem) > affordable) return run_anneal(run);
+
+  std::optional<Graph> optimum;
+  try {
+    optimum = solve_exactly(problem, allowance.whole.share(0.7));
+  } catch (const TooLargeError&) {
+    return run_anneal(run);  // the caches came out too large for the memory limit
+  }
+  if (!optimum) return run_anneal(run);
+  if (!run.options.treewidth) {
+    run.best.offer(*optimum);
+  } else if (!offer_if_narrow(*optimum, run.width(), run.best)) {
+    return run_anneal(run);
+  }
+  run.method = "exact";
+  return proven_if(problem.given == nullptr || problem.given_complete);
+}
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,143 @@
+// A Bayesian network with its parameters.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/search/graph.hpp"
+#include "bnfastcore/support/error.hpp"
+#include "bnfastcore/support/limits.hpp"
+
+namespace bnfastcore {
+
+/// For each variable, its parents.
+using Parents = std::vector<std::vector<int>>;
+
+namespace detail {
+
+inline void check_variable(int variable, std::size_t variables) {
+  if (variable < 0 || static_cast<std::size_t>(variable) >= variables) {
+    fail("there is no variable ", variable, "; there are ", variables);
+  }
+}
+
+inline void check_distinct(std::vector<int> listed, std::size_t variables, const char* where) {
+  std::sort(listed.begin(), listed.end());
+  for (const int variable : listed) check_variable(variable, variables);
+  const auto twice = std::adjacent_find(listed.begin(), listed.end());
+  if (twice != listed.end()) fail("#", *twice, " is listed twice ", where);
+}
+
+inline void check_order(const std::vector<int>& order, std::size_t variables) {
+  check_distinct(order, variables, "in the elimination order");
+  if (order.size() != variables) fail("the elimination order has ", order.size(), " of the ", variables, " variables");
+}
+
+/// Messages write variable 3 as #3, for a caller that has names to put in.
+inline void check_graph(const Parents& parents, std::size_t variables, const char* whose_arcs = "the arcs") {
+  if (variables > kMaxVariables) fail<TooLargeError>("there are ", variables, " variables; the limit is ", kMaxVariables);
+  if (parents.size() != variables) fail("the graph has ", parents.size(), " variables, not ", variables);
+  for (const std::vector<int>& of_child : parents) check_distinct(of_child, variables, "as a parent of one variable");
+  const std::vector<int> cycle = find_cycle(parents);
+  if (cycle.empty()) return;
+  std::string path;
+  for (const int variable : cycle) path += "#" + std::to_string(variable) + " -> ";
+  fail(whose_arcs, " form a cycle: ", path, "#", cycle.front());
+}
+
+/// The entries of each variable's table. Refuses tables past the limits.
+inline std::vector<std::size_t> table_sizes(const std::vector<int>& states, const Parents& parents) {
+  std::vector<std::size_t> sizes;
+  double total = 0;
+  for (std::size_t child = 0; child < states.size(); ++child) {
+    double cells = states[child];
+    for (const int parent : parents[child]) cells *= states[parent];
+    total += cells;
+    if (cells > kMaxTableCells || total > kMaxModelCells) {
+      fail<TooLargeError>("with the ", parents[child].size(), " parents of #", child, ", the probability tables need ",
+                          readable_bytes(total * sizeof(double)), "; the limits are ",
+                          readable_bytes(kMaxTableCells * sizeof(double)), " a table and ",
+                          readable_bytes(kMaxModelCells * sizeof(double)),
+                          " in all. Give it fewer parents, or learn with max_parents= or treewidth=");
+    }
+    sizes.push_back(static_cast<std::size_t>(cells));
+  }
+  return sizes;
+}
+
+}  // namespace detail
+
+/// Immutable; copies share their tables.
+class Model {
+ public:
+  /// A table is row-major over the variable's parents, in the order given, and then the variable.
+  /// Each of its rows must sum to 1.
+  Model(std::vector<int> states, Parents parents, std::vector<std::vector<double>> tables) {
+    if (states.empty()) detail::fail("a model needs a variable");
+    detail::check_graph(parents, states.size());
+    for (const int count : states) {
+      if (count < 1 || count > detail::kMaxStates) {
+        detail::fail("a variable must have from 1 to ", detail::kMaxStates, " states, not ", count);
+      }
+    }
+    const std::vector<std::size_t> sizes = detail::table_sizes(states, parents);
+    if (tables.size() != states.size()) detail::fail("there are ", tables.size(), " tables for ", states.size(), " variables");
+    for (std::size_t child = 0; child < states.size(); ++child) check_table(child, tables[child], sizes[child], states[child]);
+    parts_ = std::make_shared<const Parts>(Parts{std::move(states), std::move(parents), std::move(tables)});
+  }
+
+  int variables() const { return static_cast<int>(parts_->states.size()); }
+  const std::vector<int>& states() const { return parts_->states; }
+  const Parents& parents() const { return parts_->parents; }
+  const std::vector<double>& table(int variable) const { return parts_->tables.at(variable); }
+
+ private:
+  struct Parts {
+    std::vector<int> states;
+    Parents parents;
+    std::vector<std::vector<double>> tables;
+  };
+
+  static void check_table(std::size_t child, const std::vector<double>& table, std::size_t size, int states) {
+    if (table.size() != size) detail::fail("the table of #", child, " has ", table.size(), " entries, not ", size);
+    for (auto row = table.begin(); row != table.end(); row += states) {
+      const double sum = std::accumulate(row, row + states, 0.0);
+      if (!(std::abs(sum - 1) <= 1e-9) || *std::min_element(row, row + states) < 0) {
+        detail::fail("row ", (row - table.begin()) / states, " of the table of #", child,
+                     " is not a distribution; it sums to ", sum);
+      }
+    }
+  }
+
+  std::shared_ptr<const Parts> parts_;
+};
+
+namespace detail {
+
+inline void check_same_states(const Model& model, const Dataset& data) {
+  if (states_of(data) != model.states()) {
+    fail("the table's variables and their numbers of states must be the model's; declare the states");
+  }
+}
+
+/// Calls `visit(member, stride)` for the variable and its parents, with their strides in its table.
+template <class Visit>
+void for_each_axis(const Model& model, int child, const Visit& visit) {
+  visit(child, std::size_t{1});
+  std::size_t stride = model.states()[child];
+  const std::vector<int>& parents = model.parents()[child];
+  for (auto parent = parents.rbegin(); parent != parents.rend(); ++parent) {
+    visit(*parent, stride);
+    stride *= model.states()[*parent];
+  }
+}
+
+}  // namespace detail
+}  // namespace bnfastcore

@@ -1,0 +1,60 @@
+// The best network so far, which is what a run returns whenever it stops.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/search/graph.hpp"
+#include "bnfastcore/support/budget.hpp"
+
+namespace bnfastcore::detail {
+
+/// What a method has to say about how it ended, beyond what its budget shows.
+enum class Ending : std::uint8_t {
+  kBudgetSpent,
+  kProven,         ///< The incumbent is optimal.
+  kFinished,       ///< The method has nothing left to try, though it has no proof.
+  kOutOfMemory,    ///< It had to stop at the memory limit.
+  kFirstPassCut,   ///< It was stopped before it had scored every single parent.
+};
+
+class Incumbent {
+ public:
+  /// Smaller gains are rounding: equivalent networks sum their scores differently.
+  static constexpr double kNoise = 1e-7;
+
+  /// One that is `shown` reports its score as the run's progress.
+  explicit Incumbent(Monitor& monitor, bool shown = true) : monitor_(&monitor), shown_(shown) {}
+
+  /// Keeps the graph if it is better. A bounded search also gives its elimination order.
+  bool offer(const Graph& graph, std::vector<int> elimination_order = {}) {
+    const double score = total_score(graph);
+    if (!beaten_by(score)) return false;
+    graph_ = graph;
+    score_ = score;
+    elimination_order_ = std::move(elimination_order);
+    if (shown_) monitor_->show(score);
+    trace_.emplace_back(monitor_->seconds(), score);
+    return true;
+  }
+
+  void set_elimination_order(std::vector<int> order) { elimination_order_ = std::move(order); }
+
+  bool beaten_by(double score) const { return graph_.empty() || score > score_ + kNoise; }
+  const Graph& graph() const { return graph_; }
+  double score() const { return score_; }
+  const std::vector<int>& elimination_order() const { return elimination_order_; }
+  /// The seconds and score of each improvement.
+  const std::vector<std::pair<double, double>>& trace() const { return trace_; }
+
+ private:
+  Monitor* monitor_;
+  bool shown_;
+  Graph graph_;
+  double score_ = -kInfinity;
+  std::vector<int> elimination_order_;
+  std::vector<std::pair<double, double>> trace_;
+};
+
+}  // namespace bnfastcore::detail
