@@ -1,0 +1,89 @@
+// What the binding files share. A binding converts, releases the GIL and calls.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <atomic>
+#include <chrono>
+#include <future>
+#include <mutex>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/learn/options.hpp"
+
+namespace bnfastcore::bindings {
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
+void register_data(py::module_& module);
+void register_graph(py::module_& module);
+void register_learn(py::module_& module);
+void register_model(py::module_& module);
+
+template <class T>
+Array<T> to_array(const std::vector<T>& values) {
+  return Array<T>(static_cast<py::ssize_t>(values.size()), values.data());
+}
+
+template <class T>
+std::vector<T> to_vector(const Array<T>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+/// Runs `job(progress callback)` on a thread of its own, while this one handles signals and calls
+/// `show(phase, seconds, best score)`. If either raises, the job is cancelled, and the exception
+/// goes on with whatever the job still returned as its attribute `partial`.
+///
+/// The fresh thread also gives OpenMP a fresh pool. A pool inherited across a fork has no threads,
+/// and using it would hang.
+template <class Job>
+auto run_interruptibly(const py::object& show, const Job& job) {
+  constexpr std::chrono::milliseconds kPatience{40};
+  std::atomic<bool> going{true};
+  std::mutex latest_in_use;
+  Progress latest{"starting", 0, -detail::kInfinity};
+  const ProgressCallback callback = [&](const Progress& progress) {
+    const std::lock_guard<std::mutex> lock(latest_in_use);
+    latest = progress;
+    return going.load();
+  };
+  auto future = std::async(std::launch::async, job, callback);
+  const auto finished = [&] {
+    const py::gil_scoped_release release;
+    return future.wait_for(kPatience) == std::future_status::ready;
+  };
+  try {
+    for (bool done = false; !done;) {
+      done = finished();
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      if (done || show.is_none()) continue;
+      std::unique_lock<std::mutex> lock(latest_in_use);
+      const Progress progress = latest;
+      lock.unlock();
+      show(progress.phase, progress.seconds, progress.best_score);
+    }
+  } catch (const py::error_already_set& stop) {
+    going = false;
+    while (!finished()) {
+    }
+    py::object partial = py::none();
+    try {
+      if constexpr (std::is_same_v<decltype(future.get()), Result>) partial = py::cast(future.get());
+    } catch (const Error&) {
+      partial = py::none();  // the job failed too; the user's interruption matters more
+    }
+    py::setattr(stop.value(), "partial", partial);
+    throw;
+  }
+  return future.get();
+}
+
+}  // namespace bnfastcore::bindings

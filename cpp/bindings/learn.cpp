@@ -1,0 +1,117 @@
+// Scores, parent sets and the learners.
+#include "bnfastcore/learn/learn.hpp"
+
+#include <string>
+#include <vector>
+
+#include "bindings.hpp"
+#include "bnfastcore/parents/jkl.hpp"
+
+namespace bnfastcore::bindings {
+namespace {
+
+/// Calls `job` with a copy of the options that can be cancelled.
+template <class Job>
+auto run_with(Options options, const py::object& show, const Job& job) {
+  return run_interruptibly(show, [&](const ProgressCallback& progress) {
+    options.progress = progress;
+    return job(options);
+  });
+}
+
+template <class Input>
+Result learn_from(const Input& input, const Options& options, const py::object& show) {
+  return run_with(options, show, [&](const Options& cancellable) { return learn(input, cancellable); });
+}
+
+/// Joins the results of searches for different variables.
+ParentSets merge(const std::vector<ParentSets>& parts) {
+  detail::Caches merged(parts.at(0).variables());
+  bool complete = true;
+  for (const ParentSets& part : parts) {
+    if (part.variables() != parts.front().variables()) detail::fail("the parts are of different tables");
+    for (int child = 0; child < part.variables(); ++child) {
+      if (part.size(child) > 0) merged[child] = detail::ParentSetsAccess::caches(part)[child];
+    }
+    complete = complete && part.complete();
+  }
+  return detail::ParentSetsAccess::make(std::move(merged), complete);
+}
+
+void register_options(py::module_& module) {
+  py::class_<Options>(module, "Options")
+      .def(py::init<>())
+      .def_readwrite("method", &Options::method)
+      .def_readwrite("score", &Options::score)
+      .def_readwrite("equivalent_sample_size", &Options::equivalent_sample_size)
+      .def_readwrite("treewidth", &Options::treewidth)
+      .def_readwrite("max_parents", &Options::max_parents)
+      .def_readwrite("time_limit", &Options::time_limit)
+      .def_readwrite("effort", &Options::effort)
+      .def_readwrite("memory_limit", &Options::memory_limit)
+      .def_readwrite("seed", &Options::seed)
+      .def_readwrite("threads", &Options::threads)
+      .def_readwrite("required", &Options::required)
+      .def_readwrite("forbidden", &Options::forbidden)
+      .def_readwrite("tiers", &Options::tiers)
+      .def_readwrite("start", &Options::start)
+      .def_readwrite("start_order", &Options::start_order)
+      .def_readwrite("missing", &Options::missing)
+      .def_readwrite("method_options", &Options::method_options);
+}
+
+void register_result(py::module_& module) {
+  py::class_<Report>(module, "Report")
+      .def_readonly("method", &Report::method)
+      .def_readonly("seconds", &Report::seconds)
+      .def_readonly("work", &Report::work)
+      .def_readonly("trace", &Report::trace)
+      .def_readonly("stop_reason", &Report::stop_reason)
+      .def_readonly("optimal", &Report::optimal)
+      .def_readonly("em_rounds", &Report::em_rounds);
+  py::class_<Result>(module, "Result")
+      .def_readonly("parents", &Result::parents)
+      .def_readonly("score", &Result::score)
+      .def_readonly("elimination_order", &Result::elimination_order)
+      .def_readonly("report", &Result::report)
+      .def_readonly("completed", &Result::completed)
+      .def_readonly("model", &Result::model);
+}
+
+void register_parent_sets(py::module_& module) {
+  py::class_<ParentSets>(module, "ParentSets")
+      .def_property_readonly("complete", &ParentSets::complete)
+      .def("size", &ParentSets::size)
+      .def("of", [](const ParentSets& sets, int variable) {
+             py::list listed;
+             for (const auto& [score, parents] : sets.of(variable)) listed.append(py::make_tuple(score, parents));
+             return listed;
+           })
+      .def("to_jkl", &detail::write_jkl, WithoutGil())
+      .def_static("from_jkl", [](const std::string& text) { return detail::JklReader(text).read(false); }, WithoutGil())
+      .def_static("merge", &merge)
+      .def(py::pickle([](const ParentSets& sets) { return py::make_tuple(detail::write_jkl(sets), sets.complete()); },
+                      [](const py::tuple& state) {
+                        return detail::JklReader(state[0].cast<std::string>()).read(state[1].cast<bool>()).second;
+                      }));
+}
+
+}  // namespace
+
+void register_learn(py::module_& module) {
+  register_options(module);
+  register_result(module);
+  register_parent_sets(module);
+  module.def("learn", &learn_from<Dataset>);
+  module.def("learn", &learn_from<ParentSets>);
+  module.def("with_missing_rule", &detail::with_missing_rule, WithoutGil());
+  module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children, const Options& options, bool exhaustive,
+                               const py::object& show) {
+    return run_with(options, show, [&](const Options& cancellable) { return detail::parent_sets_of(data, children, cancellable, exhaustive); });
+  });
+  module.def("family_scores", [](const Dataset& data, const detail::Scopes& families, const Options& options) {
+    return run_with(options, py::none(), [&](const Options& cancellable) { return detail::family_scores(data, families, cancellable); });
+  });
+}
+
+}  // namespace bnfastcore::bindings

@@ -1,0 +1,25 @@
+#include "bindings.hpp"
+#include "bnfastcore/count/dispatch.hpp"
+#include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/parallel.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  namespace detail = bnfastcore::detail;
+  using namespace bnfastcore::bindings;
+
+  const auto& error = py::register_exception<bnfastcore::Error>(module, "Error");
+  py::register_exception<bnfastcore::TooLargeError>(module, "TooLargeError", error);
+
+  module.attr("VERSION") = BNFASTCORE_VERSION;
+  module.attr("MAX_VARIABLES") = detail::kMaxVariables;
+  module.attr("MAX_STATES") = detail::kMaxStates;
+  module.attr("MAX_ROWS") = detail::kMaxRows;
+  module.attr("MAX_TABLE_CELLS") = static_cast<std::size_t>(detail::kMaxTableCells);
+  module.def("kernel", [] { return detail::active_kernel().name; });
+  module.def("thread_count", &detail::thread_count);
+
+  register_data(module);
+  register_graph(module);
+  register_model(module);
+  register_learn(module);
+}

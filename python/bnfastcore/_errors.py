@@ -1,0 +1,109 @@
+"""Exceptions and warnings, and the wording that they share."""
+
+from __future__ import annotations
+
+import importlib
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from bnfastcore import _core
+
+if TYPE_CHECKING:
+    from bnfastcore._network import Network
+
+
+class Error(Exception):
+    """Base of every error about data or arguments. Each is also the built-in that fits."""
+
+
+class InputError(Error, ValueError):
+    pass
+
+
+class InputTypeError(Error, TypeError):
+    pass
+
+
+class TooLargeError(Error, MemoryError):
+    pass
+
+
+class FileError(Error, OSError):
+    pass
+
+
+class NoSuchFileError(FileError, FileNotFoundError):
+    pass
+
+
+class MissingPackageError(Error, ImportError):
+    pass
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `learn`. ``network`` is the best network found until then."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.network = network
+
+    def __str__(self) -> str:
+        return "the best network so far is this exception's .network"
+
+
+class DataWarning(UserWarning):
+    """Something about the data, or what was done to it, that you should know."""
+
+
+def warn(message: str) -> None:
+    """Issue a `DataWarning` at the first caller outside this package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("bnfastcore"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DataWarning, stacklevel=level)
+
+
+def brief(value: object, longest: int = 60) -> str:
+    """Return a value's repr, cut to fit a message."""
+    text = repr(value)
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """Return the first few values, and how many more there are."""
+    items = list(values)
+    text = ", ".join(map(brief, items[:most]))
+    return f"{text} and {len(items) - most:,} more" if len(items) > most else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@contextmanager
+def engine_errors(names: Sequence[object] = (), prefix: str = "") -> Iterator[None]:
+    """Turn the engine's errors into ours, with names in place of its numbers."""
+
+    def name_of(number: re.Match[str]) -> str:
+        index = int(number[1])
+        return brief(names[index]) if index < len(names) else number[0]
+
+    try:
+        yield
+    except _core.Error as error:
+        kind = TooLargeError if isinstance(error, _core.TooLargeError) else InputError
+        raise kind(prefix + re.sub(r"#(\d{1,5})", name_of, str(error))) from None
+
+
+def require(module: str, purpose: str, extra: str | None = None) -> Any:
+    """Import an optional package, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        remedy = f"install bnfastcore with the extra [{extra}]" if extra else f"install {package}"
+        raise MissingPackageError(f"{purpose} needs {package}; {remedy}") from error

@@ -1,0 +1,89 @@
+"""The one door through which tables come in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from bnfastcore._dataset import Dataset
+from bnfastcore._variables import Label, Name
+
+if TYPE_CHECKING:
+    from bnfastcore._network import Network
+
+
+def read_table(
+    source: object,
+    *,
+    columns: Iterable[Name] | None = None,
+    exclude: Iterable[Name] = (),
+    counts: Name | None = None,
+    states: Mapping[Any, Sequence[Label]] | None = None,
+    missing_values: Iterable[Label] | Mapping[Any, Iterable[Label]] | None = None,
+    ignore_case: bool = False,
+    bins: int | Mapping[Any, int | Sequence[float] | None] | None = 4,
+    binning: str = "quantile",
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    header: bool | None = None,
+    skip_rows: int = 0,
+    skip_after_header: int = 0,
+    sheet: str | int | None = None,
+    like: Network | Dataset | None = None,
+    unseen: str = "error",
+) -> Dataset:
+    """Read a table and encode it.
+
+    Parameters
+    ----------
+    source
+        The path of a CSV or other delimited file (also .gz), or of a Parquet, Feather, .dat,
+        Excel, SPSS or Stata file; a pandas, polars or Arrow table; a 2-D NumPy array; or a
+        mapping from names to columns.
+    columns, exclude
+        The columns to keep, and those to leave out.
+    counts
+        A column of whole numbers that says how often each row occurred.
+    states
+        Labels to declare, by column, in order. Some may be absent from the rows.
+    missing_values
+        What means "no value", for all columns or by column, in place of NA, N/A, NaN and ?.
+        An empty cell is always missing.
+    ignore_case
+        Merge labels that differ only in letter case.
+    bins
+        How many bins a column of measurements gets; None keeps every number as a state.
+        By column, it is a number of bins, the inner edges, or None.
+    binning
+        "quantile" for equally full bins, or "uniform" for equally wide ones.
+    sep, decimal
+        The separator and the decimal mark of a text file. By default they are recognised.
+    encoding
+        Of a text file. It is never guessed.
+    header
+        Whether the first row has the names. By default it must, and must not look like data.
+    skip_rows, skip_after_header
+        Lines to pass over above the header, and rows below it.
+    sheet
+        The name or number, from 0, of a workbook's sheet.
+    like
+        Read the columns of this network or table, with its labels and bin edges.
+    unseen
+        With ``like``: "missing" takes a value that is no known state as missing.
+
+    Examples
+    --------
+    >>> read_table("examples/lawn.csv", columns=["rain", "grass"]).states
+    {'rain': ('no', 'yes'), 'grass': ('dry', 'wet')}
+    """
+    # Importing pyarrow is slow, so it waits until there is a table.
+    from bnfastcore._tables import build, options
+
+    layout = options.Layout(sep, encoding, header, skip_rows, skip_after_header, sheet)
+    values = options.Values(states, missing_values, ignore_case, bins, binning, decimal)
+    return build.dataset(source, layout, options.Selection(columns, exclude, counts), values, like, unseen)
+
+
+def as_dataset(data: object) -> Dataset:
+    return data if isinstance(data, Dataset) else read_table(data)

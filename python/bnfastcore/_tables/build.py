@@ -1,0 +1,145 @@
+"""From a source to a `Dataset`: read, choose the columns, encode each."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from bnfastcore import _checks, _core, _files
+from bnfastcore._dataset import Dataset
+from bnfastcore._errors import InputError, InputTypeError, brief, engine_errors, listed, warn
+from bnfastcore._tables import files, frames, notices, output
+from bnfastcore._tables.encode import ColumnEncoder, Encoded
+from bnfastcore._tables.options import Layout, Selection, Values
+from bnfastcore._tables.raw import RawTable
+from bnfastcore._variables import Name, Variable, Variables
+
+NO_COUNTS = np.empty(0, np.uint32)
+# From so many rows on, a column's work is mostly outside the GIL, and threads pay.
+_ROWS_FOR_THREADS = 50_000
+
+
+def dataset(source: object, layout: Layout, selection: Selection, values: Values, like: object, unseen: str) -> Dataset:
+    table = raw_table(source, layout)
+    unnamed = _name_the_unnamed(table)
+    found = Variables(map(Variable, table.names))
+    found.indices(values.columns_named())
+    places = _chosen(found, selection)
+    counts = NO_COUNTS if selection.counts is None else _counts(table, found.index(selection.counts))
+    if like is not None:
+        known = getattr(like, "_variables", None)
+        if not isinstance(known, Variables):
+            raise InputTypeError(f"like must be a network or a Dataset, not {brief(like)}")
+        if values.states or values.ignore_case or (values.bins, values.binning) != (Values().bins, Values().binning):
+            raise InputError("like= sets the states and bins, so they cannot be given too")
+        chosen = RawTable([table.names[it] for it in places], [table.columns[it] for it in places], table.is_text)
+        return conformed(chosen, known, unseen, values=values, counts=counts, optional=known.names)
+    if unseen != "error":
+        raise InputError("unseen= needs like=")
+
+    with engine_errors():
+        _core.check_shape(table.rows, len(places))
+    encoded = _map(lambda place: ColumnEncoder(table, place, values, counts).encode(), places, table.rows)
+    for it in encoded:
+        if it.variable.name in unnamed and it.column is not None:
+            it.remarks = {"unnamed": None}
+    notices.announce(encoded)
+    with engine_errors():
+        codes = _core.Dataset([it.column for it in encoded if it.column is not None], counts)
+    variables = Variables(it.variable for it in encoded if it.column is not None)
+    if table.rows >= _ROWS_FOR_THREADS:
+        del table.columns[:]
+        pa.default_memory_pool().release_unused()
+    return Dataset(variables, codes)
+
+
+def raw_table(source: object, layout: Layout) -> RawTable:
+    if isinstance(source, str | os.PathLike):
+        table = files.read(_files.as_path(source), layout)
+    else:
+        layout.allow_only((), "a table in memory")
+        table = output.raw_table(source) if isinstance(source, Dataset) else frames.read(source)
+    with engine_errors():
+        _core.check_shape(table.rows, len(table.names))
+    twice = [name for name, count in Counter(map(str, table.names)).items() if count > 1 and name]
+    if twice:
+        raise InputError(f"two columns are named {listed(twice)}")
+    return table
+
+
+def conformed(
+    table: RawTable,
+    known: Variables,
+    unseen: str,
+    *,
+    values: Values | None = None,
+    counts: NDArray[np.uint32] = NO_COUNTS,
+    optional: Collection[Name] = (),
+) -> Dataset:
+    """Encode the columns that these variables name; a variable without one is all missing.
+
+    That is worth a notice unless it is ``optional``.
+    """
+    _checks.choice(unseen, "unseen", ("error", "missing"))
+    remedy = "unseen='missing' takes such values as missing" if unseen == "error" else None
+    place_of = {str(name): place for place, name in enumerate(table.names)}
+    absent = [name for name in known.names if str(name) not in place_of]
+    if len(absent) == len(known):
+        raise InputError(f"the table has the columns {listed(table.names)}, and none of {listed(known.names)}")
+    if unexpected := [name for name in absent if name not in optional]:
+        warn(f"the table has no column for {listed(unexpected)}, taken as unobserved")
+    options = values or Values()
+    present = [(variable, place_of[str(variable.name)]) for variable in known if str(variable.name) in place_of]
+
+    def encode(index: int) -> Encoded:
+        variable, place = present[index]
+        return ColumnEncoder(table, place, options, counts, variable).conform(variable, remedy)
+
+    encoded = _map(encode, list(range(len(present))), table.rows)
+    notices.refuse_ambiguous_numbers(encoded)
+    columns = {it.variable.name: it.column for it in encoded}
+    nothing = np.zeros(table.rows, np.int32)
+    with engine_errors():
+        codes = _core.Dataset(
+            [columns.get(it.name) or _core.Column(nothing, [len(it.labels)], len(it.labels)) for it in known], counts
+        )
+    return Dataset(known, codes)
+
+
+def _map(encode: Callable[[int], Encoded], places: list[int], rows: int) -> list[Encoded]:
+    if rows < _ROWS_FOR_THREADS:
+        return list(map(encode, places))
+    with ThreadPoolExecutor(_core.thread_count(None)) as pool:
+        return list(pool.map(encode, places))
+
+
+def _name_the_unnamed(table: RawTable) -> set[Name]:
+    """Name columns as pandas would, and return those, also where pandas already has."""
+    table.names = [f"Unnamed: {place}" if name == "" else name for place, name in enumerate(table.names)]
+    return {name for name in table.names if str(name).startswith("Unnamed: ")}
+
+
+def _chosen(found: Variables, selection: Selection) -> list[int]:
+    places = range(len(found)) if selection.columns is None else found.indices(selection.columns)
+    unwanted = set(found.indices(() if selection.exclude is None else selection.exclude))
+    if selection.counts is not None:
+        unwanted.add(found.index(selection.counts))
+    return [place for place in dict.fromkeys(places) if place not in unwanted]
+
+
+def _counts(table: RawTable, place: int) -> NDArray[np.uint32]:
+    numbers = ColumnEncoder(table, place, Values(), NO_COUNTS).numbers()
+    faults = np.flatnonzero(~((numbers >= 0) & (numbers <= _core.MAX_ROWS) & (numbers == np.round(numbers))))
+    if len(faults):
+        value = table.columns[place][int(faults[0])].as_py()
+        raise InputError(
+            f"column {brief(table.names[place])} has {brief(value)} in row {faults[0] + 1}, but counts must be whole numbers "
+            f"from 0 to {_core.MAX_ROWS:,}; fractional weights are not supported"
+        )
+    return numbers.astype(np.uint32)

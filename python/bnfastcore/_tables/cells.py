@@ -1,0 +1,113 @@
+"""What a column's distinct values mean: missing, a number, or a label."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from bnfastcore._variables import as_number
+
+
+def _number_pattern(mark: str, group: str) -> str:
+    # No leading zero, since 007 is a code; and no more digits than a float keeps apart.
+    digits = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{group} \x{{a0}}\x{{202f}}']\d{{3}}){{1,4}})"
+    return rf"^[+\-\x{{2212}}]?(({digits}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d{{1,3}})?|[iI]nf)$"
+
+
+_PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+
+
+@dataclass
+class Cells:
+    """Everything here is by distinct value."""
+
+    # Text is trimmed.
+    values: Any
+    is_missing: NDArray[np.bool_]
+    # The markers of missing values that occur, the empty cell aside.
+    markers_found: list[str]
+    # NaN for what is no number.
+    numbers: NDArray[np.float64]
+    # The decimal mark that the text proves, if any.
+    mark: str | None = None
+    # A value such as 1,234 or 1.234, where the column reads as well with either mark.
+    ambiguous: str | None = None
+
+    @property
+    def is_text(self) -> bool:
+        return bool(pa.types.is_string(self.values.type))
+
+    @property
+    def is_numeric(self) -> bool:
+        return not (np.isnan(self.numbers) & ~self.is_missing).any()
+
+
+def _flags(array: Any) -> NDArray[np.bool_]:
+    return np.asarray(array.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def interpret(values: Any, markers: tuple[str, ...], decimal: str | None) -> Cells:
+    kind = values.type
+    is_missing = _flags(values.is_null(nan_is_null=True))
+    cells = Cells(values, is_missing, [], np.full(len(values), np.nan))
+    if pa.types.is_string(kind):
+        _interpret_text(cells, markers, decimal)
+    elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        cells.numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    for marker in markers:
+        number = as_number(marker)
+        if number is not None and (is_marker := (cells.numbers == number) & ~cells.is_missing).any():
+            cells.is_missing = cells.is_missing | is_marker
+            cells.markers_found.append(marker)
+    return cells
+
+
+def _interpret_text(cells: Cells, markers: tuple[str, ...], decimal: str | None) -> None:
+    # A quote that follows padding is not seen as one by the parser.
+    unquoted = pc.replace_substring_regex(cells.values, r'^\s+"(.*)"\s*$', r"\1") if _has(cells.values, '"') else cells.values
+    text = cells.values = pc.utf8_trim_whitespace(unquoted)
+    is_marker = _flags(pc.is_in(text, pa.array(markers, pa.string())))
+    cells.is_missing = cells.is_missing | is_marker | _flags(pc.equal(text, ""))
+
+    if _flags(pc.utf8_is_decimal(text))[~cells.is_missing].all() and pc.all(pc.string_is_ascii(text)).as_py():
+        lengths = pc.binary_length(text).fill_null(0).to_numpy()
+        is_plain = (lengths <= 15) & ((lengths == 1) | ~_flags(pc.starts_with(text, "0"))) & ~cells.is_missing
+        cells.numbers[is_plain] = text.filter(is_plain).cast(pa.float64()).to_numpy()
+    else:
+        _read_numbers(cells, decimal)
+        # Among numbers, "na" can only be the marker NA.
+        stray = np.isnan(cells.numbers) & ~cells.is_missing
+        if stray.any() and not np.isnan(cells.numbers).all():
+            lowered = pa.array([marker.lower() for marker in markers], pa.string())
+            if _flags(pc.is_in(pc.utf8_lower(text.filter(stray)), lowered)).all():
+                is_marker = is_marker | stray
+                cells.is_missing |= stray
+    cells.markers_found = text.filter(is_marker).unique().to_pylist()
+
+
+def _has(text: Any, part: str) -> bool:
+    return bool(pc.any(pc.match_substring(text, part)).as_py())
+
+
+def _read_numbers(cells: Cells, decimal: str | None) -> None:
+    text, present = cells.values, ~cells.is_missing
+    fits = {
+        mark: _flags(pc.match_substring_regex(text, _PATTERNS[mark])) & present
+        for mark in ([decimal] if decimal else _PATTERNS)
+    }
+    mark = max(fits, key=lambda mark: fits[mark].sum())
+    numbers = text.filter(fits[mark])
+    marked = numbers.filter(pc.match_substring_regex(numbers, "[.,]"))
+    if len(marked) and not decimal and cells.is_missing.sum() + len(numbers) == len(text):
+        if (fits["."] == fits[","]).all():
+            cells.ambiguous = marked[0].as_py()
+        else:
+            cells.mark = mark
+    plain = pc.replace_substring_regex(numbers, rf"[^\deEiInf+\-\x{{2212}}{mark}]|^\+", "")
+    plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), "\u2212", "-")
+    cells.numbers[fits[mark]] = plain.cast(pa.float64()).to_numpy()

@@ -1,0 +1,177 @@
+"""CSV and its relatives. Python's reader looks at the first rows; pyarrow reads them all."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from bnfastcore import _core
+from bnfastcore._errors import InputError, engine_errors, warn
+from bnfastcore._tables import header
+from bnfastcore._tables.options import Layout
+from bnfastcore._tables.raw import Distinct, RawTable
+
+_SEPARATORS = ",;\t|"
+_HEAD_LINES = 120
+
+
+@dataclass
+class TextSource:
+    name: str
+    # Returns a new pyarrow stream of the bytes.
+    open: Callable[[], Any]
+
+    @classmethod
+    def of_text(cls, name: str, text: str) -> TextSource:
+        content = text.encode(errors="replace")
+        return cls(name, lambda: pa.BufferReader(content))
+
+
+def read(source: TextSource, layout: Layout) -> RawTable:
+    with _lines(source, layout) as lines:
+        head = list(islice(lines, _HEAD_LINES + layout.skip_after_header))
+    if any("\0" in line for line in head):
+        raise _not_text(source, layout)
+    sep = layout.sep
+    if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's way to name it
+        sep, head[0] = sep or hint[1], "\n"
+    sep = sep or _separator(head, source.name)
+    records = list(_records(head, sep, layout.skip_rows, source.name))
+    if len(head) == _HEAD_LINES + layout.skip_after_header and len(records) > 2:
+        records.pop()  # it may go on in the next line
+    with engine_errors(prefix=f"{source.name}: "):
+        _core.check_shape(1, max((len(record.cells) for record in records), default=1) or 1)
+    found = header.find(records, layout, source.name)
+    longest = max(map(len, head))
+    table = RawTable(found.names, _read_columns(source, layout, sep, found, longest), is_text=True)
+    return _without_blanks(table, source.name)
+
+
+def _not_text(source: TextSource, layout: Layout) -> InputError:
+    return InputError(
+        f"{source.name} is not {layout.encoding} text; pass encoding= with its encoding, such as 'cp1252' or 'utf-16'"
+    )
+
+
+@contextmanager
+def _lines(source: TextSource, layout: Layout) -> Iterator[Iterator[str]]:
+    encoding = "utf-8-sig" if layout.encoding == "utf-8" else layout.encoding
+    try:
+        with io.TextIOWrapper(source.open(), encoding, newline="") as text:
+            yield islice(text, layout.skip_rows, None)
+    except UnicodeError:
+        raise _not_text(source, layout) from None
+
+
+def _records(lines: Iterable[str], sep: str, line: int, source: str) -> Iterator[header.Record]:
+    """Split lines, of which the first follows line number ``line``."""
+    reader, above = csv.reader(lines, delimiter=sep, skipinitialspace=sep != " "), line
+    try:
+        for cells in reader:
+            yield header.Record(line + 1, above + reader.line_num, [cell.strip() for cell in cells])
+            line = above + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{source}, line {line + 1}: {error}; is a quote left open?") from None
+
+
+def _separator(head: list[str], source: str) -> str:
+    """Return the separator that splits the most lines alike; of equals, the one that splits the header."""
+
+    def rating(sep: str) -> tuple[int, int]:
+        if not any(sep in line for line in head):
+            return 0, 0
+        widths = Counter(len(row.cells) for row in _records(head, sep, 0, source) if row.filled)
+        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+
+    ratings = {sep: rating(sep) for sep in _SEPARATORS}
+    best = max(ratings, key=lambda sep: (ratings[sep][0], sep != ",", ratings[sep][1]))
+    lines = [line for line in head if line.strip()]
+    if ratings[best][0] and (best in lines[0] or 2 * ratings[best][0] > len(lines)):
+        return best
+    words = {len(line.split()) for line in lines}
+    if len(lines) > 2 and len(words) == 1 and words != {1}:
+        raise InputError(f"{source} may be separated by spaces; pass sep=' ' if so, or sep=',' if it has one column")
+    return ","
+
+
+def _read_columns(source: TextSource, layout: Layout, sep: str, found: header.Header, longest_line: int) -> list[Any]:
+    fields = [str(place) for place in range(found.width)]
+    # A block holds some thousand rows, or a wide table would come in a million small pieces.
+    block_size = min(max(1 << 22, 2000 * longest_line), 1 << 26)
+    try:
+        with source.open() as stream:
+            table = pyarrow.csv.read_csv(
+                stream,
+                pyarrow.csv.ReadOptions(
+                    skip_rows=found.lines_above_data, column_names=fields, encoding=layout.encoding, block_size=block_size
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=sep,
+                    newlines_in_values=True,
+                    invalid_row_handler=lambda row: "error" if row.text.strip(f' \t"{sep}') else "skip",
+                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string()))),
+            )
+    except (pa.ArrowInvalid, UnicodeError) as error:
+        # pyarrow's threads do not know their line numbers, so look for the fault again.
+        with _lines(source, layout) as lines:
+            for row in _records(lines, sep, layout.skip_rows, source.name):
+                if row.first_line > found.lines_above_data and row.filled and len(row.cells) != found.width:
+                    raise InputError(
+                        f"{source.name}, line {row.first_line}: {len(row.cells)} fields, but the table has {found.width} columns"
+                    ) from None
+        raise InputError(f"cannot read {source.name}: {error}") from None
+    if table.num_rows and table.columns[-1][-1].as_py().endswith(("\n", "\r")):
+        _refuse_open_quote(source, layout, sep)
+    return list(table.columns)
+
+
+def _refuse_open_quote(source: TextSource, layout: Layout, sep: str) -> None:
+    """An open quote in the last column swallows the rest of the file without making a row ragged."""
+    with _lines(source, layout) as lines:
+        reader, line = csv.reader(lines, delimiter=sep, strict=True), 0
+        try:
+            for _ in reader:
+                line = reader.line_num
+        except csv.Error:
+            raise InputError(f"{source.name}, line {layout.skip_rows + line + 1}: a quote is left open") from None
+
+
+def _without_blanks(table: RawTable, source: str) -> RawTable:
+    """Leave out columns with neither name nor values, and rows of separators alone."""
+
+    def blanks(column: Any) -> Any:
+        distinct = Distinct.of("", column)
+        is_blank = pc.equal(pc.utf8_trim_whitespace(distinct.values), "")
+        return is_blank.to_numpy(zero_copy_only=False)[distinct.indices]
+
+    kept = [
+        (name, column)
+        for name, column in zip(table.names, table.columns, strict=True)
+        if name != "" or not blanks(column).all()
+    ]
+    names, columns = [name for name, _ in kept], [column for _, column in kept]
+    empty = np.ones(table.rows, bool)
+    for column in columns:
+        empty &= blanks(column)
+        if not empty.any():
+            break
+    else:
+        columns = [column.filter(pa.array(~empty)) for column in columns]
+    if len(columns) > 2 and len(columns[0]) > 2:
+        note = columns[0][-1].as_py()
+        if not any(column[-1].as_py().strip() for column in columns[1:]) and note not in columns[0][:-1].unique().to_pylist():
+            warn(f"{source}: the last row holds only {note!r}; if that is a note and not data, remove it")
+    return RawTable(names, columns, is_text=True)

@@ -1,0 +1,194 @@
+"""Turns one column into a variable and its codes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from bnfastcore import _core
+from bnfastcore._errors import InputError, TooLargeError, brief, listed
+from bnfastcore._tables import binning
+from bnfastcore._tables.cells import Cells, interpret
+from bnfastcore._tables.options import Values
+from bnfastcore._tables.raw import Distinct, RawTable
+from bnfastcore._variables import Label, Name, Variable, spelled
+
+# With fewer distinct values than this, a column is too small to call an ID.
+_FEWEST_IDS = 20
+
+
+@dataclass
+class Encoded:
+    variable: Variable
+    # None for a column that is left out.
+    column: _core.Column | None
+    cells: Cells
+    # What the user should hear about it: keys of `notices.MESSAGES`, each with an example or None.
+    remarks: dict[str, object] = field(default_factory=dict)
+
+
+class ColumnEncoder:
+    def __init__(self, table: RawTable, place: int, options: Values, counts: NDArray[np.uint32], known: Variable | None = None) -> None:
+        self._table, self._options, self._counts = table, options, counts
+        self._name = name = table.names[place]
+        self._type = table.columns[place].type
+        self._distinct = Distinct.of(name, table.columns[place])
+        declared = options.declared(name)
+        labels = set(map(spelled, known.labels if known else declared or ()))
+        markers = options.markers(name, known.missing_values) if known else options.markers(name)
+        if self._is_categorical and options.missing_values is None and not known:
+            markers = ()  # a frame's categories are declared states
+        self._markers = tuple(marker for marker in markers if marker not in labels)
+        self._cells = interpret(self._distinct.values, self._markers, options.decimal)
+        self._present = np.flatnonzero(~self._cells.is_missing)
+        self._remarks: dict[str, object] = {}
+
+    @property
+    def _is_categorical(self) -> bool:
+        return pa.types.is_dictionary(self._type) and not self._table.is_text
+
+    def encode(self) -> Encoded:
+        """Find the column's states."""
+        if (declared := self._options.declared(self._name)) is not None:
+            return self.conform(self._as_read(_declared_variable(self._name, declared)), "add it to states=")
+        if not len(self._present):
+            raise InputError(f"column {brief(self._name)} has no values; leave it out with exclude=")
+        cells = self._cells
+        numbers = np.unique(cells.numbers[self._present])
+        numbers = numbers[~np.isnan(numbers)]
+        is_whole = bool((numbers == np.round(numbers)).all() and np.isfinite(numbers).all())
+        self._remark_on_identifiers(numbers, is_whole)
+        if self._wants_bins(numbers):
+            weights = self._distinct.weights(self._counts)[self._present]
+            bins, _ = self._options.bins_of(self._name)
+            variable = binning.binned(self._name, cells.numbers[self._present], weights, bins, self._options.binning)
+            return self.conform(self._as_read(variable))
+        if len(self._present) >= _core.MAX_STATES:
+            if "identifier" in self._remarks:
+                return Encoded(Variable(self._name), None, cells, {"left out": None})
+            raise TooLargeError(
+                f"column {brief(self._name)} has {len(self._present):,} states; the limit is {_core.MAX_STATES - 1:,}. "
+                "Leave it out with exclude=, or give it bins="
+            )
+        values = self._typed_values(len(numbers), is_whole)
+        labels = list(dict.fromkeys(values))
+        if not self._is_categorical:
+            labels.sort()
+        if isinstance(labels[0], str):
+            labels, values = self._merge_cases(labels, values)
+        if len(labels) > max(30, self._table.rows**0.5) and cells.is_numeric and "identifier" not in self._remarks and not self._table.is_coded:
+            self._remarks["many states"] = None
+        variable = self._as_read(Variable(self._name, tuple(labels)))
+        code_of = {label: code for code, label in enumerate(labels)}
+        return self._encoded(variable, [code_of[value] for value in values])
+
+    def conform(self, variable: Variable, remedy: str | None = None) -> Encoded:
+        """Use these states. Without a ``remedy`` to name, a value that is none of them is missing."""
+        cells, present = self._cells, self._present
+        codes = np.full(len(present), -1)
+        is_number = ~np.isnan(cells.numbers[present])
+        if variable.edges is not None:
+            codes[is_number] = np.searchsorted(variable.edges, cells.numbers[present][is_number])
+        by_label = np.flatnonzero(codes < 0)
+        for place, value in zip(by_label, cells.values.take(present[by_label]).to_pylist(), strict=True):
+            code = variable.find(value)
+            if code is None and is_number[place]:
+                code = variable.find(cells.numbers[present[place]].item())
+            # A frame may declare a category that no row has.
+            if code is None and remedy and (self._distinct.indices == present[place]).any():
+                raise InputError(
+                    f"column {brief(self._name)} has the value {brief(value)}, which is not among its states "
+                    f"{listed(variable.labels)}; {remedy}"
+                )
+            codes[place] = len(variable.labels) if code is None else code
+        return self._encoded(variable, codes)
+
+    def numbers(self) -> NDArray[np.float64]:
+        """Return each row's number, or NaN."""
+        cells = self._cells
+        return np.append(np.where(cells.is_missing, np.nan, cells.numbers), np.nan)[self._distinct.indices]
+
+    def _as_read(self, variable: Variable) -> Variable:
+        if self._is_categorical and variable.edges is None:
+            variable = replace(variable, categorical="ordered" if self._type.ordered else "unordered")
+        return replace(variable, missing_values=self._markers, ignore_case=bool(self._options.ignore_case))
+
+    def _encoded(self, variable: Variable, present_codes: Any) -> Encoded:
+        states = len(variable.labels)
+        codes = np.full(len(self._distinct.values) + 1, states - 1 if variable.labels[-1] is None else states)
+        codes[self._present] = present_codes
+        return Encoded(variable, _core.Column(self._distinct.indices, codes.tolist(), states), self._cells, self._remarks)
+
+    def _wants_bins(self, numbers: NDArray[np.float64]) -> bool:
+        bins, by_name = self._options.bins_of(self._name)
+        if bins is None or (not by_name and (self._is_categorical or self._table.is_coded)):
+            return False
+        if not by_name and not binning.is_measurement(numbers, self._table.rows):
+            return False
+        strays = self._present[np.isnan(self._cells.numbers[self._present])]
+        if len(strays) and (by_name or (10 * len(strays) <= len(numbers) and "identifier" not in self._remarks) or len(strays) <= 3):
+            examples = self._cells.values.take(strays).to_pylist()
+            if by_name or not all(str(example).isdecimal() for example in examples):
+                raise InputError(
+                    f"column {brief(self._name)} is to be binned, but has {listed(examples, 3)} among its numbers; name what means "
+                    "no value in missing_values=, or keep every value as a state with bins=None for this column"
+                )
+        if not len(strays) and not by_name:
+            self._remarks["binned"] = None
+        return not len(strays)
+
+    def _remark_on_identifiers(self, numbers: NDArray[np.float64], is_whole: bool) -> None:
+        count, rows = len(self._present), self._table.rows
+        if self._cells.is_numeric:
+            is_identifier = is_whole and count == rows and numbers[-1] - numbers[0] < 2 * rows
+        else:
+            is_identifier = 2 * count > rows
+        if is_identifier and count >= _FEWEST_IDS:
+            self._remarks["identifier"] = None
+
+    def _typed_values(self, distinct_numbers: int, is_whole: bool) -> list[Label]:
+        """Return the label of each value that is present."""
+        cells = self._cells
+        values: list[Label] = cells.values.take(self._present).to_pylist()
+        if not cells.is_text:
+            return values
+        # A frame's strings stay strings, unless they spell one number in two ways.
+        if cells.is_numeric and (self._table.is_text or distinct_numbers < len(set(values))):
+            numbers = cells.numbers[self._present].tolist()
+            return list(map(int, numbers)) if is_whole else list(numbers)
+        if self._table.is_text and {value.lower() for value in values} <= {"true", "false"}:
+            return [value.lower() == "true" for value in values]
+        if str(self._name) in values and self._table.is_text:
+            self._remarks["own name"] = None
+        return values
+
+    def _merge_cases(self, labels: list[str], values: list[str]) -> tuple[list[str], list[str]]:
+        spellings = defaultdict(list)
+        for label in labels:
+            spellings[label.casefold()].append(label)
+        if len(spellings) == len(labels):
+            return labels, values
+        if not self._options.ignore_case:
+            self._remarks["cases"] = next(group for group in spellings.values() if len(group) > 1)
+            return labels, values
+        uses: dict[str, float] = defaultdict(float)
+        for value, weight in zip(values, self._distinct.weights(self._counts)[self._present], strict=True):
+            uses[value] += weight
+        commonest = {folded: max(group, key=uses.__getitem__) for folded, group in spellings.items()}
+        kept = set(commonest.values())
+        return [label for label in labels if label in kept], [commonest[value.casefold()] for value in values]
+
+
+def _declared_variable(name: Name, labels: list[Label]) -> Variable:
+    try:
+        plain = Distinct.of(name, pa.array(labels)).values.to_pylist()
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        plain = []
+    if not 0 < len(plain) == len(labels) < _core.MAX_STATES:
+        raise InputError(f"the states of {brief(name)} must be distinct labels of one type, not {brief(labels)}")
+    return Variable(name, tuple(plain), categorical="unordered")

@@ -1,0 +1,144 @@
+"""Tables in files, by extension."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from bnfastcore import _core, _files
+from bnfastcore._errors import InputError, brief, engine_errors, listed, require, warn
+from bnfastcore._tables import delimited, frames
+from bnfastcore._tables.options import Layout
+from bnfastcore._tables.raw import Distinct, RawTable
+
+
+def read(path: Path, layout: Layout) -> RawTable:
+    reader, options = _READERS.get(_files.extension(path), (_delimited, _TEXT_OPTIONS))
+    layout.allow_only(options, f"the file {path}")
+    with _files.file_errors(path):
+        if path.exists() and not path.is_file() and reader is _delimited:  # a pipe can be read only once
+            content = _files.read_bytes(path)
+            return delimited.read(delimited.TextSource(str(path), lambda: pa.BufferReader(content)), layout)
+        path.open("rb").close()
+        try:
+            return reader(path, layout)
+        except pa.ArrowException as error:
+            raise InputError(f"cannot read {path}: {error}") from error
+
+
+def _delimited(path: Path, layout: Layout) -> RawTable:
+    compression = "gzip" if _files.is_gzip(path) else "detect"
+    return delimited.read(delimited.TextSource(str(path), lambda: pa.input_stream(path, compression)), layout)
+
+
+def _parquet(path: Path, _: Layout) -> RawTable:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(path) as file:
+        with engine_errors(prefix=f"{path}: "):
+            _core.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        return _without_pandas_index(file.read())
+
+
+def _feather(path: Path, _: Layout) -> RawTable:
+    with pa.ipc.open_file(path) as file:
+        return _without_pandas_index(file.read_all())
+
+
+def _without_pandas_index(table: Any) -> RawTable:
+    index = [name for name in table.column_names if re.fullmatch(r"__index_level_\d+__", name)]
+    return frames.from_arrow(table.drop_columns(index))
+
+
+def _dat(path: Path, layout: Layout) -> RawTable:
+    """BLIP's and GOBNILP's: names, state counts, rows; or the older size, state counts, size, rows."""
+    try:
+        text = _files.read_bytes(path).decode(layout.encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"{path} is not {layout.encoding} text; pass encoding=") from None
+    text = re.sub(r"(?m)^[ \t]*#.*|^[ \t]+|[ \t\r]+$", "", text)
+    head = [(text.count("\n", 0, line.start()) + 1, line[0].split()) for _, line in zip(range(3), re.finditer(".+", text), strict=False)]
+    if len(head) < 3 or not all(count.isdecimal() and len(count) < 10 for count in head[1][1]):
+        raise InputError(f"{path}: a .dat file has names, then numbers of states, then rows; name other tables .csv")
+    (_, first), (line, counts), (third_line, third) = head
+    is_older = first == [str(len(counts))] and len(third) == 1
+    source = delimited.TextSource.of_text(str(path), re.sub(r"[ \t]+", "\t", text))
+    table = delimited.read(source, Layout("\t", header=False, skip_rows=third_line if is_older else line))
+    if len(table.names) != len(counts) or not (is_older or len(first) == len(counts)):
+        raise InputError(f"{path}, line {line}: {len(counts)} numbers of states do not match the names or the rows")
+    if is_older and third != [str(table.rows)]:
+        raise InputError(f"{path}, line {third_line}: it announces {third[0]} rows, but there are {table.rows}")
+    table = replace(table, names=table.names if is_older else list(first), is_coded=True)
+    for name, column, count in zip(table.names, table.columns, counts, strict=True):
+        if len(set(Distinct.of(name, column).values.to_pylist()) - {"?"}) > int(count):
+            raise InputError(f"{path}, line {line}: column {brief(name)} has more than the {count} states given here")
+    return table
+
+
+def _workbook(path: Path, layout: Layout) -> RawTable:
+    """A sheet is read as the CSV file that it would be saved as, so titles and gaps fare alike."""
+    calamine = require("python_calamine", "reading workbooks", "excel")
+    try:
+        with calamine.CalamineWorkbook.from_path(str(path)) as book:
+            names = book.sheet_names
+            sheet = 0 if layout.sheet is None else layout.sheet
+            if sheet not in names and str(sheet) not in map(str, range(len(names))):
+                raise InputError(f"{path} has no sheet {brief(sheet)}; it has {listed(names)}")
+            name = sheet if sheet in names else names[int(sheet)]
+            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    except calamine.CalamineError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+    if layout.sheet is None and len(names) > 1:
+        warn(f"read the first of the sheets {listed(names)}; sheet= chooses another")
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    # Workbooks hold every number as a float.
+    plain = re.sub(r"(?m)(^|,)(-?\d+)\.0(?=,|\r$)", r"\1\2", text.getvalue())
+    return delimited.read(delimited.TextSource.of_text(str(path), plain), replace(layout, sep=","))
+
+
+def _labelled(path: Path, layout: Layout) -> RawTable:
+    """SPSS and Stata. A column whose values all have labels becomes categories, in the codes' order."""
+    readstat = require("pyreadstat", "reading SPSS and Stata files", "stats")
+    reader = readstat.read_dta if _files.extension(path) == ".dta" else readstat.read_sav
+    encoding = None if layout.encoding == Layout().encoding else layout.encoding  # files name theirs
+    try:
+        columns, about = reader(str(path), encoding=encoding, output_format="dict")
+    except (readstat.ReadstatError, readstat.PyreadstatError, UnicodeError) as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+    table = frames.read(columns)
+    for place, name in enumerate(table.names):
+        distinct = Distinct.of(name, table.columns[place])
+        codes = distinct.values.to_pylist()
+        labels = about.variable_value_labels.get(name, {})
+        unlabelled = sum(code not in labels for code in codes)
+        if not labels or unlabelled > _MOST_UNLABELLED:
+            if pa.types.is_floating(distinct.values.type) and all(code.is_integer() and abs(code) < 2**53 for code in codes):
+                table.columns[place] = table.columns[place].cast(pa.int64())
+            if used := [f"{code:g} = {labels[code]}" for code in codes if code in labels]:
+                warn(f"column {brief(name)} is read as numbers, with {listed(used)}; missing_values= takes such codes out")
+            continue
+        names = [labels.get(code) or (f"{code:.15g}" if isinstance(code, float) else str(code)) for code in codes]
+        ordered = list(dict.fromkeys(label for _, label in sorted(zip(codes, names, strict=True))))
+        indices = pa.array([*map(ordered.index, names), None], pa.int32()).take(distinct.indices)
+        table.columns[place] = pa.DictionaryArray.from_arrays(indices, pa.array(ordered, pa.string()))
+    return table
+
+
+# A scale may label only its ends; a measurement labels only codes such as "refused".
+_MOST_UNLABELLED = 12
+_TEXT_OPTIONS = ("sep", "encoding", "header", "skip_rows", "skip_after_header")
+_READERS: dict[str, tuple[Callable[[Path, Layout], RawTable], tuple[str, ...]]] = {
+    **dict.fromkeys((".parquet", ".pq"), (_parquet, ())),
+    **dict.fromkeys((".feather", ".arrow"), (_feather, ())),
+    ".dat": (_dat, ("encoding",)),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (_workbook, ("sheet", "header", "skip_rows", "skip_after_header"))),
+    **dict.fromkeys((".sav", ".zsav", ".dta"), (_labelled, ("encoding",))),
+}

@@ -1,0 +1,138 @@
+"""Finds the header among a file's first rows, and refuses what only looks like one."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import dropwhile
+
+from bnfastcore._errors import InputError, brief, listed, warn
+from bnfastcore._tables.options import Layout
+from bnfastcore._variables import DEFAULT_MISSING, Name
+
+_NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?")
+# The header is judged by so many columns. A wider table adds time, not evidence.
+_COLUMNS_EXAMINED = 200
+
+
+@dataclass
+class Record:
+    first_line: int
+    last_line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+@dataclass
+class Header:
+    # "" for a column without a name.
+    names: list[Name]
+    lines_above_data: int
+    # Fields of a data row; they can differ from the header's by empty ones at the end.
+    width: int
+
+
+def find(records: list[Record], layout: Layout, source: str) -> Header:
+    """``records`` are the file's first, from ``skip_rows`` on."""
+    records = list(dropwhile(lambda record: not record.filled, records))
+    if not records:
+        raise InputError(f"{source} has no rows")
+    if layout.header is None and not layout.skip_rows:
+        records = _below_title(records, source)
+    first = records[0]
+    if layout.header is False:
+        if layout.skip_after_header:
+            raise InputError("skip_after_header needs a header; use skip_rows")
+        return Header(list(range(len(first.cells))), first.first_line - 1, len(first.cells))
+
+    skipped = records[: layout.skip_after_header + 1]
+    rows = [record for record in records[len(skipped) :] if record.filled]
+    if not rows:
+        raise InputError(f"{source} has a header but no rows; if line {first.first_line} is data, pass header=False")
+    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    if any(first.cells[width:]) or any(any(row.cells[len(first.cells) :]) for row in rows):
+        width = len(first.cells)
+        ragged = next(row for row in rows if len(row.cells) != width)
+        raise InputError(
+            f"{source}, line {ragged.first_line}: {len(ragged.cells)} fields, but line {first.first_line} has {width}; "
+            "if that line is not the header, pass skip_rows="
+        )
+    names = (first.cells + [""] * width)[:width]
+    whole_rows = [row.cells[:_COLUMNS_EXAMINED] for row in rows if len(row.cells) == width]
+    columns = [[cell for cell in column if cell not in ("", *DEFAULT_MISSING)] for column in zip(*whole_rows, strict=True)]
+    where = f"{source}, line {first.first_line}"
+    if layout.header is None:
+        _refuse_data_as_header(names, columns, where)
+    _check_first_row(whole_rows[0], columns, f"{source}, line {rows[0].first_line}")
+    return Header(list(names), skipped[-1].last_line, width)
+
+
+def _below_title(records: list[Record], source: str) -> list[Record]:
+    """Pass over lone cells above a table of three or more columns; they cannot be its header."""
+    rest = list(dropwhile(lambda record: record.filled <= 1, records))
+    if len(rest) in (0, len(records)) or rest[0].filled < 3:
+        return records
+    title = next(filter(None, records[0].cells))
+    warn(f"{source}: took line {rest[0].first_line} as the header, below the title {brief(title)}; skip_rows= says otherwise")
+    return rest
+
+
+def _is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: str) -> None:
+    pairs = [(name, column) for name, column in zip(names, columns, strict=False) if column]
+    unnamed = [place for place, (name, _) in enumerate(pairs) if not name and place > 0]
+    named = [(name, column) for name, column in pairs if name]
+    recurring = [name for name, column in named if name in column]
+    like_data = [
+        name
+        for name, column in named
+        if name in column or name in DEFAULT_MISSING or (_is_number(name) and all(map(_is_number, column)))
+    ]
+    # Frames without names are saved under 0, 1, 2, ...
+    numbers = [name for name in names if name]
+    is_numbered = len(numbers) > 1 and any(
+        numbers == [str(start + place) for place in range(len(numbers))] for start in (0, 1)
+    )
+    if named and (len(recurring) == len(named) if is_numbered else 2 * len(like_data) >= len(named)):
+        raise InputError(
+            f"{where} looks like data, not names ({listed(like_data, 4)}); pass header=False if there is no header, "
+            "or header=True if this is it"
+        )
+    if unnamed:
+        raise InputError(
+            f"{where} has no name for column {unnamed[0] + 1}; pass skip_rows= if the header is further down, "
+            "or header=True if this is it"
+        )
+    if like_data and not is_numbered:
+        warn(f"{where} was taken as the header, though {listed(like_data, 4)} could be data; header= settles it")
+
+
+def _check_first_row(row: list[str], columns: list[list[str]], where: str) -> None:
+    """Notice question texts, units or import codes under the header."""
+    enough_rows = 8
+    against_numbers, lone = [], []
+    for cell, column in zip(row, columns, strict=True):
+        # Up to two more such rows may follow.
+        rest = column[3:]
+        if cell in ("", *DEFAULT_MISSING) or _is_number(cell) or cell in rest or len(rest) < 2:
+            continue
+        if all(map(_is_number, rest)):
+            against_numbers.append(cell)
+        elif len(rest) >= enough_rows and 2 * len(set(rest)) <= len(rest):
+            lone.append(cell)
+    odd = against_numbers + lone
+    message = (
+        f"{where} is unlike the rows below it ({listed(odd, 3)}); "
+        "if it is part of the header, pass skip_after_header= with the number of such rows"
+    )
+    if any(cell.startswith('{"ImportId"') for column in columns for cell in column[:3]):
+        raise InputError(f"{where}: Qualtrics writes extra rows under the header; pass skip_after_header=2")
+    if len(against_numbers) > 1 or (odd and 2 * len(odd) >= sum(map(bool, columns))):
+        warn(message)

@@ -1,0 +1,50 @@
+"""What the user hears about a table's columns: one notice for each kind of thing."""
+
+from __future__ import annotations
+
+from bnfastcore._errors import InputError, brief, listed, warn
+from bnfastcore._tables.encode import Encoded
+
+MESSAGES = {
+    "binned": "put the numbers of {columns} into bins; bins= and binning= change that",
+    "identifier": "nearly every row has its own value of {columns}, as with an ID or free text; "
+    "exclude= leaves such a column out",
+    "left out": "left out {columns}: nearly every row has its own value, past the limit on states; "
+    "exclude= does so without this notice",
+    "unnamed": "the column {columns} has no name and may be a row index; exclude= leaves it out",
+    "many states": "each number in {columns} is a state, and there are many for so few rows; "
+    "if these are measurements, name them in bins=",
+    "cases": "labels that differ only in letter case, such as {example}, are distinct states in "
+    "{columns}; ignore_case=True merges them",
+    "own name": "{columns}: the column's name is also one of its values; is the header repeated, "
+    "or missing (header=False)?",
+}
+
+
+def announce(columns: list[Encoded]) -> None:
+    refuse_ambiguous_numbers(columns)
+    if marked := [it for it in columns if it.cells.markers_found]:
+        markers = sorted({marker for it in marked for marker in it.cells.markers_found})
+        names = [it.variable.name for it in marked]
+        warn(f"read {listed(markers)} as missing in {listed(names)}; missing_values= changes that")
+    for kind, message in MESSAGES.items():
+        if found := [it for it in columns if kind in it.remarks]:
+            example = found[0].remarks[kind]
+            warn(
+                message.format(
+                    columns=listed((it.variable.name for it in found), 20),
+                    example=listed(example) if isinstance(example, list) else "",
+                )
+            )
+
+
+def refuse_ambiguous_numbers(columns: list[Encoded]) -> None:
+    """1,234 and 1.234 are read with a decimal point, so there must be no reason to doubt it."""
+    marks = {it.cells.mark for it in columns} - {None}
+    for it in columns:
+        value = it.cells.ambiguous
+        if value and ("," in marks or ("," in value and "." not in marks)):
+            raise InputError(
+                f"column {brief(it.variable.name)} has {brief(value)}, which could have a decimal mark or a thousands separator; "
+                "pass decimal='.' or decimal=','"
+            )

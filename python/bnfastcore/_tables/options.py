@@ -1,0 +1,105 @@
+"""The options of `read_table`, checked and grouped by the stage that uses them."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bnfastcore import _checks, _core
+from bnfastcore._errors import InputError, InputTypeError, brief
+from bnfastcore._variables import DEFAULT_MISSING, Label, Name
+
+DEFAULT_BINS = 4
+
+
+@dataclass
+class Layout:
+    """Where the cells are in a file."""
+
+    sep: str | None = None
+    encoding: str = "utf-8"
+    header: bool | None = None
+    skip_rows: int = 0
+    skip_after_header: int = 0
+    sheet: str | int | None = None
+
+    def __post_init__(self) -> None:
+        if self.sep is not None and not (
+            len(_checks.text(self.sep, "sep")) == 1 and self.sep.isascii() and self.sep not in '"\r\n\0'
+        ):
+            raise InputError(f"sep must be one ASCII character, not {brief(self.sep)}")
+        try:
+            "".encode(_checks.text(self.encoding, "encoding"))
+        except (LookupError, ValueError):
+            raise InputError(f"there is no text encoding {brief(self.encoding)}") from None
+        self.encoding = codecs.lookup(self.encoding).name.removesuffix("-sig")
+        if self.header is not None and not isinstance(self.header, bool):
+            raise InputTypeError(f"header must be True, False or None, not {brief(self.header)}")
+        self.skip_rows = _checks.whole(self.skip_rows, "skip_rows")
+        self.skip_after_header = _checks.whole(self.skip_after_header, "skip_after_header")
+
+    def allow_only(self, allowed: Collection[str], source: str) -> None:
+        for option, default in vars(Layout()).items():
+            if option not in allowed and getattr(self, option) != default:
+                raise InputError(f"{option}= does not apply to {source}")
+
+
+@dataclass
+class Selection:
+    """Which columns become variables."""
+
+    columns: Any = None
+    exclude: Any = ()
+    counts: Name | None = None
+
+
+@dataclass
+class Values:
+    """How cells become states."""
+
+    states: Any = None
+    missing_values: Any = None
+    ignore_case: bool = False
+    bins: Any = DEFAULT_BINS
+    binning: str = "quantile"
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        _checks.choice(self.binning, "binning", ("quantile", "uniform"))
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {brief(self.decimal)}")
+        self.states = _by_spelling(_checks.mapping(self.states, "states"))
+        if isinstance(self.missing_values, Mapping):
+            self.missing_values = _by_spelling(self.missing_values)
+        elif self.missing_values is not None:
+            self.missing_values = _checks.one_or_many(self.missing_values)
+        if isinstance(self.bins, Mapping):
+            self.bins = _by_spelling(self.bins)
+        elif self.bins is not None:
+            self.bins = _checks.whole(self.bins, "bins", 2, _core.MAX_STATES - 1)
+
+    def columns_named(self) -> list[str]:
+        options = (self.states, self.missing_values, self.bins)
+        return [name for option in options if isinstance(option, dict) for name in option]
+
+    def declared(self, name: Name) -> list[Label] | None:
+        labels = self.states.get(str(name))
+        return None if labels is None else _checks.items(labels, f"the states of {brief(name)}")
+
+    def markers(self, name: Name, default: tuple[str, ...] = DEFAULT_MISSING) -> tuple[str, ...]:
+        given = self.missing_values
+        if isinstance(given, dict):
+            given = given.get(str(name))
+        return default if given is None else tuple(str(it).strip() for it in _checks.one_or_many(given))
+
+    def bins_of(self, name: Name) -> tuple[Any, bool]:
+        """Return a column's bins, and whether they were asked for by name."""
+        if not isinstance(self.bins, dict):
+            return self.bins, False
+        return self.bins.get(str(name), DEFAULT_BINS), str(name) in self.bins
+
+
+def _by_spelling(by_column: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(name): value for name, value in by_column.items()}
