@@ -76,7 +76,8 @@ auto run_interruptibly(const py::object& show, const Job& job) {
     }
     py::object partial = py::none();
     try {
-      if constexpr (std::is_same_v<decltype(future.get()), Result>) partial = py::cast(future.get());
+      if constexpr (std::is_same_v<decltype(future.get()), Result>)
+        partial = py::cast(future.get());
     } catch (const Error&) {
       partial = py::none();  // the job failed too; the user's interruption matters more
     }

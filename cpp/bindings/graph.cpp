@@ -15,7 +15,8 @@ std::vector<int> topological_order(const Parents& parents) {
   return detail::topological_order(parents, detail::indices(parents.size()));
 }
 
-std::vector<int> elimination_order(const Parents& parents, const std::vector<int>& states, const std::vector<int>& known) {
+std::vector<int> elimination_order(const Parents& parents, const std::vector<int>& states,
+                                   const std::vector<int>& known) {
   detail::check_graph(parents, states.size());
   if (!known.empty()) detail::check_order(known, parents.size());
   return detail::best_order(detail::families_of(parents), states, detail::Prefer::kNarrow, known);
@@ -26,7 +27,8 @@ detail::Adjacency separators(const Parents& parents, const std::vector<int>& ord
   detail::check_order(order, parents.size());
   const detail::EliminationTree tree(detail::families_of(parents), order);
   detail::Adjacency all;
-  for (const int variable : detail::indices(parents.size())) all.push_back(tree.separator(variable));
+  for (const int variable : detail::indices(parents.size()))
+    all.push_back(tree.separator(variable));
   return all;
 }
 

@@ -21,7 +21,8 @@ auto run_with(Options options, const py::object& show, const Job& job) {
 
 template <class Input>
 Result learn_from(const Input& input, const Options& options, const py::object& show) {
-  return run_with(options, show, [&](const Options& cancellable) { return learn(input, cancellable); });
+  return run_with(options, show,
+                  [&](const Options& cancellable) { return learn(input, cancellable); });
 }
 
 /// Joins the results of searches for different variables.
@@ -29,7 +30,8 @@ ParentSets merge(const std::vector<ParentSets>& parts) {
   detail::Caches merged(parts.at(0).variables());
   bool complete = true;
   for (const ParentSets& part : parts) {
-    if (part.variables() != parts.front().variables()) detail::fail("the parts are of different tables");
+    if (part.variables() != parts.front().variables())
+      detail::fail("the parts are of different tables");
     for (int child = 0; child < part.variables(); ++child) {
       if (part.size(child) > 0) merged[child] = detail::ParentSetsAccess::caches(part)[child];
     }
@@ -82,18 +84,27 @@ void register_parent_sets(py::module_& module) {
   py::class_<ParentSets>(module, "ParentSets")
       .def_property_readonly("complete", &ParentSets::complete)
       .def("size", &ParentSets::size)
-      .def("of", [](const ParentSets& sets, int variable) {
+      .def("of",
+           [](const ParentSets& sets, int variable) {
              py::list listed;
-             for (const auto& [score, parents] : sets.of(variable)) listed.append(py::make_tuple(score, parents));
+             for (const auto& [score, parents] : sets.of(variable))
+               listed.append(py::make_tuple(score, parents));
              return listed;
            })
       .def("to_jkl", &detail::write_jkl, WithoutGil())
-      .def_static("from_jkl", [](const std::string& text) { return detail::JklReader(text).read(false); }, WithoutGil())
+      .def_static(
+          "from_jkl", [](const std::string& text) { return detail::JklReader(text).read(false); },
+          WithoutGil())
       .def_static("merge", &merge)
-      .def(py::pickle([](const ParentSets& sets) { return py::make_tuple(detail::write_jkl(sets), sets.complete()); },
-                      [](const py::tuple& state) {
-                        return detail::JklReader(state[0].cast<std::string>()).read(state[1].cast<bool>()).second;
-                      }));
+      .def(py::pickle(
+          [](const ParentSets& sets) {
+            return py::make_tuple(detail::write_jkl(sets), sets.complete());
+          },
+          [](const py::tuple& state) {
+            return detail::JklReader(state[0].cast<std::string>())
+                .read(state[1].cast<bool>())
+                .second;
+          }));
 }
 
 }  // namespace
@@ -105,13 +116,18 @@ void register_learn(py::module_& module) {
   module.def("learn", &learn_from<Dataset>);
   module.def("learn", &learn_from<ParentSets>);
   module.def("with_missing_rule", &detail::with_missing_rule, WithoutGil());
-  module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children, const Options& options, bool exhaustive,
-                               const py::object& show) {
-    return run_with(options, show, [&](const Options& cancellable) { return detail::parent_sets_of(data, children, cancellable, exhaustive); });
+  module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
+                               const Options& options, bool exhaustive, const py::object& show) {
+    return run_with(options, show, [&](const Options& cancellable) {
+      return detail::parent_sets_of(data, children, cancellable, exhaustive);
+    });
   });
-  module.def("family_scores", [](const Dataset& data, const detail::Scopes& families, const Options& options) {
-    return run_with(options, py::none(), [&](const Options& cancellable) { return detail::family_scores(data, families, cancellable); });
-  });
+  module.def("family_scores",
+             [](const Dataset& data, const detail::Scopes& families, const Options& options) {
+               return run_with(options, py::none(), [&](const Options& cancellable) {
+                 return detail::family_scores(data, families, cancellable);
+               });
+             });
 }
 
 }  // namespace bnfastcore::bindings

@@ -14,7 +14,8 @@ namespace {
 
 using Threads = std::optional<int>;
 
-Model make_model(std::vector<int> states, Parents parents, const std::vector<Array<double>>& arrays) {
+Model make_model(std::vector<int> states, Parents parents,
+                 const std::vector<Array<double>>& arrays) {
   std::vector<std::vector<double>> tables;
   tables.reserve(arrays.size());
   for (const Array<double>& array : arrays) tables.push_back(to_vector(array));
@@ -23,7 +24,9 @@ Model make_model(std::vector<int> states, Parents parents, const std::vector<Arr
 
 template <class Job>
 auto run_batch(Threads threads, const Job& job) {
-  return run_interruptibly(py::none(), [&](const ProgressCallback& progress) { return job(BatchOptions{threads, progress}); });
+  return run_interruptibly(py::none(), [&](const ProgressCallback& progress) {
+    return job(BatchOptions{threads, progress});
+  });
 }
 
 }  // namespace
@@ -31,11 +34,13 @@ auto run_batch(Threads threads, const Job& job) {
 void register_model(py::module_& module) {
   py::class_<Model>(module, "Model")
       .def(py::init(&make_model))
-      .def("table", [](const Model& model, int variable) { return to_array(model.table(variable)); })
+      .def("table",
+           [](const Model& model, int variable) { return to_array(model.table(variable)); })
       .def("sample", &sample, WithoutGil());
 
   module.def("fit", [](const Dataset& data, const Parents& parents, double prior, Threads threads) {
-    return run_batch(threads, [&](const BatchOptions& options) { return fit(data, parents, prior, options); });
+    return run_batch(
+        threads, [&](const BatchOptions& options) { return fit(data, parents, prior, options); });
   });
 
   py::class_<JunctionTree>(module, "JunctionTree")
@@ -43,14 +48,21 @@ void register_model(py::module_& module) {
       .def("marginals", &JunctionTree::marginals, WithoutGil())
       .def("joint", &JunctionTree::joint, WithoutGil())
       .def("most_probable", &JunctionTree::most_probable, WithoutGil())
-      .def("log_likelihood", [](const JunctionTree& tree, const Dataset& data, Threads threads) {
-        return to_array(run_batch(threads, [&](const BatchOptions& options) { return tree.log_likelihood(data, options); }));
-      })
-      .def("posteriors", [](const JunctionTree& tree, const Dataset& data, int target, Threads threads) {
-        return to_array(run_batch(threads, [&](const BatchOptions& options) { return tree.posteriors(data, target, options); }));
-      })
+      .def("log_likelihood",
+           [](const JunctionTree& tree, const Dataset& data, Threads threads) {
+             return to_array(run_batch(threads, [&](const BatchOptions& options) {
+               return tree.log_likelihood(data, options);
+             }));
+           })
+      .def("posteriors",
+           [](const JunctionTree& tree, const Dataset& data, int target, Threads threads) {
+             return to_array(run_batch(threads, [&](const BatchOptions& options) {
+               return tree.posteriors(data, target, options);
+             }));
+           })
       .def("impute", [](const JunctionTree& tree, const Dataset& data, Threads threads) {
-        return run_batch(threads, [&](const BatchOptions& options) { return tree.impute(data, options); });
+        return run_batch(threads,
+                         [&](const BatchOptions& options) { return tree.impute(data, options); });
       });
 }
 

@@ -44,5 +44,16 @@ __all__ = [
 ]
 
 # Pickles and tracebacks then name these by their public path, which outlives any private module.
-for _public in (ArcStrengths, Comparison, DataWarning, Dataset, Error, Interrupted, Network, ParentSets, Picture, Report):
+for _public in (
+    ArcStrengths,
+    Comparison,
+    DataWarning,
+    Dataset,
+    Error,
+    Interrupted,
+    Network,
+    ParentSets,
+    Picture,
+    Report,
+):
     _public.__module__ = __name__

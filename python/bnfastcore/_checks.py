@@ -52,7 +52,11 @@ def items(value: object, name: str) -> list[Any]:
 
 
 def one_or_many(value: object) -> list[Any]:
-    return [value] if isinstance(value, str | bytes) or not isinstance(value, Iterable) else list(value)
+    return (
+        [value]
+        if isinstance(value, str | bytes) or not isinstance(value, Iterable)
+        else list(value)
+    )
 
 
 def mapping(value: object, name: str) -> Mapping[Any, Any]:

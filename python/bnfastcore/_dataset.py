@@ -66,16 +66,22 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
         f"dropped {data.rows - codes.rows:,} of {counted(data.rows, 'row')} "
         f"for their missing values in {listed(data.missing)}"
     )
-    kept = [_without_unseen_states(*pair) for pair in zip(data._variables, codes.columns(), strict=True)]
+    kept = [
+        _without_unseen_states(*pair) for pair in zip(data._variables, codes.columns(), strict=True)
+    ]
     variables_left, columns = zip(*kept, strict=True)
     return Dataset(Variables(variables_left), _core.Dataset(columns, codes.counts()))
 
 
-def _without_unseen_states(variable: Variable, column: _core.Column) -> tuple[Variable, _core.Column]:
+def _without_unseen_states(
+    variable: Variable, column: _core.Column
+) -> tuple[Variable, _core.Column]:
     """Forget the states that only dropped rows had, unless they were declared."""
     if variable.categorical or variable.edges is not None:
         return variable, column
     codes = column.codes()
     seen = np.bincount(codes, minlength=column.states) > 0
     labels = tuple(label for label, kept in zip(variable.labels, seen, strict=True) if kept)
-    return replace(variable, labels=labels), _core.Column(codes, (seen.cumsum() - 1).tolist(), len(labels))
+    return replace(variable, labels=labels), _core.Column(
+        codes, (seen.cumsum() - 1).tolist(), len(labels)
+    )

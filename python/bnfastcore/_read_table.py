@@ -82,7 +82,9 @@ def read_table(
 
     layout = options.Layout(sep, encoding, header, skip_rows, skip_after_header, sheet)
     values = options.Values(states, missing_values, ignore_case, bins, binning, decimal)
-    return build.dataset(source, layout, options.Selection(columns, exclude, counts), values, like, unseen)
+    return build.dataset(
+        source, layout, options.Selection(columns, exclude, counts), values, like, unseen
+    )
 
 
 def as_dataset(data: object) -> Dataset:

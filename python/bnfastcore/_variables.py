@@ -130,7 +130,9 @@ class Variables:
         index = self.find(name)
         if index is None:
             close = difflib.get_close_matches(str(name), self._indices, n=1)
-            hint = f"did you mean {brief(close[0])}?" if close else f"there are {listed(self.names)}"
+            hint = (
+                f"did you mean {brief(close[0])}?" if close else f"there are {listed(self.names)}"
+            )
             raise InputError(f"there is no variable {brief(name)}; {hint}")
         return index
 
@@ -139,10 +141,14 @@ class Variables:
         return [self.index(name) for name in _checks.one_or_many(names)]
 
     def arcs(self, arcs: object, option: str) -> list[tuple[int, int]]:
-        pairs = [_checks.one_or_many(arc) for arc in _checks.items(() if arcs is None else arcs, option)]
+        pairs = [
+            _checks.one_or_many(arc) for arc in _checks.items(() if arcs is None else arcs, option)
+        ]
         for pair in pairs:
             if len(pair) != 2:
-                raise InputError(f"{option} must be a list of (parent, child) pairs, but has {listed(pair)}")
+                raise InputError(
+                    f"{option} must be a list of (parent, child) pairs, but has {listed(pair)}"
+                )
         return [(self.index(parent), self.index(child)) for parent, child in pairs]
 
     def graph(self, graph: object, option: str) -> list[list[int]]:

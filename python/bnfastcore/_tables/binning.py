@@ -30,14 +30,18 @@ def is_measurement(numbers: Floats, rows: int) -> bool:
     return count > _MOST_CODES or (seldom_repeats and bool(is_spread))
 
 
-def binned(name: Name, numbers: Floats, weights: NDArray[Any], bins: object, binning: str) -> Variable:
+def binned(
+    name: Name, numbers: Floats, weights: NDArray[Any], bins: object, binning: str
+) -> Variable:
     """Return the variable for these numbers. ``bins`` is their number, or their inner edges."""
     order = np.argsort(numbers)
     order = order[np.isfinite(numbers[order]) & (weights[order] > 0)]
     numbers, weights = numbers[order], weights[order]
     option = f"the bins of {brief(name)}"
     if np.ndim(bins) == 0:  # type: ignore[arg-type]
-        edges = _edges(numbers, weights, _checks.whole(bins, option, 2, _core.MAX_STATES - 1), binning)
+        edges = _edges(
+            numbers, weights, _checks.whole(bins, option, 2, _core.MAX_STATES - 1), binning
+        )
     else:
         edges = [_checks.real(edge, option) for edge in _checks.items(bins, option)]
         edges = [edge for edge in edges if not math.isinf(edge)]
@@ -47,7 +51,9 @@ def binned(name: Name, numbers: Floats, weights: NDArray[Any], bins: object, bin
     bounds = [*edges[:1], *edges, *(edge + max(1, abs(edge) / 10) for edge in edges[-1:])] or [0, 0]
     medians = [
         float(_quantiles(part, shares, [0.5])[0]) if len(part) else (low + high) / 2
-        for part, shares, (low, high) in zip(np.split(numbers, cuts), np.split(weights, cuts), pairwise(bounds), strict=True)
+        for part, shares, (low, high) in zip(
+            np.split(numbers, cuts), np.split(weights, cuts), pairwise(bounds), strict=True
+        )
     ]
     return Variable(name, _labels(edges), tuple(edges), tuple(medians))
 
@@ -65,7 +71,9 @@ def _edges(numbers: Floats, weights: NDArray[Any], bins: int, binning: str) -> l
         edges = np.unique(numbers[0] * (1 - levels) + numbers[-1] * levels)
     else:
         # A bin ends at its edge, so the largest number can be no edge; the one below it is.
-        edges = np.unique(np.minimum(_quantiles(numbers, weights, levels), numbers[numbers < numbers[-1]][-1]))
+        edges = np.unique(
+            np.minimum(_quantiles(numbers, weights, levels), numbers[numbers < numbers[-1]][-1])
+        )
     # Edges are rounded up to what the labels show, by under a hundredth of the narrowest bin.
     narrowest = float(np.diff(np.unique([numbers[0], *edges, numbers[-1]])).min())
     digits = 2 - math.floor(math.log10(min(narrowest, 1e300)))
@@ -81,4 +89,8 @@ def _labels(edges: list[float]) -> tuple[str, ...]:
     shown = [repr(edge).removesuffix(".0") for edge in edges]
     if not shown:
         return ("any",)
-    return (f"<= {shown[0]}", *(f"({low}, {high}]" for low, high in pairwise(shown)), f"> {shown[-1]}")
+    return (
+        f"<= {shown[0]}",
+        *(f"({low}, {high}]" for low, high in pairwise(shown)),
+        f"> {shown[-1]}",
+    )

@@ -25,27 +25,39 @@ NO_COUNTS = np.empty(0, np.uint32)
 _ROWS_FOR_THREADS = 50_000
 
 
-def dataset(source: object, layout: Layout, selection: Selection, values: Values, like: object, unseen: str) -> Dataset:
+def dataset(
+    source: object, layout: Layout, selection: Selection, values: Values, like: object, unseen: str
+) -> Dataset:
     table = raw_table(source, layout)
     unnamed = _name_the_unnamed(table)
     found = Variables(map(Variable, table.names))
     found.indices(values.columns_named())
     places = _chosen(found, selection)
-    counts = NO_COUNTS if selection.counts is None else _counts(table, found.index(selection.counts))
+    counts = (
+        NO_COUNTS if selection.counts is None else _counts(table, found.index(selection.counts))
+    )
     if like is not None:
         known = getattr(like, "_variables", None)
         if not isinstance(known, Variables):
             raise InputTypeError(f"like must be a network or a Dataset, not {brief(like)}")
-        if values.states or values.ignore_case or (values.bins, values.binning) != (Values().bins, Values().binning):
+        if (
+            values.states
+            or values.ignore_case
+            or (values.bins, values.binning) != (Values().bins, Values().binning)
+        ):
             raise InputError("like= sets the states and bins, so they cannot be given too")
-        chosen = RawTable([table.names[it] for it in places], [table.columns[it] for it in places], table.is_text)
+        chosen = RawTable(
+            [table.names[it] for it in places], [table.columns[it] for it in places], table.is_text
+        )
         return conformed(chosen, known, unseen, values=values, counts=counts, optional=known.names)
     if unseen != "error":
         raise InputError("unseen= needs like=")
 
     with engine_errors():
         _core.check_shape(table.rows, len(places))
-    encoded = _map(lambda place: ColumnEncoder(table, place, values, counts).encode(), places, table.rows)
+    encoded = _map(
+        lambda place: ColumnEncoder(table, place, values, counts).encode(), places, table.rows
+    )
     for it in encoded:
         if it.variable.name in unnamed and it.column is not None:
             it.remarks = {"unnamed": None}
@@ -91,11 +103,17 @@ def conformed(
     place_of = {str(name): place for place, name in enumerate(table.names)}
     absent = [name for name in known.names if str(name) not in place_of]
     if len(absent) == len(known):
-        raise InputError(f"the table has the columns {listed(table.names)}, and none of {listed(known.names)}")
+        raise InputError(
+            f"the table has the columns {listed(table.names)}, and none of {listed(known.names)}"
+        )
     if unexpected := [name for name in absent if name not in optional]:
         warn(f"the table has no column for {listed(unexpected)}, taken as unobserved")
     options = values or Values()
-    present = [(variable, place_of[str(variable.name)]) for variable in known if str(variable.name) in place_of]
+    present = [
+        (variable, place_of[str(variable.name)])
+        for variable in known
+        if str(variable.name) in place_of
+    ]
 
     def encode(index: int) -> Encoded:
         variable, place = present[index]
@@ -107,7 +125,11 @@ def conformed(
     nothing = np.zeros(table.rows, np.int32)
     with engine_errors():
         codes = _core.Dataset(
-            [columns.get(it.name) or _core.Column(nothing, [len(it.labels)], len(it.labels)) for it in known], counts
+            [
+                columns.get(it.name) or _core.Column(nothing, [len(it.labels)], len(it.labels))
+                for it in known
+            ],
+            counts,
         )
     return Dataset(known, codes)
 
@@ -121,7 +143,9 @@ def _map(encode: Callable[[int], Encoded], places: list[int], rows: int) -> list
 
 def _name_the_unnamed(table: RawTable) -> set[Name]:
     """Name columns as pandas would, and return those, also where pandas already has."""
-    table.names = [f"Unnamed: {place}" if name == "" else name for place, name in enumerate(table.names)]
+    table.names = [
+        f"Unnamed: {place}" if name == "" else name for place, name in enumerate(table.names)
+    ]
     return {name for name in table.names if str(name).startswith("Unnamed: ")}
 
 
@@ -135,7 +159,9 @@ def _chosen(found: Variables, selection: Selection) -> list[int]:
 
 def _counts(table: RawTable, place: int) -> NDArray[np.uint32]:
     numbers = ColumnEncoder(table, place, Values(), NO_COUNTS).numbers()
-    faults = np.flatnonzero(~((numbers >= 0) & (numbers <= _core.MAX_ROWS) & (numbers == np.round(numbers))))
+    faults = np.flatnonzero(
+        ~((numbers >= 0) & (numbers <= _core.MAX_ROWS) & (numbers == np.round(numbers)))
+    )
     if len(faults):
         value = table.columns[place][int(faults[0])].as_py()
         raise InputError(

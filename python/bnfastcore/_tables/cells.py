@@ -61,7 +61,10 @@ def interpret(values: Any, markers: tuple[str, ...], decimal: str | None) -> Cel
         cells.numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     for marker in markers:
         number = as_number(marker)
-        if number is not None and (is_marker := (cells.numbers == number) & ~cells.is_missing).any():
+        if (
+            number is not None
+            and (is_marker := (cells.numbers == number) & ~cells.is_missing).any()
+        ):
             cells.is_missing = cells.is_missing | is_marker
             cells.markers_found.append(marker)
     return cells
@@ -69,14 +72,25 @@ def interpret(values: Any, markers: tuple[str, ...], decimal: str | None) -> Cel
 
 def _interpret_text(cells: Cells, markers: tuple[str, ...], decimal: str | None) -> None:
     # A quote that follows padding is not seen as one by the parser.
-    unquoted = pc.replace_substring_regex(cells.values, r'^\s+"(.*)"\s*$', r"\1") if _has(cells.values, '"') else cells.values
+    unquoted = (
+        pc.replace_substring_regex(cells.values, r'^\s+"(.*)"\s*$', r"\1")
+        if _has(cells.values, '"')
+        else cells.values
+    )
     text = cells.values = pc.utf8_trim_whitespace(unquoted)
     is_marker = _flags(pc.is_in(text, pa.array(markers, pa.string())))
     cells.is_missing = cells.is_missing | is_marker | _flags(pc.equal(text, ""))
 
-    if _flags(pc.utf8_is_decimal(text))[~cells.is_missing].all() and pc.all(pc.string_is_ascii(text)).as_py():
+    if (
+        _flags(pc.utf8_is_decimal(text))[~cells.is_missing].all()
+        and pc.all(pc.string_is_ascii(text)).as_py()
+    ):
         lengths = pc.binary_length(text).fill_null(0).to_numpy()
-        is_plain = (lengths <= 15) & ((lengths == 1) | ~_flags(pc.starts_with(text, "0"))) & ~cells.is_missing
+        is_plain = (
+            (lengths <= 15)
+            & ((lengths == 1) | ~_flags(pc.starts_with(text, "0")))
+            & ~cells.is_missing
+        )
         cells.numbers[is_plain] = text.filter(is_plain).cast(pa.float64()).to_numpy()
     else:
         _read_numbers(cells, decimal)

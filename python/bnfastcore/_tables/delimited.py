@@ -102,11 +102,15 @@ def _separator(head: list[str], source: str) -> str:
         return best
     words = {len(line.split()) for line in lines}
     if len(lines) > 2 and len(words) == 1 and words != {1}:
-        raise InputError(f"{source} may be separated by spaces; pass sep=' ' if so, or sep=',' if it has one column")
+        raise InputError(
+            f"{source} may be separated by spaces; pass sep=' ' if so, or sep=',' if it has one column"
+        )
     return ","
 
 
-def _read_columns(source: TextSource, layout: Layout, sep: str, found: header.Header, longest_line: int) -> list[Any]:
+def _read_columns(
+    source: TextSource, layout: Layout, sep: str, found: header.Header, longest_line: int
+) -> list[Any]:
     fields = [str(place) for place in range(found.width)]
     # A block holds some thousand rows, or a wide table would come in a million small pieces.
     block_size = min(max(1 << 22, 2000 * longest_line), 1 << 26)
@@ -115,20 +119,31 @@ def _read_columns(source: TextSource, layout: Layout, sep: str, found: header.He
             table = pyarrow.csv.read_csv(
                 stream,
                 pyarrow.csv.ReadOptions(
-                    skip_rows=found.lines_above_data, column_names=fields, encoding=layout.encoding, block_size=block_size
+                    skip_rows=found.lines_above_data,
+                    column_names=fields,
+                    encoding=layout.encoding,
+                    block_size=block_size,
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=sep,
                     newlines_in_values=True,
-                    invalid_row_handler=lambda row: "error" if row.text.strip(f' \t"{sep}') else "skip",
+                    invalid_row_handler=lambda row: (
+                        "error" if row.text.strip(f' \t"{sep}') else "skip"
+                    ),
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string()))),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string()))
+                ),
             )
     except (pa.ArrowInvalid, UnicodeError) as error:
         # pyarrow's threads do not know their line numbers, so look for the fault again.
         with _lines(source, layout) as lines:
             for row in _records(lines, sep, layout.skip_rows, source.name):
-                if row.first_line > found.lines_above_data and row.filled and len(row.cells) != found.width:
+                if (
+                    row.first_line > found.lines_above_data
+                    and row.filled
+                    and len(row.cells) != found.width
+                ):
                     raise InputError(
                         f"{source.name}, line {row.first_line}: {len(row.cells)} fields, but the table has {found.width} columns"
                     ) from None
@@ -146,7 +161,9 @@ def _refuse_open_quote(source: TextSource, layout: Layout, sep: str) -> None:
             for _ in reader:
                 line = reader.line_num
         except csv.Error:
-            raise InputError(f"{source.name}, line {layout.skip_rows + line + 1}: a quote is left open") from None
+            raise InputError(
+                f"{source.name}, line {layout.skip_rows + line + 1}: a quote is left open"
+            ) from None
 
 
 def _without_blanks(table: RawTable, source: str) -> RawTable:
@@ -172,6 +189,11 @@ def _without_blanks(table: RawTable, source: str) -> RawTable:
         columns = [column.filter(pa.array(~empty)) for column in columns]
     if len(columns) > 2 and len(columns[0]) > 2:
         note = columns[0][-1].as_py()
-        if not any(column[-1].as_py().strip() for column in columns[1:]) and note not in columns[0][:-1].unique().to_pylist():
-            warn(f"{source}: the last row holds only {note!r}; if that is a note and not data, remove it")
+        if (
+            not any(column[-1].as_py().strip() for column in columns[1:])
+            and note not in columns[0][:-1].unique().to_pylist()
+        ):
+            warn(
+                f"{source}: the last row holds only {note!r}; if that is a note and not data, remove it"
+            )
     return RawTable(names, columns, is_text=True)

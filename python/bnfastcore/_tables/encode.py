@@ -33,7 +33,14 @@ class Encoded:
 
 
 class ColumnEncoder:
-    def __init__(self, table: RawTable, place: int, options: Values, counts: NDArray[np.uint32], known: Variable | None = None) -> None:
+    def __init__(
+        self,
+        table: RawTable,
+        place: int,
+        options: Values,
+        counts: NDArray[np.uint32],
+        known: Variable | None = None,
+    ) -> None:
         self._table, self._options, self._counts = table, options, counts
         self._name = name = table.names[place]
         self._type = table.columns[place].type
@@ -55,9 +62,13 @@ class ColumnEncoder:
     def encode(self) -> Encoded:
         """Find the column's states."""
         if (declared := self._options.declared(self._name)) is not None:
-            return self.conform(self._as_read(_declared_variable(self._name, declared)), "add it to states=")
+            return self.conform(
+                self._as_read(_declared_variable(self._name, declared)), "add it to states="
+            )
         if not len(self._present):
-            raise InputError(f"column {brief(self._name)} has no values; leave it out with exclude=")
+            raise InputError(
+                f"column {brief(self._name)} has no values; leave it out with exclude="
+            )
         cells = self._cells
         numbers = np.unique(cells.numbers[self._present])
         numbers = numbers[~np.isnan(numbers)]
@@ -66,7 +77,9 @@ class ColumnEncoder:
         if self._wants_bins(numbers):
             weights = self._distinct.weights(self._counts)[self._present]
             bins, _ = self._options.bins_of(self._name)
-            variable = binning.binned(self._name, cells.numbers[self._present], weights, bins, self._options.binning)
+            variable = binning.binned(
+                self._name, cells.numbers[self._present], weights, bins, self._options.binning
+            )
             return self.conform(self._as_read(variable))
         if len(self._present) >= _core.MAX_STATES:
             if "identifier" in self._remarks:
@@ -81,7 +94,12 @@ class ColumnEncoder:
             labels.sort()
         if isinstance(labels[0], str):
             labels, values = self._merge_cases(labels, values)
-        if len(labels) > max(30, self._table.rows**0.5) and cells.is_numeric and "identifier" not in self._remarks and not self._table.is_coded:
+        if (
+            len(labels) > max(30, self._table.rows**0.5)
+            and cells.is_numeric
+            and "identifier" not in self._remarks
+            and not self._table.is_coded
+        ):
             self._remarks["many states"] = None
         variable = self._as_read(Variable(self._name, tuple(labels)))
         code_of = {label: code for code, label in enumerate(labels)}
@@ -95,7 +113,9 @@ class ColumnEncoder:
         if variable.edges is not None:
             codes[is_number] = np.searchsorted(variable.edges, cells.numbers[present][is_number])
         by_label = np.flatnonzero(codes < 0)
-        for place, value in zip(by_label, cells.values.take(present[by_label]).to_pylist(), strict=True):
+        for place, value in zip(
+            by_label, cells.values.take(present[by_label]).to_pylist(), strict=True
+        ):
             code = variable.find(value)
             if code is None and is_number[place]:
                 code = variable.find(cells.numbers[present[place]].item())
@@ -111,18 +131,31 @@ class ColumnEncoder:
     def numbers(self) -> NDArray[np.float64]:
         """Return each row's number, or NaN."""
         cells = self._cells
-        return np.append(np.where(cells.is_missing, np.nan, cells.numbers), np.nan)[self._distinct.indices]
+        return np.append(np.where(cells.is_missing, np.nan, cells.numbers), np.nan)[
+            self._distinct.indices
+        ]
 
     def _as_read(self, variable: Variable) -> Variable:
         if self._is_categorical and variable.edges is None:
-            variable = replace(variable, categorical="ordered" if self._type.ordered else "unordered")
-        return replace(variable, missing_values=self._markers, ignore_case=bool(self._options.ignore_case))
+            variable = replace(
+                variable, categorical="ordered" if self._type.ordered else "unordered"
+            )
+        return replace(
+            variable, missing_values=self._markers, ignore_case=bool(self._options.ignore_case)
+        )
 
     def _encoded(self, variable: Variable, present_codes: Any) -> Encoded:
         states = len(variable.labels)
-        codes = np.full(len(self._distinct.values) + 1, states - 1 if variable.labels[-1] is None else states)
+        codes = np.full(
+            len(self._distinct.values) + 1, states - 1 if variable.labels[-1] is None else states
+        )
         codes[self._present] = present_codes
-        return Encoded(variable, _core.Column(self._distinct.indices, codes.tolist(), states), self._cells, self._remarks)
+        return Encoded(
+            variable,
+            _core.Column(self._distinct.indices, codes.tolist(), states),
+            self._cells,
+            self._remarks,
+        )
 
     def _wants_bins(self, numbers: NDArray[np.float64]) -> bool:
         bins, by_name = self._options.bins_of(self._name)
@@ -131,7 +164,11 @@ class ColumnEncoder:
         if not by_name and not binning.is_measurement(numbers, self._table.rows):
             return False
         strays = self._present[np.isnan(self._cells.numbers[self._present])]
-        if len(strays) and (by_name or (10 * len(strays) <= len(numbers) and "identifier" not in self._remarks) or len(strays) <= 3):
+        if len(strays) and (
+            by_name
+            or (10 * len(strays) <= len(numbers) and "identifier" not in self._remarks)
+            or len(strays) <= 3
+        ):
             examples = self._cells.values.take(strays).to_pylist()
             if by_name or not all(str(example).isdecimal() for example in examples):
                 raise InputError(
@@ -177,11 +214,17 @@ class ColumnEncoder:
             self._remarks["cases"] = next(group for group in spellings.values() if len(group) > 1)
             return labels, values
         uses: dict[str, float] = defaultdict(float)
-        for value, weight in zip(values, self._distinct.weights(self._counts)[self._present], strict=True):
+        for value, weight in zip(
+            values, self._distinct.weights(self._counts)[self._present], strict=True
+        ):
             uses[value] += weight
-        commonest = {folded: max(group, key=uses.__getitem__) for folded, group in spellings.items()}
+        commonest = {
+            folded: max(group, key=uses.__getitem__) for folded, group in spellings.items()
+        }
         kept = set(commonest.values())
-        return [label for label in labels if label in kept], [commonest[value.casefold()] for value in values]
+        return [label for label in labels if label in kept], [
+            commonest[value.casefold()] for value in values
+        ]
 
 
 def _declared_variable(name: Name, labels: list[Label]) -> Variable:
@@ -190,5 +233,7 @@ def _declared_variable(name: Name, labels: list[Label]) -> Variable:
     except (pa.ArrowException, OverflowError, UnicodeError):
         plain = []
     if not 0 < len(plain) == len(labels) < _core.MAX_STATES:
-        raise InputError(f"the states of {brief(name)} must be distinct labels of one type, not {brief(labels)}")
+        raise InputError(
+            f"the states of {brief(name)} must be distinct labels of one type, not {brief(labels)}"
+        )
     return Variable(name, tuple(plain), categorical="unordered")

@@ -23,9 +23,13 @@ def read(path: Path, layout: Layout) -> RawTable:
     reader, options = _READERS.get(_files.extension(path), (_delimited, _TEXT_OPTIONS))
     layout.allow_only(options, f"the file {path}")
     with _files.file_errors(path):
-        if path.exists() and not path.is_file() and reader is _delimited:  # a pipe can be read only once
+        if (
+            path.exists() and not path.is_file() and reader is _delimited
+        ):  # a pipe can be read only once
             content = _files.read_bytes(path)
-            return delimited.read(delimited.TextSource(str(path), lambda: pa.BufferReader(content)), layout)
+            return delimited.read(
+                delimited.TextSource(str(path), lambda: pa.BufferReader(content)), layout
+            )
         path.open("rb").close()
         try:
             return reader(path, layout)
@@ -35,7 +39,9 @@ def read(path: Path, layout: Layout) -> RawTable:
 
 def _delimited(path: Path, layout: Layout) -> RawTable:
     compression = "gzip" if _files.is_gzip(path) else "detect"
-    return delimited.read(delimited.TextSource(str(path), lambda: pa.input_stream(path, compression)), layout)
+    return delimited.read(
+        delimited.TextSource(str(path), lambda: pa.input_stream(path, compression)), layout
+    )
 
 
 def _parquet(path: Path, _: Layout) -> RawTable:
@@ -64,21 +70,34 @@ def _dat(path: Path, layout: Layout) -> RawTable:
     except UnicodeError:
         raise InputError(f"{path} is not {layout.encoding} text; pass encoding=") from None
     text = re.sub(r"(?m)^[ \t]*#.*|^[ \t]+|[ \t\r]+$", "", text)
-    head = [(text.count("\n", 0, line.start()) + 1, line[0].split()) for _, line in zip(range(3), re.finditer(".+", text), strict=False)]
+    head = [
+        (text.count("\n", 0, line.start()) + 1, line[0].split())
+        for _, line in zip(range(3), re.finditer(".+", text), strict=False)
+    ]
     if len(head) < 3 or not all(count.isdecimal() and len(count) < 10 for count in head[1][1]):
-        raise InputError(f"{path}: a .dat file has names, then numbers of states, then rows; name other tables .csv")
+        raise InputError(
+            f"{path}: a .dat file has names, then numbers of states, then rows; name other tables .csv"
+        )
     (_, first), (line, counts), (third_line, third) = head
     is_older = first == [str(len(counts))] and len(third) == 1
     source = delimited.TextSource.of_text(str(path), re.sub(r"[ \t]+", "\t", text))
-    table = delimited.read(source, Layout("\t", header=False, skip_rows=third_line if is_older else line))
+    table = delimited.read(
+        source, Layout("\t", header=False, skip_rows=third_line if is_older else line)
+    )
     if len(table.names) != len(counts) or not (is_older or len(first) == len(counts)):
-        raise InputError(f"{path}, line {line}: {len(counts)} numbers of states do not match the names or the rows")
+        raise InputError(
+            f"{path}, line {line}: {len(counts)} numbers of states do not match the names or the rows"
+        )
     if is_older and third != [str(table.rows)]:
-        raise InputError(f"{path}, line {third_line}: it announces {third[0]} rows, but there are {table.rows}")
+        raise InputError(
+            f"{path}, line {third_line}: it announces {third[0]} rows, but there are {table.rows}"
+        )
     table = replace(table, names=table.names if is_older else list(first), is_coded=True)
     for name, column, count in zip(table.names, table.columns, counts, strict=True):
         if len(set(Distinct.of(name, column).values.to_pylist()) - {"?"}) > int(count):
-            raise InputError(f"{path}, line {line}: column {brief(name)} has more than the {count} states given here")
+            raise InputError(
+                f"{path}, line {line}: column {brief(name)} has more than the {count} states given here"
+            )
     return table
 
 
@@ -108,7 +127,9 @@ def _labelled(path: Path, layout: Layout) -> RawTable:
     """SPSS and Stata. A column whose values all have labels becomes categories, in the codes' order."""
     readstat = require("pyreadstat", "reading SPSS and Stata files", "stats")
     reader = readstat.read_dta if _files.extension(path) == ".dta" else readstat.read_sav
-    encoding = None if layout.encoding == Layout().encoding else layout.encoding  # files name theirs
+    encoding = (
+        None if layout.encoding == Layout().encoding else layout.encoding
+    )  # files name theirs
     try:
         columns, about = reader(str(path), encoding=encoding, output_format="dict")
     except (readstat.ReadstatError, readstat.PyreadstatError, UnicodeError) as error:
@@ -120,15 +141,24 @@ def _labelled(path: Path, layout: Layout) -> RawTable:
         labels = about.variable_value_labels.get(name, {})
         unlabelled = sum(code not in labels for code in codes)
         if not labels or unlabelled > _MOST_UNLABELLED:
-            if pa.types.is_floating(distinct.values.type) and all(code.is_integer() and abs(code) < 2**53 for code in codes):
+            if pa.types.is_floating(distinct.values.type) and all(
+                code.is_integer() and abs(code) < 2**53 for code in codes
+            ):
                 table.columns[place] = table.columns[place].cast(pa.int64())
             if used := [f"{code:g} = {labels[code]}" for code in codes if code in labels]:
-                warn(f"column {brief(name)} is read as numbers, with {listed(used)}; missing_values= takes such codes out")
+                warn(
+                    f"column {brief(name)} is read as numbers, with {listed(used)}; missing_values= takes such codes out"
+                )
             continue
-        names = [labels.get(code) or (f"{code:.15g}" if isinstance(code, float) else str(code)) for code in codes]
+        names = [
+            labels.get(code) or (f"{code:.15g}" if isinstance(code, float) else str(code))
+            for code in codes
+        ]
         ordered = list(dict.fromkeys(label for _, label in sorted(zip(codes, names, strict=True))))
         indices = pa.array([*map(ordered.index, names), None], pa.int32()).take(distinct.indices)
-        table.columns[place] = pa.DictionaryArray.from_arrays(indices, pa.array(ordered, pa.string()))
+        table.columns[place] = pa.DictionaryArray.from_arrays(
+            indices, pa.array(ordered, pa.string())
+        )
     return table
 
 
@@ -139,6 +169,9 @@ _READERS: dict[str, tuple[Callable[[Path, Layout], RawTable], tuple[str, ...]]] 
     **dict.fromkeys((".parquet", ".pq"), (_parquet, ())),
     **dict.fromkeys((".feather", ".arrow"), (_feather, ())),
     ".dat": (_dat, ("encoding",)),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (_workbook, ("sheet", "header", "skip_rows", "skip_after_header"))),
+    **dict.fromkeys(
+        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+        (_workbook, ("sheet", "header", "skip_rows", "skip_after_header")),
+    ),
     **dict.fromkeys((".sav", ".zsav", ".dta"), (_labelled, ("encoding",))),
 }

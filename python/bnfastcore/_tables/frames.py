@@ -38,7 +38,9 @@ def read(source: Any) -> RawTable:
         try:
             return from_arrow(source if isinstance(source, pa.Table) else pa.table(source))
         except pa.ArrowException as error:
-            raise InputTypeError(f"cannot read this {type(source).__name__} as a table: {error}") from error
+            raise InputTypeError(
+                f"cannot read this {type(source).__name__} as a table: {error}"
+            ) from error
     raise InputTypeError(
         "expected a path, a pandas, polars or Arrow table, a 2-D NumPy array or a mapping "
         f"of columns, not {brief(source)}"

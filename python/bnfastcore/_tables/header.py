@@ -52,7 +52,9 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
     skipped = records[: layout.skip_after_header + 1]
     rows = [record for record in records[len(skipped) :] if record.filled]
     if not rows:
-        raise InputError(f"{source} has a header but no rows; if line {first.first_line} is data, pass header=False")
+        raise InputError(
+            f"{source} has a header but no rows; if line {first.first_line} is data, pass header=False"
+        )
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     if any(first.cells[width:]) or any(any(row.cells[len(first.cells) :]) for row in rows):
         width = len(first.cells)
@@ -63,7 +65,10 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
         )
     names = (first.cells + [""] * width)[:width]
     whole_rows = [row.cells[:_COLUMNS_EXAMINED] for row in rows if len(row.cells) == width]
-    columns = [[cell for cell in column if cell not in ("", *DEFAULT_MISSING)] for column in zip(*whole_rows, strict=True)]
+    columns = [
+        [cell for cell in column if cell not in ("", *DEFAULT_MISSING)]
+        for column in zip(*whole_rows, strict=True)
+    ]
     where = f"{source}, line {first.first_line}"
     if layout.header is None:
         _refuse_data_as_header(names, columns, where)
@@ -77,7 +82,9 @@ def _below_title(records: list[Record], source: str) -> list[Record]:
     if len(rest) in (0, len(records)) or rest[0].filled < 3:
         return records
     title = next(filter(None, records[0].cells))
-    warn(f"{source}: took line {rest[0].first_line} as the header, below the title {brief(title)}; skip_rows= says otherwise")
+    warn(
+        f"{source}: took line {rest[0].first_line} as the header, below the title {brief(title)}; skip_rows= says otherwise"
+    )
     return rest
 
 
@@ -93,14 +100,18 @@ def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: st
     like_data = [
         name
         for name, column in named
-        if name in column or name in DEFAULT_MISSING or (_is_number(name) and all(map(_is_number, column)))
+        if name in column
+        or name in DEFAULT_MISSING
+        or (_is_number(name) and all(map(_is_number, column)))
     ]
     # Frames without names are saved under 0, 1, 2, ...
     numbers = [name for name in names if name]
     is_numbered = len(numbers) > 1 and any(
         numbers == [str(start + place) for place in range(len(numbers))] for start in (0, 1)
     )
-    if named and (len(recurring) == len(named) if is_numbered else 2 * len(like_data) >= len(named)):
+    if named and (
+        len(recurring) == len(named) if is_numbered else 2 * len(like_data) >= len(named)
+    ):
         raise InputError(
             f"{where} looks like data, not names ({listed(like_data, 4)}); pass header=False if there is no header, "
             "or header=True if this is it"
@@ -111,7 +122,9 @@ def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: st
             "or header=True if this is it"
         )
     if like_data and not is_numbered:
-        warn(f"{where} was taken as the header, though {listed(like_data, 4)} could be data; header= settles it")
+        warn(
+            f"{where} was taken as the header, though {listed(like_data, 4)} could be data; header= settles it"
+        )
 
 
 def _check_first_row(row: list[str], columns: list[list[str]], where: str) -> None:
@@ -133,6 +146,8 @@ def _check_first_row(row: list[str], columns: list[list[str]], where: str) -> No
         "if it is part of the header, pass skip_after_header= with the number of such rows"
     )
     if any(cell.startswith('{"ImportId"') for column in columns for cell in column[:3]):
-        raise InputError(f"{where}: Qualtrics writes extra rows under the header; pass skip_after_header=2")
+        raise InputError(
+            f"{where}: Qualtrics writes extra rows under the header; pass skip_after_header=2"
+        )
     if len(against_numbers) > 1 or (odd and 2 * len(odd) >= sum(map(bool, columns))):
         warn(message)

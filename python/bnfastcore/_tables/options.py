@@ -27,7 +27,9 @@ class Layout:
 
     def __post_init__(self) -> None:
         if self.sep is not None and not (
-            len(_checks.text(self.sep, "sep")) == 1 and self.sep.isascii() and self.sep not in '"\r\n\0'
+            len(_checks.text(self.sep, "sep")) == 1
+            and self.sep.isascii()
+            and self.sep not in '"\r\n\0'
         ):
             raise InputError(f"sep must be one ASCII character, not {brief(self.sep)}")
         try:
@@ -92,7 +94,11 @@ class Values:
         given = self.missing_values
         if isinstance(given, dict):
             given = given.get(str(name))
-        return default if given is None else tuple(str(it).strip() for it in _checks.one_or_many(given))
+        return (
+            default
+            if given is None
+            else tuple(str(it).strip() for it in _checks.one_or_many(given))
+        )
 
     def bins_of(self, name: Name) -> tuple[Any, bool]:
         """Return a column's bins, and whether they were asked for by name."""

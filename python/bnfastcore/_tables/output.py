@@ -21,13 +21,17 @@ def labelled(variable: Variable, codes: NDArray[Any]) -> Any:
     labels = pa.array([label for label in variable.labels if label is not None])
     indices = pa.array(codes.astype(np.int32), mask=codes >= len(labels))
     if variable.categorical:
-        return pa.DictionaryArray.from_arrays(indices, labels, ordered=variable.categorical == "ordered")
+        return pa.DictionaryArray.from_arrays(
+            indices, labels, ordered=variable.categorical == "ordered"
+        )
     return labels.take(indices)
 
 
 def raw_table(data: Dataset) -> RawTable:
     pairs = zip(data._variables, data._codes.columns(), strict=True)
-    return RawTable(list(data.variables), [labelled(variable, column.codes()) for variable, column in pairs])
+    return RawTable(
+        list(data.variables), [labelled(variable, column.codes()) for variable, column in pairs]
+    )
 
 
 def column_like(source: Any, name: Name, column: Any) -> Any:
@@ -43,7 +47,9 @@ def table_like(source: Any, names: Sequence[Label], columns: Sequence[Any]) -> A
     kind = kind_of(source)
     if kind == "numpy":
         arrays = [column_like(source, "", column) for column in columns]
-        is_uniform = len({array.dtype.kind for array in arrays}) == 1 or all(array.dtype.kind in "iuf" for array in arrays)
+        is_uniform = len({array.dtype.kind for array in arrays}) == 1 or all(
+            array.dtype.kind in "iuf" for array in arrays
+        )
         return np.column_stack(arrays if is_uniform else [array.astype(object) for array in arrays])
     table = pa.table(list(columns), names=[spelled(name) for name in names])
     if kind == "pandas":
@@ -60,5 +66,12 @@ def with_columns(source: Any, table: RawTable, changed: Mapping[int, Any]) -> An
             frame[key] = column_like(source, key, column)
         return frame
     untouched = [it.cast(pa.string()) if table.is_text else it for it in table.columns]
-    columns = [changed[place] if place in changed else untouched[place] for place in range(len(table.names))]
-    return table_like(source, table.names, [it.combine_chunks() if isinstance(it, pa.ChunkedArray) else it for it in columns])
+    columns = [
+        changed[place] if place in changed else untouched[place]
+        for place in range(len(table.names))
+    ]
+    return table_like(
+        source,
+        table.names,
+        [it.combine_chunks() if isinstance(it, pa.ChunkedArray) else it for it in columns],
+    )

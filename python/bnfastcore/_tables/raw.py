@@ -46,7 +46,9 @@ class Distinct:
             if column.type.index_type != pa.int32() or plain != column.type.value_type:
                 column = pa.chunked_array(
                     [
-                        pa.DictionaryArray.from_arrays(it.indices.cast(pa.int32()), it.dictionary.cast(plain))
+                        pa.DictionaryArray.from_arrays(
+                            it.indices.cast(pa.int32()), it.dictionary.cast(plain)
+                        )
                         for it in column.chunks
                     ],
                     pa.dictionary(pa.int32(), plain),
@@ -54,7 +56,9 @@ class Distinct:
         else:
             column = pc.dictionary_encode(column.cast(_plain_type(name, column.type), safe=False))
         whole = column.combine_chunks()
-        indices = whole.indices.fill_null(len(whole.dictionary)) if whole.null_count else whole.indices
+        indices = (
+            whole.indices.fill_null(len(whole.dictionary)) if whole.null_count else whole.indices
+        )
         return cls(whole.dictionary, indices.to_numpy())
 
     def weights(self, counts: NDArray[np.uint32]) -> NDArray[Any]:

@@ -20,7 +20,15 @@ from bnfastcore._variables import Name, Variables
 class Rows:
     """A user's table, matched to a network's variables by name."""
 
-    def __init__(self, source: object, known: Variables, unseen: str, ignored: Collection[Name] = (), layout: Layout | None = None, values: Values | None = None) -> None:
+    def __init__(
+        self,
+        source: object,
+        known: Variables,
+        unseen: str,
+        ignored: Collection[Name] = (),
+        layout: Layout | None = None,
+        values: Values | None = None,
+    ) -> None:
         self.source, self._known, self._values = source, known, values or Values()
         if isinstance(source, Dataset) and list(source._variables) == list(known):
             self.codes, self._table = source._codes, None
@@ -32,23 +40,32 @@ class Rows:
             table.names = _names_by_position(len(table.names), known, ignored)
         # What a target's own column holds is no evidence, and need not even be valid.
         unread = set(map(str, ignored))
-        columns = [pa.nulls(table.rows) if str(name) in unread else it for name, it in zip(table.names, table.columns, strict=True)]
+        columns = [
+            pa.nulls(table.rows) if str(name) in unread else it
+            for name, it in zip(table.names, table.columns, strict=True)
+        ]
         evidence = build.RawTable(table.names, columns, table.is_text)
-        self.codes = build.conformed(evidence, known, unseen, values=self._values, optional=ignored)._codes
+        self.codes = build.conformed(
+            evidence, known, unseen, values=self._values, optional=ignored
+        )._codes
 
     def filled(self, complete: _core.Dataset) -> Any:
         """Return the table with the gaps filled from ``complete``, and all else as it was."""
         table = self._table or output.raw_table(Dataset(self._known, self.codes))
         place_of = {str(name): place for place, name in enumerate(table.names)}
         changed = {}
-        for variable, before, after in zip(self._known, self.codes.columns(), complete.columns(), strict=True):
+        for variable, before, after in zip(
+            self._known, self.codes.columns(), complete.columns(), strict=True
+        ):
             place = place_of.get(str(variable.name))
             if place is not None and not before.missing and not table.is_text:
                 continue
             codes = after.codes()
             column = output.labelled(variable, codes)
             if variable.medians is not None and place is not None:
-                numbers = ColumnEncoder(table, place, self._values, build.NO_COUNTS, variable).numbers()
+                numbers = ColumnEncoder(
+                    table, place, self._values, build.NO_COUNTS, variable
+                ).numbers()
                 is_gap = before.codes() >= len(variable.medians)
                 if not np.isnan(numbers[~is_gap]).any():  # raw numbers, not the bins' labels
                     medians = np.append(variable.medians, np.nan)

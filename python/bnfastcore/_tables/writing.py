@@ -26,7 +26,9 @@ def as_text(text: str) -> str:
 def to_csv(table: Any, sep: str = ",") -> str:
     def cells(name: str, column: Any) -> Any:
         distinct = Distinct.of(name, column)
-        spellings = [as_text(it) if isinstance(it, str) else str(it) for it in distinct.values.to_pylist()]
+        spellings = [
+            as_text(it) if isinstance(it, str) else str(it) for it in distinct.values.to_pylist()
+        ]
         return pa.array([*spellings, ""]).take(distinct.indices).to_pylist()
 
     text = io.StringIO()

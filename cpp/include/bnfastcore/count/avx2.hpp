@@ -23,7 +23,10 @@ struct Avx2 : DefaultIsa {
   static constexpr int kWidth = 8;
   static constexpr std::uint32_t kTableSize = 16;
 
-  static bool supported() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi"); }
+  static bool supported() {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi");
+  }
 
   BNFASTCORE_AVX2 static void widen(Ints& ints, const std::uint8_t* bytes) {
     ints = reinterpret_cast<Ints>(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes)));
@@ -43,8 +46,8 @@ struct Avx2 : DefaultIsa {
   /// Looks each nibble's popcount up with a byte shuffle (Mula, Kurz and Lemire 2018).
   BNFASTCORE_AVX2 static std::uint32_t intersect(const Word* a, const Word* b, Word* out,
                                                  std::size_t words) {
-    const __m256i table = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const __m256i table =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     const __m256i nibble = _mm256_set1_epi8(0x0f);
     __m256i sums = _mm256_setzero_si256();
     for (std::size_t word = 0; word < words; word += 4) {
@@ -61,7 +64,8 @@ struct Avx2 : DefaultIsa {
     return static_cast<std::uint32_t>(sums[0] + sums[1] + sums[2] + sums[3]);
   }
 
-  BNFASTCORE_AVX2 static void list(Span<const Word*> planes, std::size_t words, std::uint32_t* out) {
+  BNFASTCORE_AVX2 static void list(Span<const Word*> planes, std::size_t words,
+                                   std::uint32_t* out) {
     list_rows(planes, words, out);
   }
 

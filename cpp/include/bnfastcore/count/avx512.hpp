@@ -34,7 +34,8 @@ struct Avx512 {
   template <class Bits>
   BNFASTCORE_AVX512 static void add_bits(Bits& carry, Bits& sum, const Bits& a, const Bits& b) {
     constexpr int kOdd = 0x96;
-    constexpr int kCarryGivenSum = 0xb2;  // of (a, the new sum, b): a where a == b, else not the sum
+    constexpr int kCarryGivenSum =
+        0xb2;  // of (a, the new sum, b): a where a == b, else not the sum
     ternary<kOdd>(sum, a, b);
     carry = a;
     ternary<kCarryGivenSum>(carry, sum, b);
@@ -59,7 +60,8 @@ struct Avx512 {
   }
 
   [[gnu::target("avx512f,avx512vpopcntdq")]] static std::uint32_t intersect(const Word* a,
-                                                                            const Word* b, Word* out,
+                                                                            const Word* b,
+                                                                            Word* out,
                                                                             std::size_t words) {
     __m512i sums = _mm512_setzero_si512();
     for (std::size_t word = 0; word < words; word += 8) {

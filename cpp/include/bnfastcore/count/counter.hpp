@@ -53,8 +53,8 @@ class Counter {
 
   /// Runs the extension pass for the first lanes, with the priors of `PassInput`. Returns null if
   /// it cannot: the bit tables are not built, or the family has too many cells to bucket.
-  const float* extend(const OneHot& table, int child, Span<Variable> parents, int lanes, float cell_prior,
-                      float configuration_prior) {
+  const float* extend(const OneHot& table, int child, Span<Variable> parents, int lanes,
+                      float cell_prior, float configuration_prior) {
     if (!index_->built() || !fill_buckets(child, parents, cell_prior == 0)) return nullptr;
     const RowCounts rows = index_->rows();
     sums_.resize(table.states().size());
@@ -85,8 +85,8 @@ class Counter {
       cells *= index_->states(parent);
     }
     // Each cell also costs a call, which a short table does not repay.
-    const double limit = std::min(index_->kernel().popcount_cells,
-                                  static_cast<double>(index_->rows().plain) / 8);
+    const double limit =
+        std::min(index_->kernel().popcount_cells, static_cast<double>(index_->rows().plain) / 8);
     return planes.has(child) && cells <= limit;
   }
 
@@ -113,7 +113,8 @@ class Counter {
     }
     if (!key_rows(child, parents)) return false;
     if (!by_popcount) histogram(counts_.cells);
-    buckets_.lay_out(rows, keys_.data() + rows.plain, counts_.cells, index_->states(child), skip_pure);
+    buckets_.lay_out(rows, keys_.data() + rows.plain, counts_.cells, index_->states(child),
+                     skip_pure);
     buckets_.fill_by_keys(keys_.data());
     work_ += rows.rows + 2 * counts_.cells.size();
     return true;

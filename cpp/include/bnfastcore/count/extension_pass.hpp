@@ -45,7 +45,9 @@ template <class Isa>
 struct EntropyTerm {
   float reciprocal;
 
-  BNFASTCORE_INLINE void start(typename Isa::Floats& sum, int /*lane*/) { sum = typename Isa::Floats{}; }
+  BNFASTCORE_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
+    sum = typename Isa::Floats{};
+  }
   BNFASTCORE_INLINE void add(typename Isa::Floats& sum, const typename Isa::Ints& count) const {
     typename Isa::Floats x;
     typename Isa::Floats ln;
@@ -179,7 +181,8 @@ class BlockPass {
 
   /// Adds to each lane's sum the term of each of its states, the one without a slot too.
   template <class Term>
-  BNFASTCORE_INLINE void reduce_by(Term&& term, const Counts& counts, std::uint32_t size, float sign) {
+  BNFASTCORE_INLINE void reduce_by(Term&& term, const Counts& counts, std::uint32_t size,
+                                   float sign) {
     const int lanes = input_.lanes;
     float* const sums = sums_;
     for (const Group group : block_.groups) {

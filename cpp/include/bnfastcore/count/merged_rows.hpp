@@ -39,7 +39,8 @@ class MergedRows {
     std::vector<std::uint32_t> rows;
     std::vector<std::pair<std::uint32_t, std::uint32_t>> heavy;
     for (std::uint32_t row = 0; row < data.rows(); ++row) {
-      const std::uint32_t total = std::exchange(totals[mostly_distinct ? row : keys.data()[row]], 0);
+      const std::uint32_t total =
+          std::exchange(totals[mostly_distinct ? row : keys.data()[row]], 0);
       if (total >= heavy_from) {
         heavy.emplace_back(row, total);
       } else {

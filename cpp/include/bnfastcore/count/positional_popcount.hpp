@@ -54,7 +54,6 @@ BNFASTCORE_INLINE void count_into_bytes(const Block& block, const std::uint32_t*
   for (std::size_t offset = 0; offset < used_bytes; offset += sizeof(Bits)) {
     Bits counters[8] = {};
     for (std::size_t step = 0; step < steps; ++step) {
-
       Bits carry;
       add_rows<Isa, 4, RowBytes>(carry, counters, &block.bits[offset], rows + step * kRowsPerStep);
 #pragma GCC unroll 4

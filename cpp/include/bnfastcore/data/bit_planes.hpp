@@ -31,8 +31,8 @@ class BitPlanes {
     AlignedVector<Word>& planes = planes_[variable];
     planes.assign(words_ * column.states(), 0);
     for (std::size_t first = 0; first < rows_; first += kWordBits) {
-      slice(column.bytes() + first, std::min<std::size_t>(kWordBits, rows_ - first), column.states(),
-            &planes[first / kWordBits]);
+      slice(column.bytes() + first, std::min<std::size_t>(kWordBits, rows_ - first),
+            column.states(), &planes[first / kWordBits]);
     }
   }
 

@@ -29,7 +29,8 @@ inline void check_shape(std::size_t rows, std::size_t columns) {
   if (columns > kMaxVariables) {
     fail<TooLargeError>("the table has ", columns, " columns; the limit is ", kMaxVariables);
   }
-  if (rows > kMaxRows) fail<TooLargeError>("the table has ", rows, " rows; the limit is ", kMaxRows);
+  if (rows > kMaxRows)
+    fail<TooLargeError>("the table has ", rows, " rows; the limit is ", kMaxRows);
   if (static_cast<double>(rows) * static_cast<double>(columns) > kMaxDataCells) {
     fail<TooLargeError>("the table has ", rows, " rows of ", columns, " columns; the limit is ",
                         kMaxDataCells, " cells");
@@ -46,8 +47,8 @@ class Dataset {
  public:
   /// One vector a variable, with codes from 0. A variable has as many states as `states` declares,
   /// or else its largest code plus one. `counts` says how often each row occurred.
-  explicit Dataset(const std::vector<std::vector<int>>& columns, const std::vector<int>& states = {},
-                   std::vector<std::uint32_t> counts = {})
+  explicit Dataset(const std::vector<std::vector<int>>& columns,
+                   const std::vector<int>& states = {}, std::vector<std::uint32_t> counts = {})
       : Dataset(Encoded{encode(columns, states)}, std::move(counts)) {}
 
   int variables() const { return static_cast<int>(columns_.size()); }
@@ -113,9 +114,9 @@ class Dataset {
         largest = std::max(largest, code);
       }
       const int states = declared.empty() ? largest + 1 : limit;
-      encoded.push_back(std::make_shared<detail::Column>(codes.size(), states, [&](std::size_t row) {
-        return codes[row] == kMissing ? states : codes[row];
-      }));
+      encoded.push_back(std::make_shared<detail::Column>(
+          codes.size(), states,
+          [&](std::size_t row) { return codes[row] == kMissing ? states : codes[row]; }));
     }
     return encoded;
   }

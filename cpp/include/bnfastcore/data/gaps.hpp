@@ -15,7 +15,9 @@ namespace bnfastcore::detail {
 inline void require_no_gaps(const Dataset& data, const char* remedy) {
   for (int variable = 0; variable < data.variables(); ++variable) {
     const std::size_t missing = column_of(data, variable).missing();
-    if (missing > 0) fail("column #", variable, " is missing ", missing, " of its ", data.rows(), " values; ", remedy);
+    if (missing > 0)
+      fail("column #", variable, " is missing ", missing, " of its ", data.rows(), " values; ",
+           remedy);
   }
 }
 

@@ -55,7 +55,8 @@ class OneHot {
     }
     std::stable_sort(variables_.begin(), variables_.end(),
                      [&](int a, int b) { return data.states(a) < data.states(b); });
-    for (const int variable : variables_) states_.push_back(static_cast<float>(data.states(variable)));
+    for (const int variable : variables_)
+      states_.push_back(static_cast<float>(data.states(variable)));
     states_.resize(round_up(variables_.size(), kLanes), 1);
 
     for (int first = 0; first < lanes(); first += kLanes) {
@@ -69,7 +70,8 @@ class OneHot {
   }
 
   /// Fills a block, given each variable's count of each state. Blocks may be built at once.
-  void build(int index, const Dataset& data, const std::vector<std::vector<std::uint32_t>>& counts) {
+  void build(int index, const Dataset& data,
+             const std::vector<std::vector<std::uint32_t>>& counts) {
     Block& block = blocks_[index];
     block.bits.assign((data.rows() + 1) * block.row_bytes, 0);
     block.marginals.assign(kCellsPerBlock, 0);

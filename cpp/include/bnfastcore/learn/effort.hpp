@@ -22,7 +22,8 @@ inline double default_work(const Problem& problem) {
     pass = std::min(problem.scorers->pass_work(), 12 * rows + 2e4);
   }
   const double variables = problem.variables();
-  return problem.threads * (variables + std::min(variables, kSmallProblem)) * (kPerVariable + kPassesPerVariable * pass);
+  return problem.threads * (variables + std::min(variables, kSmallProblem)) *
+         (kPerVariable + kPassesPerVariable * pass);
 }
 
 /// For annealing a tree decomposition, after the search over orderings.
@@ -36,7 +37,9 @@ struct Allowance {
   Budget whole;
   std::optional<double> effort;
 
-  Budget for_work(double by_default) const { return whole.timed() ? whole : whole.capped(effort.value_or(1) * by_default); }
+  Budget for_work(double by_default) const {
+    return whole.timed() ? whole : whole.capped(effort.value_or(1) * by_default);
+  }
   /// For methods that end by themselves, and are limited only if the caller asks.
   Budget if_limited(double by_default) const { return effort ? for_work(by_default) : whole; }
 };

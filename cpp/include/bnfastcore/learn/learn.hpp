@@ -33,10 +33,12 @@ inline Dataset without_gaps(const Dataset& data, const Options& options) {
 }
 
 /// Insightful Searching for some of the variables, with their share of the default work.
-inline ParentSets parent_sets_of(const Dataset& data, const std::vector<int>& children, const Options& options, bool exhaustive) {
+inline ParentSets parent_sets_of(const Dataset& data, const std::vector<int>& children,
+                                 const Options& options, bool exhaustive) {
   Monitor monitor(options.progress);
   const Allowance allowance{Budget(monitor, options.time_limit), options.effort};
-  if (options.method != "auto" || options.treewidth || !options.start.empty() || !options.method_options.empty()) {
+  if (options.method != "auto" || options.treewidth || !options.start.empty() ||
+      !options.method_options.empty()) {
     fail("method, treewidth, start and method_options do not apply to parent sets");
   }
   check_distinct(children, data.variables(), "among the variables to search");
@@ -45,14 +47,18 @@ inline ParentSets parent_sets_of(const Dataset& data, const std::vector<int>& ch
   Scorers scorers(table, metric_for(options, table), problem.threads, allowance.whole);
   problem.scorers = &scorers;
   problem.base = scored(problem.base, problem);
-  const double work = default_work(problem) * static_cast<double>(children.size()) / table.variables();
-  FoundSets found = insightful_searching(problem, children, exhaustive, exhaustive ? allowance.if_limited(work) : allowance.for_work(work));
+  const double work =
+      default_work(problem) * static_cast<double>(children.size()) / table.variables();
+  FoundSets found =
+      insightful_searching(problem, children, exhaustive,
+                           exhaustive ? allowance.if_limited(work) : allowance.for_work(work));
   if (found.overflowed) refuse_overflow(problem);
   return ParentSetsAccess::make(std::move(found.caches), found.complete);
 }
 
 /// The score of each family, given as its parents and then its child.
-inline std::vector<double> family_scores(const Dataset& data, const Scopes& families, const Options& options) {
+inline std::vector<double> family_scores(const Dataset& data, const Scopes& families,
+                                         const Options& options) {
   const Dataset table = without_gaps(data, options);
   const CountIndex index(table);  // a few families do not repay bit tables
   const Metric metric = metric_for(options, table);
@@ -64,7 +70,8 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
     if (family.empty()) fail("a family needs a child");
     const std::vector<Variable> parents(family.begin(), family.end() - 1);
     if (!(scorers[worker].configurations(parents) < 1e290)) {
-      fail<TooLargeError>("the ", parents.size(), " parents of #", family.back(), " have too many configurations for a score");
+      fail<TooLargeError>("the ", parents.size(), " parents of #", family.back(),
+                          " have too many configurations for a score");
     }
     scores[number] = scorers[worker].score(family.back(), parents);
   });
@@ -87,19 +94,22 @@ inline Result learn(const Dataset& data, const Options& options = {}) {
 inline Result learn(const ParentSets& sets, const Options& options = {}) {
   detail::Monitor monitor(options.progress);
   const detail::Allowance allowance{detail::Budget(monitor, options.time_limit), options.effort};
-  return detail::search_given(detail::ParentSetsAccess::caches(sets), sets.complete(), options, allowance);
+  return detail::search_given(detail::ParentSetsAccess::caches(sets), sets.complete(), options,
+                              allowance);
 }
 
 /// Insightful Searching. An exhaustive search goes on until it has every useful set, unless the
 /// options limit it.
-inline ParentSets parent_sets(const Dataset& data, const Options& options = {}, bool exhaustive = false) {
+inline ParentSets parent_sets(const Dataset& data, const Options& options = {},
+                              bool exhaustive = false) {
   return detail::parent_sets_of(data, detail::indices(data.variables()), options, exhaustive);
 }
 
 /// The score of any acyclic graph. Reads the options on the score, missing values and threads.
 inline double score(const Dataset& data, const Parents& parents, const Options& options = {}) {
   detail::check_graph(parents, data.variables());
-  const std::vector<double> scores = detail::family_scores(data, detail::families_of(parents), options);
+  const std::vector<double> scores =
+      detail::family_scores(data, detail::families_of(parents), options);
   return std::accumulate(scores.begin(), scores.end(), 0.0);
 }
 

@@ -42,7 +42,8 @@ Ending run_k_trees(Run& run) {
   const Problem& problem = run.problem;
   if (run.width() == 0) return Ending::kProven;
   const double work = default_work(problem);
-  const Budget budget = EndsByItself ? run.allowance.if_limited(work) : run.allowance.for_work(work);
+  const Budget budget =
+      EndsByItself ? run.allowance.if_limited(work) : run.allowance.for_work(work);
   const Budget scoring = run.allowance.for_work(work).share(kParentSetsShare);
   if (problem.variables() > run.width() + 1) {
     return search_parent_sets(run, scoring, budget, [&](const Caches& caches, const Budget& rest) {
@@ -84,13 +85,16 @@ inline const Method& checked_method(const Options& options) {
     names += (names.empty() ? "" : ", ") + std::string(method.name);
     if (method.name != options.method) continue;
     if (method.treewidth == (options.treewidth ? Treewidth::kRefused : Treewidth::kNeeded)) {
-      fail("the method ", method.name, options.treewidth ? " cannot bound the treewidth; use auto or anneal" : " needs a treewidth");
+      fail("the method ", method.name,
+           options.treewidth ? " cannot bound the treewidth; use auto or anneal"
+                             : " needs a treewidth");
     }
     if (!options.required.empty() && !method.honours_required) {
       fail("the method ", method.name, " cannot honour required arcs; use auto or anneal");
     }
     for (const auto& [name, value] : options.method_options) {
-      if (name.empty() || name != method.own_option) fail("the method ", method.name, " has no option '", name, "'");
+      if (name.empty() || name != method.own_option)
+        fail("the method ", method.name, " has no option '", name, "'");
     }
     return method;
   }

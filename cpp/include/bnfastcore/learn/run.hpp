@@ -23,16 +23,20 @@ struct Run {
 
   /// Beyond this no table could be stored, and a larger bound would only cost memory.
   static constexpr int kWidestSearched = 255;
-  int width() const { return std::min({options.treewidth.value_or(0), problem.variables() - 1, kWidestSearched}); }
+  int width() const {
+    return std::min({options.treewidth.value_or(0), problem.variables() - 1, kWidestSearched});
+  }
 };
 
 /// Runs `search(caches, budget)` on the given parent sets, or on those that Insightful Searching
 /// finds in the first part of the budget.
 template <class Search>
-Ending search_parent_sets(const Run& run, const Budget& scoring, const Budget& budget, const Search& search) {
+Ending search_parent_sets(const Run& run, const Budget& scoring, const Budget& budget,
+                          const Search& search) {
   const Problem& problem = run.problem;
   FoundSets found{{}, problem.given_complete, true, false};
-  if (problem.given == nullptr) found = insightful_searching(problem, indices(problem.variables()), false, scoring);
+  if (problem.given == nullptr)
+    found = insightful_searching(problem, indices(problem.variables()), false, scoring);
   const Caches& caches = problem.given == nullptr ? found.caches : *problem.given;
   const Ending ending = search(caches, budget.share(1));
   double bound = 0;

@@ -27,7 +27,8 @@ inline Ending anneal_bounded(const Run& run) {
     // The same work as the unbounded search, so a bound that does not bind costs nothing.
     const Budget warming = run.allowance.for_work(default_work(problem));
     if (!annealer.start(warming)) return Ending::kFirstPassCut;
-    if (!annealer.warm(warming)) annealer.run(run.allowance.for_work(default_bounded_work(problem)));
+    if (!annealer.warm(warming))
+      annealer.run(run.allowance.for_work(default_bounded_work(problem)));
     return Ending::kBudgetSpent;
   }
   if (!annealer.start(whole)) return Ending::kFirstPassCut;
@@ -44,19 +45,23 @@ inline Ending anneal_bounded(const Run& run) {
 
 inline Ending run_anneal(Run& run) {
   run.method = "anneal";
-  if (run.problem.constraints.max_parents == 0 || run.problem.variables() == 1) return Ending::kProven;
+  if (run.problem.constraints.max_parents == 0 || run.problem.variables() == 1)
+    return Ending::kProven;
   if (!run.options.treewidth) return anneal_unbounded(run);
-  return run.problem.constraints.max_parents == 1 || run.width() == 1 ? run_forest(run) : anneal_bounded(run);
+  return run.problem.constraints.max_parents == 1 || run.width() == 1 ? run_forest(run)
+                                                                      : anneal_bounded(run);
 }
 
 /// Exact search where it is sure to take no longer than annealing would, otherwise annealing.
 inline Ending run_auto(Run& run) {
-  constexpr double kQuick = 4e8;  // work a thread that is worth a proof, whatever the default effort
+  constexpr double kQuick =
+      4e8;  // work a thread that is worth a proof, whatever the default effort
   const Problem& problem = run.problem;
   const Allowance& allowance = run.allowance;
   const double affordable = allowance.whole.timed()
                                 ? allowance.whole.work_left(problem.threads) / 2
-                                : allowance.effort.value_or(1) * std::max(default_work(problem), kQuick * problem.threads);
+                                : allowance.effort.value_or(1) *
+                                      std::max(default_work(problem), kQuick * problem.threads);
   const bool is_forest = run.options.treewidth && problem.constraints.max_parents <= 1;
   if (is_forest || foreseen_exact_work(problem) > affordable) return run_anneal(run);
 

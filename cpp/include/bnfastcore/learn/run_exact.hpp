@@ -54,7 +54,8 @@ inline Ending run_exact(Run& run) {
     OrderingAnnealer annealer(problem);
     if (!annealer.start(budget, run.best)) return Ending::kFirstPassCut;
     if (problem.given == nullptr) check_exact_fits(annealer.cached_sets(), problem.memory);
-    annealer.run(budget.share(kAnnealingShare).capped(kAnnealingShare * default_work(problem)), run.best);
+    annealer.run(budget.share(kAnnealingShare).capped(kAnnealingShare * default_work(problem)),
+                 run.best);
   }
   const std::optional<Graph> optimum = solve_exactly(problem, budget);
   if (!optimum) return Ending::kBudgetSpent;
@@ -68,7 +69,8 @@ inline Ending run_forest(Run& run) {
   run.method = "forest";
   FoundSets found{{}, problem.given_complete, true, false};
   if (problem.given == nullptr) {
-    found = insightful_searching(problem, indices(problem.variables()), true, run.allowance.whole.share(0.8));
+    found = insightful_searching(problem, indices(problem.variables()), true,
+                                 run.allowance.whole.share(0.8));
   }
   const Graph forest = optimal_forest(problem.given == nullptr ? found.caches : *problem.given);
   // In a forest, children may simply go before their parents.

@@ -29,7 +29,9 @@ inline Graph scored(Graph graph, const Problem& problem) {
       return;
     }
     const Cache& cache = (*problem.given)[child];
-    family = *std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) { return family.parents.includes(set.parents); });
+    family = *std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) {
+      return family.parents.includes(set.parents);
+    });
   });
   return graph;
 }
@@ -44,19 +46,26 @@ inline const char* stop_reason(Ending ending, const Budget& budget) {
 }
 
 /// `earlier` is a further result to start from, known to obey the options.
-inline Result search(Problem& problem, const Options& options, const Allowance& allowance, const Result* earlier = nullptr) {
+inline Result search(Problem& problem, const Options& options, const Allowance& allowance,
+                     const Result* earlier = nullptr) {
   const Method& method = checked_method(options);
   Incumbent best(allowance.whole.monitor());
   Run run{problem, options, allowance, best, options.method};
-  const auto begin_with = [&](const Graph& graph, const std::vector<int>& order, const char* whose_arcs) {
-    best.offer(graph, options.treewidth ? order_or_refuse(graph, order, run.width(), whose_arcs) : std::vector<int>{});
+  const auto begin_with = [&](const Graph& graph, const std::vector<int>& order,
+                              const char* whose_arcs) {
+    best.offer(graph, options.treewidth ? order_or_refuse(graph, order, run.width(), whose_arcs)
+                                        : std::vector<int>{});
   };
   problem.base = scored(problem.base, problem);
   begin_with(problem.base, options.start_order, "the required arcs");
-  if (!options.start.empty()) begin_with(scored(checked_start(options, problem), problem), options.start_order, "the arcs of start");
+  if (!options.start.empty())
+    begin_with(scored(checked_start(options, problem), problem), options.start_order,
+               "the arcs of start");
   if (earlier != nullptr) {
     const char* const whose_arcs = "the last round's arcs";
-    begin_with(scored(checked_families(earlier->parents, problem.constraints, options, whose_arcs), problem), earlier->elimination_order, whose_arcs);
+    begin_with(scored(checked_families(earlier->parents, problem.constraints, options, whose_arcs),
+                      problem),
+               earlier->elimination_order, whose_arcs);
   }
 
   const Ending ending = method.run(run);
@@ -66,16 +75,25 @@ inline Result search(Problem& problem, const Options& options, const Allowance& 
   result.score = best.score();
   result.elimination_order = best.elimination_order();
   if (!find_cycle(result.parents).empty() ||
-      (options.treewidth && (result.elimination_order.size() != result.parents.size() ||
-                             EliminationTree(families_of(result.parents), result.elimination_order).width() > *options.treewidth))) {
-    throw std::logic_error("bug: the method " + run.method + " returned a network that is not valid");
+      (options.treewidth &&
+       (result.elimination_order.size() != result.parents.size() ||
+        EliminationTree(families_of(result.parents), result.elimination_order).width() >
+            *options.treewidth))) {
+    throw std::logic_error("bug: the method " + run.method +
+                           " returned a network that is not valid");
   }
   const Monitor& monitor = allowance.whole.monitor();
-  result.report = {run.method, monitor.seconds(), monitor.work(), best.trace(), stop_reason(ending, allowance.whole), ending == Ending::kProven};
+  result.report = {run.method,
+                   monitor.seconds(),
+                   monitor.work(),
+                   best.trace(),
+                   stop_reason(ending, allowance.whole),
+                   ending == Ending::kProven};
   return result;
 }
 
-inline Result search_data(const Dataset& data, const Options& options, const Allowance& allowance, const Result* earlier = nullptr) {
+inline Result search_data(const Dataset& data, const Options& options, const Allowance& allowance,
+                          const Result* earlier = nullptr) {
   checked_method(options);
   Problem problem = constrained_problem(options, data.variables(), states_of(data));
   Scorers scorers(data, metric_for(options, data), problem.threads, allowance.whole);
@@ -83,17 +101,21 @@ inline Result search_data(const Dataset& data, const Options& options, const All
   return search(problem, options, allowance, earlier);
 }
 
-inline Result search_given(const Caches& caches, bool complete, const Options& options, const Allowance& allowance) {
-  if (options.score != "bic" || options.equivalent_sample_size != 1) fail("parent sets are already scored, so the score cannot be chosen");
+inline Result search_given(const Caches& caches, bool complete, const Options& options,
+                           const Allowance& allowance) {
+  if (options.score != "bic" || options.equivalent_sample_size != 1)
+    fail("parent sets are already scored, so the score cannot be chosen");
   Problem problem = constrained_problem(options, static_cast<int>(caches.size()), {});
   Caches allowed(caches.size());
   for (int child = 0; child < problem.variables(); ++child) {
-    std::copy_if(caches[child].begin(), caches[child].end(), std::back_inserter(allowed[child]),
-                 [&](const ScoredSet& set) { return problem.constraints.admits(child, set.parents); });
+    std::copy_if(
+        caches[child].begin(), caches[child].end(), std::back_inserter(allowed[child]),
+        [&](const ScoredSet& set) { return problem.constraints.admits(child, set.parents); });
     const ParentSet& required = problem.constraints.required[child];
     if (!allowed[child].empty() && allowed[child].back().parents == required) continue;
     if (required.empty()) fail("the parent sets of #", child, " lack the empty set");
-    fail("the parent sets have no score for exactly the required arcs ", arcs_into(child, {required.begin(), required.end()}), "; learn from the data instead");
+    fail("the parent sets have no score for exactly the required arcs ",
+         arcs_into(child, {required.begin(), required.end()}), "; learn from the data instead");
   }
   problem.given = &allowed;
   // Pruning may have dropped a set for the sake of a subset that lacks a required parent.

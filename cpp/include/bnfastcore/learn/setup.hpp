@@ -31,7 +31,8 @@ inline std::string arcs_into(int child, const std::vector<int>& parents) {
 
 inline void check_numbers(const Options& options) {
   const auto check_positive = [](std::optional<double> value, const char* name) {
-    if (value && !(*value > 0 && *value <= 1e9)) fail(name, " must be above 0 and at most 1e9, not ", *value);
+    if (value && !(*value > 0 && *value <= 1e9))
+      fail(name, " must be above 0 and at most 1e9, not ", *value);
   };
   check_positive(options.time_limit, "time_limit");
   check_positive(options.effort, "effort");
@@ -53,19 +54,22 @@ inline Parents required_parents(const Options& options, int variables) {
 }
 
 /// Checks a graph that the user gave against the constraints on single families.
-inline Graph checked_families(const Parents& parents, const Constraints& constraints, const Options& options, const char* whose_arcs) {
+inline Graph checked_families(const Parents& parents, const Constraints& constraints,
+                              const Options& options, const char* whose_arcs) {
   Graph graph(parents.size());
   for (int child = 0; child < static_cast<int>(parents.size()); ++child) {
     const std::size_t most = constraints.max_parents;
     if (parents[child].size() > most) {
       const char* const limit = options.max_parents == static_cast<int>(most) ? "max_parents="
-                                : options.treewidth == static_cast<int>(most) ? "treewidth="
-                                                                              : "the limit on parents, ";
+                                : options.treewidth == static_cast<int>(most)
+                                    ? "treewidth="
+                                    : "the limit on parents, ";
       fail(whose_arcs, " ", arcs_into(child, parents[child]), " exceed ", limit, most);
     }
     for (const int parent : parents[child]) {
       if (!constraints.allows(parent, child)) {
-        fail(whose_arcs, " include ", arcs_into(child, {parent}), ", which is forbidden or goes against the tiers");
+        fail(whose_arcs, " include ", arcs_into(child, {parent}),
+             ", which is forbidden or goes against the tiers");
       }
       graph[child].parents.insert(parent);
     }
@@ -74,15 +78,18 @@ inline Graph checked_families(const Parents& parents, const Constraints& constra
 }
 
 /// The problem without its scores. `states` is empty where there is no data.
-inline Problem constrained_problem(const Options& options, int variables, const std::vector<int>& states) {
+inline Problem constrained_problem(const Options& options, int variables,
+                                   const std::vector<int>& states) {
   check_numbers(options);
   Problem problem(variables);
   problem.threads = thread_count(options.threads);
   problem.seed = options.seed;
-  problem.memory = options.memory_limit ? static_cast<double>(*options.memory_limit)
-                                        : std::max(kDefaultMemory, kDefaultMemoryPerVariable * variables);
+  problem.memory = options.memory_limit
+                       ? static_cast<double>(*options.memory_limit)
+                       : std::max(kDefaultMemory, kDefaultMemoryPerVariable * variables);
   Constraints& constraints = problem.constraints;
-  constraints.max_parents = std::min({kMaxParents, options.max_parents.value_or(kMaxParents), options.treewidth.value_or(kMaxParents)});
+  constraints.max_parents = std::min({kMaxParents, options.max_parents.value_or(kMaxParents),
+                                      options.treewidth.value_or(kMaxParents)});
   for (const auto& [parent, child] : options.forbidden) {
     check_variable(parent, variables);
     check_variable(child, variables);
@@ -92,14 +99,16 @@ inline Problem constrained_problem(const Options& options, int variables, const 
   for (std::size_t tier = 0; tier < options.tiers.size(); ++tier) {
     for (const int variable : options.tiers[tier]) {
       check_variable(variable, variables);
-      if (constraints.tier[variable] != Constraints::kNoTier) fail("#", variable, " is listed twice in the tiers");
+      if (constraints.tier[variable] != Constraints::kNoTier)
+        fail("#", variable, " is listed twice in the tiers");
       constraints.tier[variable] = static_cast<int>(tier);
     }
   }
   const Parents required = required_parents(options, variables);
   if (!states.empty()) table_sizes(states, required);
   problem.base = checked_families(required, constraints, options, "the required arcs");
-  for (int child = 0; child < variables; ++child) constraints.required[child] = problem.base[child].parents;
+  for (int child = 0; child < variables; ++child)
+    constraints.required[child] = problem.base[child].parents;
   return problem;
 }
 
@@ -109,7 +118,8 @@ inline Graph checked_start(const Options& options, const Problem& problem) {
   Parents parents = options.start;
   for (int child = 0; child < problem.variables(); ++child) {
     for (const int parent : problem.constraints.required[child]) {
-      if (std::count(parents[child].begin(), parents[child].end(), parent) == 0) parents[child].push_back(parent);
+      if (std::count(parents[child].begin(), parents[child].end(), parent) == 0)
+        parents[child].push_back(parent);
     }
   }
   check_graph(parents, problem.variables(), "the arcs of start and the required ones");
@@ -117,7 +127,8 @@ inline Graph checked_start(const Options& options, const Problem& problem) {
 }
 
 /// An elimination order that shows a graph of the user's to fit: `known`, or a heuristic's.
-inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<int>& known, int width, const char* whose_arcs) {
+inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<int>& known,
+                                        int width, const char* whose_arcs) {
   const Parents parents = parents_of(graph);
   const Scopes families = families_of(parents);
   if (!known.empty()) check_order(known, graph.size());
@@ -131,9 +142,11 @@ inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<in
     std::vector<int> clique = tree.separator(variable);
     clique.push_back(variable);
     for (const int member : clique) {
-      if (!parents[member].empty()) arcs += (arcs.empty() ? "" : ", ") + arcs_into(member, parents[member]);
+      if (!parents[member].empty())
+        arcs += (arcs.empty() ? "" : ", ") + arcs_into(member, parents[member]);
     }
-    fail(whose_arcs, " do not fit treewidth=", width, ": the narrowest order found has width ", tree.width(), ", around ", arcs);
+    fail(whose_arcs, " do not fit treewidth=", width, ": the narrowest order found has width ",
+         tree.width(), ", around ", arcs);
   }
   return order;
 }

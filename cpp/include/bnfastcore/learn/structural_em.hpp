@@ -38,13 +38,17 @@ class StructuralEm {
       // Time that is short goes to fewer rounds, each long enough to fill the gaps once.
       const double affordable = filling.work_left(problem_.threads) / (kFillsPerRound * fill_work_);
       if (done > 0 && affordable < 0.5) break;
-      narrow = round(filling.share(1 / std::clamp<double>(affordable, 1, rounds - done)), filling, narrow);
+      narrow = round(filling.share(1 / std::clamp<double>(affordable, 1, rounds - done)), filling,
+                     narrow);
     }
 
     // Only annealing can build on the narrow network; other methods keep to their own results.
     const bool builds_on = narrow && (options_.method == "auto" || options_.method == "anneal");
-    Result result = search_data(completed_, options_, {allowance_.whole.share(0.6), allowance_.effort}, builds_on ? &*narrow : nullptr);
-    result.model = fitted(result, kLastIterations, allowance_.whole.capped(kLastFills * fill_work_));
+    Result result =
+        search_data(completed_, options_, {allowance_.whole.share(0.6), allowance_.effort},
+                    builds_on ? &*narrow : nullptr);
+    result.model =
+        fitted(result, kLastIterations, allowance_.whole.capped(kLastFills * fill_work_));
     result.completed = completed_;
     const Monitor& monitor = allowance_.whole.monitor();
     Report& report = result.report;
@@ -74,7 +78,8 @@ class StructuralEm {
   static Dataset spread_counts(const Dataset& data) {
     constexpr std::size_t kEnoughRows = 200'000;
     if (DatasetAccess::counts(data).empty()) return data;
-    const std::size_t most = std::max<std::size_t>(1, data.observations() / std::max(kEnoughRows, data.rows()));
+    const std::size_t most =
+        std::max<std::size_t>(1, data.observations() / std::max(kEnoughRows, data.rows()));
     std::vector<std::uint32_t> rows;
     std::vector<std::uint32_t> counts;
     for (std::uint32_t row = 0; row < data.rows(); ++row) {
@@ -89,23 +94,30 @@ class StructuralEm {
   /// EM closes in on its answer at a rate set by the share of the information that is missing.
   int planned_rounds() const {
     double missing = 0;
-    for (const auto& column : DatasetAccess::columns(data_)) missing += static_cast<double>(column->missing());
-    return std::min(14, 3 + static_cast<int>(20 * missing / static_cast<double>(data_.rows()) / data_.variables()));
+    for (const auto& column : DatasetAccess::columns(data_))
+      missing += static_cast<double>(column->missing());
+    return std::min(14, 3 + static_cast<int>(20 * missing / static_cast<double>(data_.rows()) /
+                                             data_.variables()));
   }
 
   int narrow_width() const {
     if (options_.treewidth) return *options_.treewidth;
     double log_states = 0;
-    for (const int states : states_of(data_)) log_states += std::log(std::max(2, states)) / data_.variables();
+    for (const int states : states_of(data_))
+      log_states += std::log(std::max(2, states)) / data_.variables();
     const Scopes required = families_of(parents_of(problem_.base));
-    const std::vector<int> order = best_order(required, std::vector<int>(required.size(), 2), Prefer::kNarrow);
-    return std::max({2, static_cast<int>(std::log(kCliqueCells) / log_states) - 1, EliminationTree(required, order).width()});
+    const std::vector<int> order =
+        best_order(required, std::vector<int>(required.size(), 2), Prefer::kNarrow);
+    return std::max({2, static_cast<int>(std::log(kCliqueCells) / log_states) - 1,
+                     EliminationTree(required, order).width()});
   }
 
   Model fitted(const Result& result, int iterations, const Budget& budget) const {
     budget.monitor().enter("parameters");
-    const Model counted = model_from(count_families(completed_, result.parents, problem_.threads), states_of(data_), result.parents, kDefaultPrior);
-    return improve_by_em(counted, data_, result.elimination_order, kDefaultPrior, iterations, problem_.threads, budget);
+    const Model counted = model_from(count_families(completed_, result.parents, problem_.threads),
+                                     states_of(data_), result.parents, kDefaultPrior);
+    return improve_by_em(counted, data_, result.elimination_order, kDefaultPrior, iterations,
+                         problem_.threads, budget);
   }
 
   Result round(const Budget& budget, const Budget& all_rounds, const std::optional<Result>& last) {
@@ -115,16 +127,21 @@ class StructuralEm {
     narrow.treewidth = narrow_width();
     narrow.seed = random_.next();
     if (!options_.treewidth) narrow.start.clear();
-    Result result = search_data(completed_, narrow, {budget.share(0.5), kRoundEffort * allowance_.effort.value_or(1)}, last ? &*last : nullptr);
+    Result result = search_data(completed_, narrow,
+                                {budget.share(0.5), kRoundEffort * allowance_.effort.value_or(1)},
+                                last ? &*last : nullptr);
 
-    const CompiledModel compiled(fitted(result, kIterationsPerRound, budget.share(0.7)), result.elimination_order);
+    const CompiledModel compiled(fitted(result, kIterationsPerRound, budget.share(0.7)),
+                                 result.elimination_order);
     budget.monitor().enter("filling gaps");
     const std::uint64_t seed = random_.next();
     const double before = budget.monitor().work();
-    completed_ = fill_gaps(compiled, data_, problem_.threads, all_rounds, [&](Inference& inference, std::size_t row) {
-                   Random random(seed, row);
-                   inference.draw(random);
-                 }).value_or(completed_);
+    completed_ = fill_gaps(compiled, data_, problem_.threads, all_rounds,
+                           [&](Inference& inference, std::size_t row) {
+                             Random random(seed, row);
+                             inference.draw(random);
+                           })
+                     .value_or(completed_);
     fill_work_ = std::max(1.0, budget.monitor().work() - before);
     return result;
   }

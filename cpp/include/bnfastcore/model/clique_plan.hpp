@@ -24,7 +24,9 @@ class CliquePlan {
     question_.observed.clear();  // matches nothing, in case this throws
     const Model& model = compiled.model();
     const std::vector<std::uint8_t>& needed = relevance_.needed(compiled, question);
-    const auto hidden = [&](int variable) { return needed[variable] != 0 && question.observed[variable] == 0; };
+    const auto hidden = [&](int variable) {
+      return needed[variable] != 0 && question.observed[variable] == 0;
+    };
     tables_.clear();
     variables_.clear();
     for (int variable = 0; variable < model.variables(); ++variable) {
@@ -39,7 +41,8 @@ class CliquePlan {
     // Part of a graph can have a far better order than its share of the whole graph's.
     const bool whole = cliques() == model.variables() && !question.joint;
     if (!whole && cells_ > kCellsWorthReordering * cliques()) {
-      std::vector<int> order = best_order(scopes_, states_, Prefer::kSmallTables, indices(variables_.size()));
+      std::vector<int> order =
+          best_order(scopes_, states_, Prefer::kSmallTables, indices(variables_.size()));
       for (int& clique : order) clique = variables_[clique];
       variables_ = order;
       build(model, question);

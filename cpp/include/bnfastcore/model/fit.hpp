@@ -46,12 +46,15 @@ inline Tallies count_families(const Dataset& data, const Parents& parents, int t
 }
 
 /// Adds the prior to every cell and normalises. A row with nothing in it becomes uniform.
-inline Model model_from(Tallies tallies, const std::vector<int>& states, const Parents& parents, double prior) {
+inline Model model_from(Tallies tallies, const std::vector<int>& states, const Parents& parents,
+                        double prior) {
   for (std::size_t child = 0; child < states.size(); ++child) {
     const int size = states[child];
     for (auto row = tallies[child].begin(); row != tallies[child].end(); row += size) {
       const double total = std::accumulate(row, row + size, prior * size);
-      std::transform(row, row + size, row, [&](double count) { return total > 0 ? (count + prior) / total : 1.0 / size; });
+      std::transform(row, row + size, row, [&](double count) {
+        return total > 0 ? (count + prior) / total : 1.0 / size;
+      });
     }
   }
   return {states, parents, std::move(tallies)};
@@ -59,8 +62,8 @@ inline Model model_from(Tallies tallies, const std::vector<int>& states, const P
 
 /// Improves a model by EM for at most `iterations`, or until the budget ends. `order` is as for
 /// `CompiledModel`.
-inline Model improve_by_em(Model model, const Dataset& data, const std::vector<int>& order, double prior,
-                           int iterations, int threads, const Budget& budget) {
+inline Model improve_by_em(Model model, const Dataset& data, const std::vector<int>& order,
+                           double prior, int iterations, int threads, const Budget& budget) {
   constexpr double kMostCellsPerRow = 1 << 20;
   constexpr double kConvergedPerRow = 1e-4;  // nats gained by an iteration
   double before = -kInfinity;
@@ -68,20 +71,26 @@ inline Model improve_by_em(Model model, const Dataset& data, const std::vector<i
     const CompiledModel compiled(model, order);
     std::vector<Tallies> parts(threads, empty_tallies(model.states(), model.parents()));
     std::vector<double> likelihoods(data.rows());
-    const bool whole = for_each_row(compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int part) {
-      const double count = count_of(data, row);
-      if (count > 0) likelihoods[row] = count * inference.add_expected_counts(parts[part], count, kMostCellsPerRow);
-    });
+    const bool whole = for_each_row(
+        compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int part) {
+          const double count = count_of(data, row);
+          if (count > 0)
+            likelihoods[row] =
+                count * inference.add_expected_counts(parts[part], count, kMostCellsPerRow);
+        });
     if (!whole) break;
     Tallies& sum = parts.front();
     for (auto part = parts.begin() + 1; part != parts.end(); ++part) {
       for (std::size_t child = 0; child < sum.size(); ++child) {
-        std::transform(sum[child].begin(), sum[child].end(), (*part)[child].begin(), sum[child].begin(), std::plus<>());
+        std::transform(sum[child].begin(), sum[child].end(), (*part)[child].begin(),
+                       sum[child].begin(), std::plus<>());
       }
     }
     model = model_from(std::move(sum), model.states(), model.parents(), prior);
     const double likelihood = std::accumulate(likelihoods.begin(), likelihoods.end(), 0.0);
-    if (likelihood - std::exchange(before, likelihood) < kConvergedPerRow * static_cast<double>(data.observations())) break;
+    if (likelihood - std::exchange(before, likelihood) <
+        kConvergedPerRow * static_cast<double>(data.observations()))
+      break;
   }
   return model;
 }
@@ -92,16 +101,19 @@ inline constexpr int kMostEmIterations = 100;
 }  // namespace detail
 
 /// Fits each table with `prior` added to the count of every cell; 0 is maximum likelihood.
-inline Model fit(const Dataset& data, const Parents& parents, double prior = detail::kDefaultPrior, const BatchOptions& options = {}) {
+inline Model fit(const Dataset& data, const Parents& parents, double prior = detail::kDefaultPrior,
+                 const BatchOptions& options = {}) {
   detail::check_graph(parents, data.variables());
   if (!(prior >= 0 && prior <= 1e12)) detail::fail("prior must be from 0 to 1e12, not ", prior);
   const int threads = detail::thread_count(options.threads);
   // EM cannot move a parameter away from 0, so it starts from a smoothed model whatever the prior.
-  Model model = detail::model_from(detail::count_families(data, parents, threads), detail::states_of(data), parents,
-                                   data.has_missing() ? detail::kDefaultPrior : prior);
+  Model model =
+      detail::model_from(detail::count_families(data, parents, threads), detail::states_of(data),
+                         parents, data.has_missing() ? detail::kDefaultPrior : prior);
   if (!data.has_missing()) return model;
   detail::Monitor monitor(options.progress);
-  model = detail::improve_by_em(model, data, {}, prior, detail::kMostEmIterations, threads, detail::Budget(monitor));
+  model = detail::improve_by_em(model, data, {}, prior, detail::kMostEmIterations, threads,
+                                detail::Budget(monitor));
   if (monitor.cancelled()) detail::fail("cancelled");
   return model;
 }

@@ -20,7 +20,10 @@ namespace bnfastcore::detail {
 class Inference {
  public:
   explicit Inference(const CompiledModel& compiled)
-      : compiled_(&compiled), main_(compiled), checker_(compiled), values_(compiled.model().variables()) {
+      : compiled_(&compiled),
+        main_(compiled),
+        checker_(compiled),
+        values_(compiled.model().variables()) {
     question_.observed.resize(values_.size());
   }
 
@@ -53,7 +56,8 @@ class Inference {
   /// Writes the targets' posteriors one after another.
   void marginals(const std::vector<int>& targets, double* out) {
     // Many local questions can be within reach when the one tree for all of them is not.
-    const bool together = targets.size() == 1 || plan(main_, targets, Needs::kNearby) <= kMaxModelCells;
+    const bool together =
+        targets.size() == 1 || plan(main_, targets, Needs::kNearby) <= kMaxModelCells;
     if (together) find_posteriors(targets, false);
     for (const int target : targets) {
       if (!together) find_posteriors({target}, false);
@@ -74,7 +78,8 @@ class Inference {
     require_possible(main_.collect(values_.data(), Combine::kMax));
     main_.complete(values_.data(), [](int states, const auto& weight) {
       int best = 0;
-      for (int state = 1; state < states; ++state) best = weight(state) > weight(best) ? state : best;
+      for (int state = 1; state < states; ++state)
+        best = weight(state) > weight(best) ? state : best;
       return best;
     });
   }
@@ -92,9 +97,11 @@ class Inference {
 
   /// The E-step for one row; returns its log-likelihood. A row whose tree would pass `most_cells`
   /// adds only its wholly observed families, and returns 0.
-  double add_expected_counts(std::vector<std::vector<double>>& counts, double weight, double most_cells) {
+  double add_expected_counts(std::vector<std::vector<double>>& counts, double weight,
+                             double most_cells) {
     if (plan(main_, {}, Needs::kAncestors) > most_cells) {
-      for_each_observed_family([&](int child, std::size_t entry) { counts[child][entry] += weight; });
+      for_each_observed_family(
+          [&](int child, std::size_t entry) { counts[child][entry] += weight; });
       return 0;
     }
     const double log_likelihood = main_.collect(values_.data());
@@ -106,14 +113,17 @@ class Inference {
 
   /// The work of the last answer.
   Work work() const {
-    return 40 * values_.size() + static_cast<Work>(300 * main_.tree().cliques() + 6 * std::min(main_.tree().cells(), 1e6));
+    return 40 * values_.size() + static_cast<Work>(300 * main_.tree().cliques() +
+                                                   6 * std::min(main_.tree().cells(), 1e6));
   }
 
  private:
-  /// Evidence far from the targets is checked for being possible if its tree is no larger than this.
+  /// Evidence far from the targets is checked for being possible if its tree is no larger than
+  /// this.
   static constexpr double kCellsToCheck = 1 << 22;
 
-  double plan(Propagator& propagator, const std::vector<int>& targets, Needs needs, bool joint = false) {
+  double plan(Propagator& propagator, const std::vector<int>& targets, Needs needs,
+              bool joint = false) {
     question_.targets = targets;
     question_.needs = needs;
     question_.joint = joint;
@@ -123,8 +133,9 @@ class Inference {
   void plan_or_refuse(const std::vector<int>& targets, Needs needs, bool joint = false) {
     const double cells = plan(main_, targets, needs, joint);
     if (cells <= kMaxModelCells) return;
-    fail<TooLargeError>("exact inference for this question needs tables of ", readable_bytes(cells * sizeof(double)),
-                        ", at width ", main_.tree().width(), "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
+    fail<TooLargeError>("exact inference for this question needs tables of ",
+                        readable_bytes(cells * sizeof(double)), ", at width ", main_.tree().width(),
+                        "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
                         ". Learn the network with treewidth=, or observe more variables");
   }
 
@@ -139,11 +150,13 @@ class Inference {
     require_possible(main_.collect(values_.data()));
     main_.distribute();
     if (!compiled_->has_zeros()) return;
-    // Tables that were left out do not change the answer, unless one of them rules the evidence out.
+    // Tables that were left out do not change the answer, unless one of them rules the evidence
+    // out.
     for_each_observed_family([&](int child, std::size_t entry) {
       if (compiled_->model().table(child)[entry] == 0) require_possible(-kInfinity);
     });
-    if (main_.tree().cliques() < std::count(question_.observed.begin(), question_.observed.end(), 0) &&
+    if (main_.tree().cliques() <
+            std::count(question_.observed.begin(), question_.observed.end(), 0) &&
         plan(checker_, {}, Needs::kAncestors) <= kCellsToCheck && checker_.tree().cliques() > 0) {
       require_possible(checker_.collect(values_.data()));
     }
@@ -174,7 +187,8 @@ class Inference {
 /// Calls `answer(inference, row, part)` with each row observed. The table is cut into a part for
 /// each thread. Returns false if the budget interrupted it.
 template <class Answer>
-bool for_each_row(const CompiledModel& compiled, const Dataset& data, int threads, const Budget& budget, const Answer& answer) {
+bool for_each_row(const CompiledModel& compiled, const Dataset& data, int threads,
+                  const Budget& budget, const Answer& answer) {
   constexpr Work kWorkBetweenPolls = 100'000;
   check_same_states(compiled.model(), data);
   const std::size_t parts = std::min<std::size_t>(threads, data.rows());
@@ -182,7 +196,8 @@ bool for_each_row(const CompiledModel& compiled, const Dataset& data, int thread
   parallel_for(parts, threads, [&](int part, int /*worker*/) {
     Inference inference(compiled);
     Work work = 0;
-    for (std::size_t row = data.rows() * part / parts; row < data.rows() * (part + 1) / parts && whole; ++row) {
+    for (std::size_t row = data.rows() * part / parts;
+         row < data.rows() * (part + 1) / parts && whole; ++row) {
       inference.observe(data, row);
       answer(inference, row, part);
       work += inference.work();
@@ -197,19 +212,24 @@ bool for_each_row(const CompiledModel& compiled, const Dataset& data, int thread
 
 /// The table with its gaps filled by `fill(inference, row)`; nothing if the budget interrupted it.
 template <class Fill>
-std::optional<Dataset> fill_gaps(const CompiledModel& compiled, const Dataset& data, int threads, const Budget& budget, const Fill& fill) {
+std::optional<Dataset> fill_gaps(const CompiledModel& compiled, const Dataset& data, int threads,
+                                 const Budget& budget, const Fill& fill) {
   Columns columns = DatasetAccess::columns(data);
   std::vector<std::pair<int, std::vector<std::uint16_t>>> filled;
   for (int variable = 0; variable < data.variables(); ++variable) {
     if (columns[variable]->missing() > 0) filled.emplace_back(variable, data.rows());
   }
-  const bool whole = for_each_row(compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int /*part*/) {
-    fill(inference, row);
-    for (auto& [variable, codes] : filled) codes[row] = static_cast<std::uint16_t>(inference.values()[variable]);
-  });
+  const bool whole = for_each_row(
+      compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int /*part*/) {
+        fill(inference, row);
+        for (auto& [variable, codes] : filled)
+          codes[row] = static_cast<std::uint16_t>(inference.values()[variable]);
+      });
   if (!whole) return std::nullopt;
   for (const auto& column : filled) {
-    columns[column.first] = std::make_shared<Column>(data.rows(), data.states(column.first), [&](std::size_t row) { return column.second[row]; });
+    columns[column.first] =
+        std::make_shared<Column>(data.rows(), data.states(column.first),
+                                 [&](std::size_t row) { return column.second[row]; });
   }
   return DatasetAccess::make(std::move(columns), DatasetAccess::counts(data));
 }

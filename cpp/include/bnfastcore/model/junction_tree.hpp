@@ -33,7 +33,8 @@ class JunctionTree {
   const Model& model() const { return shared_->compiled.model(); }
 
   /// Each target's posterior.
-  std::vector<std::vector<double>> marginals(const std::vector<int>& targets, const Evidence& evidence = {}) const {
+  std::vector<std::vector<double>> marginals(const std::vector<int>& targets,
+                                             const Evidence& evidence = {}) const {
     detail::check_distinct(targets, model().variables(), "in the question");
     std::size_t states = 0;
     for (const int target : targets) states += model().states()[target];
@@ -55,7 +56,8 @@ class JunctionTree {
     double cells = 1;
     for (const int target : targets) cells *= model().states()[target];
     std::vector<double> table = result_table(cells);
-    ask(evidence, [&](detail::Inference& inference) { inference.add_joint(targets, table.data()); });
+    ask(evidence,
+        [&](detail::Inference& inference) { inference.add_joint(targets, table.data()); });
     return table;
   }
 
@@ -79,33 +81,37 @@ class JunctionTree {
   }
 
   /// [row][state]: the target's posterior given the rest of each row. Its own column is ignored.
-  std::vector<double> posteriors(const Dataset& data, int target, const BatchOptions& options = {}) const {
+  std::vector<double> posteriors(const Dataset& data, int target,
+                                 const BatchOptions& options = {}) const {
     detail::check_same_states(model(), data);
     detail::check_variable(target, model().variables());
     const int states = model().states()[target];
     std::vector<double> table = result_table(static_cast<double>(data.rows()) * states);
     detail::Columns columns = detail::DatasetAccess::columns(data);
-    columns[target] = std::make_shared<detail::Column>(data.rows(), states, [&](std::size_t /*row*/) { return states; });
+    columns[target] = std::make_shared<detail::Column>(data.rows(), states,
+                                                       [&](std::size_t /*row*/) { return states; });
     const std::vector<int> targets{target};
-    ask_each_row(detail::DatasetAccess::make(columns, {}), options, [&](detail::Inference& inference, std::size_t row, int /*part*/) {
-      inference.marginals(targets, &table[row * states]);
-    });
+    ask_each_row(detail::DatasetAccess::make(columns, {}), options,
+                 [&](detail::Inference& inference, std::size_t row, int /*part*/) {
+                   inference.marginals(targets, &table[row * states]);
+                 });
     return table;
   }
 
   /// The table with each row's gaps filled by their jointly most probable values.
   Dataset impute(const Dataset& data, const BatchOptions& options = {}) const {
     detail::Monitor monitor(options.progress);
-    const std::optional<Dataset> filled =
-        detail::fill_gaps(shared_->compiled, data, detail::thread_count(options.threads), detail::Budget(monitor),
-                          [](detail::Inference& inference, std::size_t /*row*/) { inference.maximise(); });
+    const std::optional<Dataset> filled = detail::fill_gaps(
+        shared_->compiled, data, detail::thread_count(options.threads), detail::Budget(monitor),
+        [](detail::Inference& inference, std::size_t /*row*/) { inference.maximise(); });
     if (!filled) detail::fail("cancelled");
     return *filled;
   }
 
  private:
   struct Shared {
-    Shared(const Model& model, const std::vector<int>& order) : compiled(model, order), inference(compiled) {}
+    Shared(const Model& model, const std::vector<int>& order)
+        : compiled(model, order), inference(compiled) {}
     detail::CompiledModel compiled;
     /// Kept so that the next question with the same variables observed reuses the tree.
     detail::Inference inference;
@@ -114,8 +120,10 @@ class JunctionTree {
 
   static std::vector<double> result_table(double cells) {
     if (cells > detail::kMaxModelCells) {
-      detail::fail<TooLargeError>("the answer would take ", detail::readable_bytes(cells * sizeof(double)), "; the limit is ",
-                                  detail::readable_bytes(detail::kMaxModelCells * sizeof(double)), ". Ask for less at a time");
+      detail::fail<TooLargeError>("the answer would take ",
+                                  detail::readable_bytes(cells * sizeof(double)), "; the limit is ",
+                                  detail::readable_bytes(detail::kMaxModelCells * sizeof(double)),
+                                  ". Ask for less at a time");
     }
     return std::vector<double>(static_cast<std::size_t>(cells));
   }
@@ -125,8 +133,10 @@ class JunctionTree {
     std::vector<int> codes(model().variables(), kMissing);
     for (const auto& [variable, state] : evidence) {
       detail::check_variable(variable, codes.size());
-      if (state < 0 || state >= model().states()[variable]) detail::fail("#", variable, " has no state ", state);
-      if (std::exchange(codes[variable], state) != kMissing) detail::fail("#", variable, " is in the evidence twice");
+      if (state < 0 || state >= model().states()[variable])
+        detail::fail("#", variable, " has no state ", state);
+      if (std::exchange(codes[variable], state) != kMissing)
+        detail::fail("#", variable, " is in the evidence twice");
     }
     const std::unique_lock<std::mutex> lock(shared_->inference_in_use, std::try_to_lock);
     std::optional<detail::Inference> own;
@@ -138,7 +148,8 @@ class JunctionTree {
   template <class Answer>
   void ask_each_row(const Dataset& data, const BatchOptions& options, const Answer& answer) const {
     detail::Monitor monitor(options.progress);
-    if (!detail::for_each_row(shared_->compiled, data, detail::thread_count(options.threads), detail::Budget(monitor), answer)) {
+    if (!detail::for_each_row(shared_->compiled, data, detail::thread_count(options.threads),
+                              detail::Budget(monitor), answer)) {
       detail::fail("cancelled");
     }
   }

@@ -37,14 +37,19 @@ inline void check_distinct(std::vector<int> listed, std::size_t variables, const
 
 inline void check_order(const std::vector<int>& order, std::size_t variables) {
   check_distinct(order, variables, "in the elimination order");
-  if (order.size() != variables) fail("the elimination order has ", order.size(), " of the ", variables, " variables");
+  if (order.size() != variables)
+    fail("the elimination order has ", order.size(), " of the ", variables, " variables");
 }
 
 /// Messages write variable 3 as #3, for a caller that has names to put in.
-inline void check_graph(const Parents& parents, std::size_t variables, const char* whose_arcs = "the arcs") {
-  if (variables > kMaxVariables) fail<TooLargeError>("there are ", variables, " variables; the limit is ", kMaxVariables);
-  if (parents.size() != variables) fail("the graph has ", parents.size(), " variables, not ", variables);
-  for (const std::vector<int>& of_child : parents) check_distinct(of_child, variables, "as a parent of one variable");
+inline void check_graph(const Parents& parents, std::size_t variables,
+                        const char* whose_arcs = "the arcs") {
+  if (variables > kMaxVariables)
+    fail<TooLargeError>("there are ", variables, " variables; the limit is ", kMaxVariables);
+  if (parents.size() != variables)
+    fail("the graph has ", parents.size(), " variables, not ", variables);
+  for (const std::vector<int>& of_child : parents)
+    check_distinct(of_child, variables, "as a parent of one variable");
   const std::vector<int> cycle = find_cycle(parents);
   if (cycle.empty()) return;
   std::string path;
@@ -53,7 +58,8 @@ inline void check_graph(const Parents& parents, std::size_t variables, const cha
 }
 
 /// The entries of each variable's table. Refuses tables past the limits.
-inline std::vector<std::size_t> table_sizes(const std::vector<int>& states, const Parents& parents) {
+inline std::vector<std::size_t> table_sizes(const std::vector<int>& states,
+                                            const Parents& parents) {
   std::vector<std::size_t> sizes;
   double total = 0;
   for (std::size_t child = 0; child < states.size(); ++child) {
@@ -61,11 +67,12 @@ inline std::vector<std::size_t> table_sizes(const std::vector<int>& states, cons
     for (const int parent : parents[child]) cells *= states[parent];
     total += cells;
     if (cells > kMaxTableCells || total > kMaxModelCells) {
-      fail<TooLargeError>("with the ", parents[child].size(), " parents of #", child, ", the probability tables need ",
-                          readable_bytes(total * sizeof(double)), "; the limits are ",
-                          readable_bytes(kMaxTableCells * sizeof(double)), " a table and ",
-                          readable_bytes(kMaxModelCells * sizeof(double)),
-                          " in all. Give it fewer parents, or learn with max_parents= or treewidth=");
+      fail<TooLargeError>(
+          "with the ", parents[child].size(), " parents of #", child,
+          ", the probability tables need ", readable_bytes(total * sizeof(double)),
+          "; the limits are ", readable_bytes(kMaxTableCells * sizeof(double)), " a table and ",
+          readable_bytes(kMaxModelCells * sizeof(double)),
+          " in all. Give it fewer parents, or learn with max_parents= or treewidth=");
     }
     sizes.push_back(static_cast<std::size_t>(cells));
   }
@@ -88,9 +95,12 @@ class Model {
       }
     }
     const std::vector<std::size_t> sizes = detail::table_sizes(states, parents);
-    if (tables.size() != states.size()) detail::fail("there are ", tables.size(), " tables for ", states.size(), " variables");
-    for (std::size_t child = 0; child < states.size(); ++child) check_table(child, tables[child], sizes[child], states[child]);
-    parts_ = std::make_shared<const Parts>(Parts{std::move(states), std::move(parents), std::move(tables)});
+    if (tables.size() != states.size())
+      detail::fail("there are ", tables.size(), " tables for ", states.size(), " variables");
+    for (std::size_t child = 0; child < states.size(); ++child)
+      check_table(child, tables[child], sizes[child], states[child]);
+    parts_ = std::make_shared<const Parts>(
+        Parts{std::move(states), std::move(parents), std::move(tables)});
   }
 
   int variables() const { return static_cast<int>(parts_->states.size()); }
@@ -105,8 +115,10 @@ class Model {
     std::vector<std::vector<double>> tables;
   };
 
-  static void check_table(std::size_t child, const std::vector<double>& table, std::size_t size, int states) {
-    if (table.size() != size) detail::fail("the table of #", child, " has ", table.size(), " entries, not ", size);
+  static void check_table(std::size_t child, const std::vector<double>& table, std::size_t size,
+                          int states) {
+    if (table.size() != size)
+      detail::fail("the table of #", child, " has ", table.size(), " entries, not ", size);
     for (auto row = table.begin(); row != table.end(); row += states) {
       const double sum = std::accumulate(row, row + states, 0.0);
       if (!(std::abs(sum - 1) <= 1e-9) || *std::min_element(row, row + states) < 0) {
@@ -123,7 +135,9 @@ namespace detail {
 
 inline void check_same_states(const Model& model, const Dataset& data) {
   if (states_of(data) != model.states()) {
-    fail("the table's variables and their numbers of states must be the model's; declare the states");
+    fail(
+        "the table's variables and their numbers of states must be the model's; declare the "
+        "states");
   }
 }
 

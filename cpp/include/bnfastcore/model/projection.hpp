@@ -16,7 +16,9 @@ class Projection {
   void resize(int cliques) { strides_.assign(cliques, 0); }
 
   /// Says that the smaller table has this axis. `walk` forgets the axes again.
-  void set_stride(int clique, std::size_t stride) { strides_[clique] = static_cast<std::uint32_t>(stride); }
+  void set_stride(int clique, std::size_t stride) {
+    strides_[clique] = static_cast<std::uint32_t>(stride);
+  }
 
   /// Makes the smaller table one over a clique's separator.
   void set_separator(const CliquePlan& plan, int clique) {
@@ -45,7 +47,8 @@ class Projection {
     const std::size_t run = inner_.size;
     for (std::size_t outer = 0; outer < outer_.size; ++outer) {
       const std::size_t first = outer_.offsets[outer];
-      for (std::size_t entry = 0; entry < run; ++entry) visit(outer * run + entry, first + inner[entry]);
+      for (std::size_t entry = 0; entry < run; ++entry)
+        visit(outer * run + entry, first + inner[entry]);
     }
   }
 
@@ -62,7 +65,8 @@ class Projection {
       if (offsets.size() < size * states) offsets.resize(size * states);
       std::uint32_t* const values = offsets.data();
       const std::size_t run = size;
-      for (std::size_t index = run; index < run * states; ++index) values[index] = values[index - run] + stride;
+      for (std::size_t index = run; index < run * states; ++index)
+        values[index] = values[index - run] + stride;
       size *= states;
     }
   };

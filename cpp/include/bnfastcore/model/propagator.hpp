@@ -97,7 +97,8 @@ class alignas(kCacheLine) Propagator {
         add_projection(plan_.parent(clique), ratio, 1);
       }
       const double* const message = message_of(clique);
-      for (std::size_t index = 0; index < size; ++index) ratio[index] /= message[index] > 0 ? message[index] : 1;
+      for (std::size_t index = 0; index < size; ++index)
+        ratio[index] /= message[index] > 0 ? message[index] : 1;
       for_each_entry(clique, [&](double& entry, std::size_t index) { entry *= ratio[index]; });
     }
   }
@@ -142,10 +143,12 @@ class alignas(kCacheLine) Propagator {
   void complete(int* values, const Choose& choose) {
     for (int clique = plan_.cliques() - 1; clique >= 0; --clique) {
       std::size_t index = 0;
-      for (const int axis : plan_.separator(clique)) index = index * plan_.states(axis) + values[plan_.variable(axis)];
+      for (const int axis : plan_.separator(clique))
+        index = index * plan_.states(axis) + values[plan_.variable(axis)];
       const double* const column = table_of(clique) + index;
       const std::size_t size = places_[clique].message_size;
-      values[plan_.variable(clique)] = choose(plan_.states(clique), [&](int state) { return column[state * size]; });
+      values[plan_.variable(clique)] =
+          choose(plan_.states(clique), [&](int state) { return column[state * size]; });
     }
   }
 
@@ -157,7 +160,9 @@ class alignas(kCacheLine) Propagator {
   };
 
   double* table_of(int clique) { return &entries_[places_[clique].start]; }
-  double* message_of(int clique) { return table_of(clique) + plan_.states(clique) * places_[clique].message_size; }
+  double* message_of(int clique) {
+    return table_of(clique) + plan_.states(clique) * places_[clique].message_size;
+  }
 
   void allocate() {
     places_.clear();
@@ -194,7 +199,8 @@ class alignas(kCacheLine) Propagator {
 
   std::size_t place_family(int child) {
     std::size_t first = 0;
-    for_each_axis(compiled_->model(), child, [&](int member, std::size_t stride) { first += place_axis(member, stride); });
+    for_each_axis(compiled_->model(), child,
+                  [&](int member, std::size_t stride) { first += place_axis(member, stride); });
     return first;
   }
 
@@ -205,7 +211,9 @@ class alignas(kCacheLine) Propagator {
       return;
     }
     const double* const table = table_of(clique);
-    projection_.walk(plan_, clique, [=](std::size_t entry, std::size_t index) { out[index] += weight * table[entry]; });
+    projection_.walk(plan_, clique, [=](std::size_t entry, std::size_t index) {
+      out[index] += weight * table[entry];
+    });
   }
 
   /// Multiplies a clique's table by `factor(index)` along the projection's axes.
@@ -213,7 +221,8 @@ class alignas(kCacheLine) Propagator {
   void absorb(int clique, const Factor& factor) {
     double* const table = table_of(clique);
     if (std::exchange(filled_[clique], 1) == 0) {
-      projection_.walk(plan_, clique, [=](std::size_t entry, std::size_t index) { table[entry] = factor(index); });
+      projection_.walk(plan_, clique,
+                       [=](std::size_t entry, std::size_t index) { table[entry] = factor(index); });
     } else {
       projection_.walk(plan_, clique, [=](std::size_t entry, std::size_t index) {
         table[entry] = Domain::times(table[entry], factor(index));
@@ -231,7 +240,8 @@ class alignas(kCacheLine) Propagator {
       if (plan_.home(index) == CliquePlan::kNone) {
         result.multiply(Domain{}, Domain::from(*slice));
       } else {
-        absorb<Domain>(plan_.home(index), [=](std::size_t entry) { return Domain::from(slice[entry]); });
+        absorb<Domain>(plan_.home(index),
+                       [=](std::size_t entry) { return Domain::from(slice[entry]); });
       }
     }
     for (int clique = 0; clique < plan_.cliques(); ++clique) {
@@ -239,17 +249,23 @@ class alignas(kCacheLine) Propagator {
       const std::size_t size = places_[clique].message_size;
       std::fill_n(message, size, Domain::kZero);
       if (combine == Combine::kSum) {
-        for_each_entry(clique, [=](double entry, std::size_t index) { message[index] = Domain::plus(message[index], entry); });
+        for_each_entry(clique, [=](double entry, std::size_t index) {
+          message[index] = Domain::plus(message[index], entry);
+        });
       } else {
-        for_each_entry(clique, [=](double entry, std::size_t index) { message[index] = std::max(message[index], entry); });
+        for_each_entry(clique, [=](double entry, std::size_t index) {
+          message[index] = std::max(message[index], entry);
+        });
       }
-      const double largest = std::reduce(message, message + size, Domain::kZero, [](double a, double b) { return std::max(a, b); });
+      const double largest = std::reduce(message, message + size, Domain::kZero,
+                                         [](double a, double b) { return std::max(a, b); });
       if (largest == Domain::kZero) return -kInfinity;
       result.multiply(Domain{}, largest);
       if (plan_.parent(clique) == CliquePlan::kNone) continue;
       const double scale = Domain::inverse(largest);
       projection_.set_separator(plan_, clique);
-      absorb<Domain>(plan_.parent(clique), [=](std::size_t index) { return Domain::times(message[index], scale); });
+      absorb<Domain>(plan_.parent(clique),
+                     [=](std::size_t index) { return Domain::times(message[index], scale); });
     }
     return result.logarithm();
   }

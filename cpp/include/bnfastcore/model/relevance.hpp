@@ -34,7 +34,8 @@ class CompiledModel {
   /// Found on first use, since questions with few unknowns never need it.
   const std::vector<int>& elimination_order() const {
     std::call_once(ordered_, [&] {
-      order_ = best_order(families_of(model_.parents()), model_.states(), Prefer::kSmallTables, order_);
+      order_ =
+          best_order(families_of(model_.parents()), model_.states(), Prefer::kSmallTables, order_);
     });
     return order_;
   }
@@ -50,7 +51,8 @@ class CompiledModel {
 enum class Needs : std::uint8_t {
   kEverything,  ///< Every table.
   kAncestors,   ///< Those of the targets, the evidence and their ancestors. The others sum to 1.
-  kNearby,      ///< Of those, the ones that unobserved variables link to a target. The others scale all states alike.
+  kNearby,  ///< Of those, the ones that unobserved variables link to a target. The others scale all
+            ///< states alike.
 };
 
 /// A question, without the observed values: all that the shape of its junction tree depends on.
@@ -61,7 +63,8 @@ struct Question {
   bool joint = false;  ///< The targets must share a clique.
 
   bool operator==(const Question& other) const {
-    return needs == other.needs && joint == other.joint && observed == other.observed && targets == other.targets;
+    return needs == other.needs && joint == other.joint && observed == other.observed &&
+           targets == other.targets;
   }
 };
 

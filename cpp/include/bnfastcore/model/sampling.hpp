@@ -16,15 +16,18 @@ namespace bnfastcore {
 inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed = 0) {
   detail::check_shape(rows, model.variables());
   detail::Columns columns(model.variables());
-  for (const int child : detail::topological_order(model.parents(), detail::indices(model.variables()))) {
+  for (const int child :
+       detail::topological_order(model.parents(), detail::indices(model.variables()))) {
     const int states = model.states()[child];
     const std::vector<double>& table = model.table(child);
     const std::vector<int>& parents = model.parents()[child];
     detail::Random random(seed, child);
     columns[child] = std::make_shared<detail::Column>(rows, states, [&](std::size_t row) {
       std::size_t configuration = 0;
-      for (const int parent : parents) configuration = configuration * columns[parent]->states() + (*columns[parent])[row];
-      return random.weighted(states, 1, [&](int state) { return table[configuration * states + state]; });
+      for (const int parent : parents)
+        configuration = configuration * columns[parent]->states() + (*columns[parent])[row];
+      return random.weighted(states, 1,
+                             [&](int state) { return table[configuration * states + state]; });
     });
   }
   return detail::DatasetAccess::make(std::move(columns), {});

@@ -43,7 +43,8 @@ struct Constraints {
 
   /// Whether any arc is barred, in one direction at least.
   bool any_barred() const {
-    return std::any_of(forbidden.begin(), forbidden.end(), [](const auto& of) { return !of.empty(); }) ||
+    return std::any_of(forbidden.begin(), forbidden.end(),
+                       [](const auto& of) { return !of.empty(); }) ||
            std::any_of(tier.begin(), tier.end(), [](int its) { return its != kNoTier; });
   }
 };

@@ -31,17 +31,19 @@ class FamilyMemo {
   }
 
   struct Extensions {
-    double score;            ///< Of the set itself.
+    double score;             ///< Of the set itself.
     Span<Extension> gaining;  ///< Best first. Valid until the next call.
-    bool fresh;              ///< The first time that they are asked for under this stamp.
+    bool fresh;               ///< The first time that they are asked for under this stamp.
   };
 
   /// The best extensions that gain. Needs data. `stamp` must not be 0.
   Extensions extensions(int worker, const ParentSet& parents, std::uint16_t stamp, Among among) {
     if (pool_.size() + kExtensions > pool_.capacity() && !may_add(pool_bytes())) forget();
     Entry& known = entry(worker, parents);
-    if (known.untried == Untried::kAll || (known.untried == Untried::kBeyondShortlist && among == Among::kAll)) {
-      std::vector<Extension>& found = problem_->extensions(worker, child_, {known.score, parents}, 0, among);
+    if (known.untried == Untried::kAll ||
+        (known.untried == Untried::kBeyondShortlist && among == Among::kAll)) {
+      std::vector<Extension>& found =
+          problem_->extensions(worker, child_, {known.score, parents}, 0, among);
       known.untried = among == Among::kAll ? Untried::kNone : Untried::kBeyondShortlist;
       known.stamp = 0;
       keep_best(found, kExtensions);
@@ -87,12 +89,14 @@ class FamilyMemo {
     Entry fresh{-kInfinity};
     // A set whose penalty alone loses to the base set is not worth counting.
     const ScoredSet& base = problem_->base[child_];
-    const double penalty = scorer.metric().penalty(scorer.states(child_), scorer.configurations(parents));
+    const double penalty =
+        scorer.metric().penalty(scorer.states(child_), scorer.configurations(parents));
     if (parents == base.parents || (-penalty > base.score && scorer.storable(child_, parents) &&
                                     problem_->constraints.admits(child_, parents))) {
       const FamilyScore scored = scorer.evaluate(child_, parents);
       fresh.score = scored.score;
-      if (scored.superset_ceiling > scored.score && parents.size() < problem_->constraints.max_parents) {
+      if (scored.superset_ceiling > scored.score &&
+          parents.size() < problem_->constraints.max_parents) {
         fresh.untried = Untried::kAll;
       }
     }

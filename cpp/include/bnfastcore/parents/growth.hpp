@@ -37,7 +37,8 @@ class alignas(kCacheLine) Grower {
   void start(int worker) {
     const ScoredSet& base = problem_->base[child_];
     if (problem_->given == nullptr) {
-      const Span<Extension> best = memo_.extensions(worker, base.parents, cache_.generation(), Among::kAll).gaining;
+      const Span<Extension> best =
+          memo_.extensions(worker, base.parents, cache_.generation(), Among::kAll).gaining;
       singles_.assign(best.begin(), best.end());
     } else {
       const Cache& given = (*problem_->given)[child_];
@@ -70,7 +71,8 @@ class alignas(kCacheLine) Grower {
   void use_shortlist(int worker, const std::vector<const Standing*>& standings) {
     std::vector<int> shortlist;
     const auto add = [&](int variable) {
-      if (shortlist.size() < kShortlistLength && variable != child_ && std::find(shortlist.begin(), shortlist.end(), variable) == shortlist.end()) {
+      if (shortlist.size() < kShortlistLength && variable != child_ &&
+          std::find(shortlist.begin(), shortlist.end(), variable) == shortlist.end()) {
         shortlist.push_back(variable);
       }
     };
@@ -101,12 +103,14 @@ class alignas(kCacheLine) Grower {
     work_ += kWorkPerOffer;
     if (problem_->given != nullptr) {
       look_up(here, parents.empty() || random_.chance(kDropFirst) ? -1 : random_.pick(parents));
-      look_up({standing, children.empty() ? 1 : standing.position[random_.pick(children)], true}, -1);
+      look_up({standing, children.empty() ? 1 : standing.position[random_.pick(children)], true},
+              -1);
       return;
     }
     if (among_ == Among::kShortlist && owed_to_full_passes_ > 0) {
       // Only a pass over all variables can bring a new one onto the shortlist.
-      const int dropped = parents.empty() || random_.chance(1 - kDropFirst) ? -1 : random_.pick(parents);
+      const int dropped =
+          parents.empty() || random_.chance(1 - kDropFirst) ? -1 : random_.pick(parents);
       work_ += problem_->scorer(worker).take_work();
       grow(worker, parents.without(dropped), here, dropped, Among::kAll);
       const Work spent = problem_->scorer(worker).take_work();
@@ -140,8 +144,10 @@ class alignas(kCacheLine) Grower {
 
   /// The work done since the last call, the scorer's included.
   Work take_work(int worker) {
-    const Work work = std::exchange(work_, 0) + (problem_->given == nullptr ? problem_->scorer(worker).take_work() : 0);
-    if (among_ == Among::kShortlist) owed_to_full_passes_ += kFullPassShare * static_cast<double>(work);
+    const Work work = std::exchange(work_, 0) +
+                      (problem_->given == nullptr ? problem_->scorer(worker).take_work() : 0);
+    if (among_ == Among::kShortlist)
+      owed_to_full_passes_ += kFullPassShare * static_cast<double>(work);
     return work;
   }
 
@@ -174,7 +180,8 @@ class alignas(kCacheLine) Grower {
     bool inclusive = false;
 
     bool holds(int variable) const {
-      return standing.position[variable] < position || (inclusive && standing.position[variable] == position);
+      return standing.position[variable] < position ||
+             (inclusive && standing.position[variable] == position);
     }
   };
 
@@ -185,18 +192,21 @@ class alignas(kCacheLine) Grower {
 
   /// Adds the best parent within reach for as long as one gains. The best extensions are cached
   /// even where they are out of reach: they are what pulls the ordering somewhere better.
-  void grow(int worker, ParentSet parents, const Reach& reach, int banned, Among first = Among::kShortlist) {
+  void grow(int worker, ParentSet parents, const Reach& reach, int banned,
+            Among first = Among::kShortlist) {
     first = std::max(first, among_);
     for (bool growing = true; growing;) {
-      const auto [score, gaining, fresh] = memo_.extensions(worker, parents, cache_.generation(), std::exchange(first, among_));
+      const auto [score, gaining, fresh] =
+          memo_.extensions(worker, parents, cache_.generation(), std::exchange(first, among_));
       if (score == -kInfinity) return;
-      const Extension* const next = std::find_if(gaining.begin(), gaining.end(), [&](const Extension& by) {
-        return by.parent != banned && reach.holds(by.parent);
-      });
+      const Extension* const next = std::find_if(
+          gaining.begin(), gaining.end(),
+          [&](const Extension& by) { return by.parent != banned && reach.holds(by.parent); });
       growing = next != gaining.end();
       const ParentSet grown = growing ? parents.with(next->parent) : parents;
       if (fresh) {
-        pulling_.assign(gaining.begin(), gaining.begin() + std::min<std::size_t>(gaining.size(), kPulling));
+        pulling_.assign(gaining.begin(),
+                        gaining.begin() + std::min<std::size_t>(gaining.size(), kPulling));
         cache_.offer({score, parents});
         for (const Extension& by : pulling_) {
           const ScoredSet larger{score + by.gain, parents.with(by.parent)};
@@ -219,7 +229,8 @@ class alignas(kCacheLine) Grower {
     for (const int spouse : spouses) offer(worker, reversed.with(spouse));
     for (const int parent : parents) offer(worker, reversed.without(parent));
     if (random_.chance(kRegrowAfterAdopting)) {
-      const ParentSet from = random_.chance(0.5) ? problem_->base[child_].parents.with(child) : reversed;
+      const ParentSet from =
+          random_.chance(0.5) ? problem_->base[child_].parents.with(child) : reversed;
       grow(worker, from, {standing, standing.position[child]}, -1);
     }
   }

@@ -26,8 +26,8 @@ struct FoundSets {
 };
 
 [[noreturn]] inline void refuse_overflow(const Problem& problem) {
-  fail<TooLargeError>("the complete parent sets need more than the memory limit of ", readable_bytes(problem.memory),
-                      "; set max_parents, or raise memory_limit");
+  fail<TooLargeError>("the complete parent sets need more than the memory limit of ",
+                      readable_bytes(problem.memory), "; set max_parents, or raise memory_limit");
 }
 
 /// The search for one variable, which can be paused.
@@ -48,7 +48,9 @@ class InsightfulSearch {
   bool complete() const { return done() && whole_; }
   bool overflowed() const { return overflowed_; }
   /// What pruning the cache would cost now.
-  Work work_to_finish() const { return cache_.size() == pruned_size_ ? 0 : kWorkToPrune * cache_.size(); }
+  Work work_to_finish() const {
+    return cache_.size() == pruned_size_ ? 0 : kWorkToPrune * cache_.size();
+  }
 
   /// Expands the best open set, and more until `work` is done.
   void advance(int worker, Work work, const Budget& budget) {
@@ -125,7 +127,8 @@ class InsightfulSearch {
     const double q = scorer.configurations(set.parents);
     const ScoredSet& alone = problem_->base[extension.parent];
     if (alone.parents.empty() &&
-        metric.cannot_pay(metric.information(alone.score, parent_states, 1), parent_states, states, q)) {
+        metric.cannot_pay(metric.information(alone.score, parent_states, 1), parent_states, states,
+                          q)) {
       return;
     }
     ScoredSet larger{set.score + extension.gain, set.parents.with(extension.parent)};
@@ -142,7 +145,8 @@ class InsightfulSearch {
       if (larger.parents.full() && more_exist) whole_ = false;
       return;
     }
-    // The order is nothing to an exhaustive search, so it goes depth first and its list stays short.
+    // The order is nothing to an exhaustive search, so it goes depth first and its list stays
+    // short.
     const double priority =
         exhaustive_ ? static_cast<double>(larger.parents.size()) : best_guide(scorer, larger);
     open_.push_back({priority, best, larger.parents, extension.parent});
@@ -172,9 +176,9 @@ class InsightfulSearch {
         return !set.parents.contains(by.parent);
       });
       if (single == singles.end()) continue;
-      best = std::max(best, scorer.metric().guide(set.score, q, base + single->gain,
-                                                  scorer.states(single->parent), base,
-                                                  scorer.states(child_)));
+      best = std::max(
+          best, scorer.metric().guide(set.score, q, base + single->gain,
+                                      scorer.states(single->parent), base, scorer.states(child_)));
     }
     return best;
   }
@@ -240,7 +244,8 @@ inline FoundSets insightful_searching(const Problem& problem, const std::vector<
   std::vector<InsightfulSearch> searches;
   searches.reserve(children.size());
   for (const int child : children) {
-    searches.emplace_back(problem, child, exhaustive, static_cast<std::size_t>(std::max(4.0, capacity)));
+    searches.emplace_back(problem, child, exhaustive,
+                          static_cast<std::size_t>(std::max(4.0, capacity)));
   }
   std::vector<int> active = indices(children.size());
   for (double turn = 0; !active.empty();) {
@@ -251,7 +256,8 @@ inline FoundSets insightful_searching(const Problem& problem, const std::vector<
                                 [&](int index) { return searches[index].done(); }),
                  active.end());
     double left = budget.work_left(problem.threads);
-    for (const InsightfulSearch& search : searches) left -= static_cast<double>(search.work_to_finish());
+    for (const InsightfulSearch& search : searches)
+      left -= static_cast<double>(search.work_to_finish());
     if (left <= 0 || budget.exhausted()) break;
     turn = std::min(kLongestTurn, left / static_cast<double>(4 * active.size() + 1));
   }

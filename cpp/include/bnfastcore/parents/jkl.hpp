@@ -33,7 +33,9 @@ inline std::string write_jkl(const ParentSets& sets) {
 
 class JklReader {
  public:
-  explicit JklReader(const std::string& text) : text_(text) { fields_.imbue(std::locale::classic()); }
+  explicit JklReader(const std::string& text) : text_(text) {
+    fields_.imbue(std::locale::classic());
+  }
 
   /// The ids, which may be names, and their sets. Ids 0 to n - 1 are put in that order.
   std::pair<std::vector<std::string>, ParentSets> read(bool complete) {
@@ -58,7 +60,9 @@ class JklReader {
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& fault) const { fail("line ", line_number_, ": ", fault); }
+  [[noreturn]] void refuse(const std::string& fault) const {
+    fail("line ", line_number_, ": ", fault);
+  }
 
   bool advance() {
     while (std::getline(text_, line_)) {
@@ -83,7 +87,8 @@ class JklReader {
   std::size_t read_count(const std::string& what, std::size_t most) {
     long long count = -1;
     if (!(fields_ >> count) || count < 0) refuse("expected " + what);
-    if (static_cast<std::size_t>(count) > most) refuse(what + " is over the limit of " + std::to_string(most));
+    if (static_cast<std::size_t>(count) > most)
+      refuse(what + " is over the limit of " + std::to_string(most));
     return static_cast<std::size_t>(count);
   }
 
@@ -91,7 +96,8 @@ class JklReader {
   int read_variable() {
     if (!(fields_ >> word_)) refuse("expected a variable");
     const auto [known, fresh] = numbers_.try_emplace(word_, static_cast<int>(ids_.size()));
-    if (fresh && ids_.size() == sets_.size()) refuse("'" + word_ + "' is one variable more than the first line says");
+    if (fresh && ids_.size() == sets_.size())
+      refuse("'" + word_ + "' is one variable more than the first line says");
     if (fresh) ids_.push_back(word_);
     return known->second;
   }
@@ -106,9 +112,11 @@ class JklReader {
     return set;
   }
 
-  std::pair<std::vector<std::string>, ParentSets> renumbered(std::vector<int> order, bool complete) {
+  std::pair<std::vector<std::string>, ParentSets> renumbered(std::vector<int> order,
+                                                             bool complete) {
     std::vector<int> by_id;
-    for (auto id = numbers_.find("0"); id != numbers_.end(); id = numbers_.find(std::to_string(by_id.size()))) {
+    for (auto id = numbers_.find("0"); id != numbers_.end();
+         id = numbers_.find(std::to_string(by_id.size()))) {
       by_id.push_back(id->second);
     }
     if (by_id.size() == order.size()) order = by_id;

@@ -31,7 +31,8 @@ class Lookahead {
   /// Tests every group of `size` variables.
   void run(int size, const Budget& budget) {
     parallel_for(found_.size(), problem_.threads, [&](int child, int worker) {
-      if (problem_.scorer(worker).states(child) > 1) descend(worker, child, {}, child + 1, size, budget);
+      if (problem_.scorer(worker).states(child) > 1)
+        descend(worker, child, {}, child + 1, size, budget);
       budget.spend(problem_.scorer(worker).take_work());
     });
   }
@@ -42,7 +43,8 @@ class Lookahead {
     for (const Cache& groups : found_) {
       for (const ScoredSet& group : groups) {
         for (const int member : group.parents) {
-          sets[member].push_back(problem_.base[member].parents.with_all(group.parents.without(member)));
+          sets[member].push_back(
+              problem_.base[member].parents.with_all(group.parents.without(member)));
         }
       }
     }
@@ -53,13 +55,15 @@ class Lookahead {
   /// Groups kept for each child, those that gain the most over their parts.
   static constexpr std::size_t kGroupsKept = 4;
 
-  void descend(int worker, int child, const ParentSet& parents, int next, int size, const Budget& budget) {
+  void descend(int worker, int child, const ParentSet& parents, int next, int size,
+               const Budget& budget) {
     if (static_cast<int>(parents.size()) + 2 == size) {
       if (!budget.interrupted()) test(problem_.scorer(worker), child, parents);
       return;
     }
     for (int parent = next; parent < problem_.variables(); ++parent) {
-      if (problem_.scorer(worker).states(parent) == 1 || (size == 3 && (parent - child) % 2 != 0)) continue;
+      if (problem_.scorer(worker).states(parent) == 1 || (size == 3 && (parent - child) % 2 != 0))
+        continue;
       descend(worker, child, parents.with(parent), parent + 1, size, budget);
     }
   }
@@ -74,8 +78,10 @@ class Lookahead {
     for (const Extension& by : gaining) {
       const ParentSet group = parents.with(by.parent);
       double parts = empty;
-      for (const int member : group) parts = std::max(parts, scorer.score(child, group.without(member)));
-      const double synergy = score + by.gain - std::max(parts, scorer.score(child, {&by.parent, 1}));
+      for (const int member : group)
+        parts = std::max(parts, scorer.score(child, group.without(member)));
+      const double synergy =
+          score + by.gain - std::max(parts, scorer.score(child, {&by.parent, 1}));
       if (synergy <= 0) continue;
       Cache& groups = found_[child];
       groups.push_back({synergy, group.with(child)});

@@ -39,7 +39,8 @@ class ParentSet {
     if (contains(variable)) return;
     assert(!full());
     std::size_t place = size_++;
-    for (; place > 0 && members_[place - 1] > variable; --place) members_[place] = members_[place - 1];
+    for (; place > 0 && members_[place - 1] > variable; --place)
+      members_[place] = members_[place - 1];
     members_[place] = static_cast<Variable>(variable);
   }
 
@@ -128,8 +129,9 @@ inline bool prune(Cache& cache, std::size_t capacity = SIZE_MAX, std::size_t alw
       std::vector<Listed>& list = lists[index];
       if (shortest == nullptr || list.size() < shortest->size()) shortest = &list;
       dominated = dominated || std::any_of(list.begin(), list.end(), [&](const Listed& other) {
-        return (other.signature & ~signature) == 0 && set.parents.includes(cache[other.place].parents);
-      });
+                    return (other.signature & ~signature) == 0 &&
+                           set.parents.includes(cache[other.place].parents);
+                  });
     });
     if (dominated) continue;
     if (kept >= capacity && set.parents.size() > always_kept) {

@@ -36,7 +36,8 @@ class ParentSets {
   /// Best first.
   std::vector<ScoredParents> of(int variable) const {
     std::vector<ScoredParents> sets;
-    for (const detail::ScoredSet& set : caches_->at(variable)) sets.push_back({set.score, {set.parents.begin(), set.parents.end()}});
+    for (const detail::ScoredSet& set : caches_->at(variable))
+      sets.push_back({set.score, {set.parents.begin(), set.parents.end()}});
     return sets;
   }
 
@@ -51,20 +52,25 @@ class ParentSets {
 
   static detail::Caches check(const std::vector<std::vector<ScoredParents>>& sets) {
     if (sets.empty() || sets.size() > detail::kMaxVariables) {
-      detail::fail("parent sets must be for 1 to ", detail::kMaxVariables, " variables, not ", sets.size());
+      detail::fail("parent sets must be for 1 to ", detail::kMaxVariables, " variables, not ",
+                   sets.size());
     }
     const int variables = static_cast<int>(sets.size());
     detail::Caches caches(variables);
     for (int child = 0; child < variables; ++child) {
       for (const auto& [score, parents] : sets[child]) {
-        if (!(std::abs(score) < 1e30)) detail::fail("a parent set of #", child, " has the score ", score);
+        if (!(std::abs(score) < 1e30))
+          detail::fail("a parent set of #", child, " has the score ", score);
         if (parents.size() > detail::kMaxParents) {
-          detail::fail("a set of #", child, " has ", parents.size(), " parents; the limit is ", detail::kMaxParents);
+          detail::fail("a set of #", child, " has ", parents.size(), " parents; the limit is ",
+                       detail::kMaxParents);
         }
         detail::ParentSet& set = caches[child].emplace_back(detail::ScoredSet{score, {}}).parents;
         for (const int parent : parents) {
-          if (parent < 0 || parent >= variables) detail::fail("#", child, " has the unknown parent ", parent);
-          if (parent == child || set.contains(parent)) detail::fail("#", parent, " stands twice in a family of #", child);
+          if (parent < 0 || parent >= variables)
+            detail::fail("#", child, " has the unknown parent ", parent);
+          if (parent == child || set.contains(parent))
+            detail::fail("#", parent, " stands twice in a family of #", child);
           set.insert(parent);
         }
       }
@@ -80,7 +86,9 @@ class ParentSets {
 namespace detail {
 
 struct ParentSetsAccess {
-  static ParentSets make(Caches caches, bool complete) { return {ParentSets::Checked{std::move(caches)}, complete}; }
+  static ParentSets make(Caches caches, bool complete) {
+    return {ParentSets::Checked{std::move(caches)}, complete};
+  }
   static const Caches& caches(const ParentSets& sets) { return *sets.caches_; }
 };
 

@@ -38,8 +38,10 @@ struct Problem {
   }
 
   /// `Scorer::extensions`, less those that the constraints bar.
-  std::vector<Extension>& extensions(int worker, int child, const ScoredSet& set, double floor, Among among = Among::kAll) const {
-    std::vector<Extension>& found = scorer(worker).extensions(child, set.parents, set.score, floor, among);
+  std::vector<Extension>& extensions(int worker, int child, const ScoredSet& set, double floor,
+                                     Among among = Among::kAll) const {
+    std::vector<Extension>& found =
+        scorer(worker).extensions(child, set.parents, set.score, floor, among);
     const auto barred = [&](const Extension& by) { return !constraints.allows(by.parent, child); };
     found.erase(std::remove_if(found.begin(), found.end(), barred), found.end());
     return found;

@@ -24,7 +24,8 @@ class SubsetLattice {
  public:
   explicit SubsetLattice(const Problem& problem)
       : problem_(problem), index_(problem.scorers->index()), metric_(problem.scorers->metric()) {
-    // A set whose penalty alone is worse than the base set's score is useless, as are its supersets.
+    // A set whose penalty alone is worse than the base set's score is useless, as are its
+    // supersets.
     for (int child = 0; child < problem.variables(); ++child) {
       const int states = index_.states(child);
       if (states == 1) continue;
@@ -97,7 +98,8 @@ class SubsetLattice {
         keys.append(column_of(table.data(), variable), index_.kernel());
         cells *= index_.states(variable);
       });
-      if (wanted(cells, popcount(subset))) descend(table, subset, cells, fixed, scratch[worker], budget);
+      if (wanted(cells, popcount(subset)))
+        descend(table, subset, cells, fixed, scratch[worker], budget);
     });
   }
 

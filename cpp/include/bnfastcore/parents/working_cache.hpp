@@ -19,7 +19,8 @@ namespace bnfastcore::detail {
 class WorkingCache {
  public:
   static constexpr std::size_t kMostSets = 1024;
-  static constexpr std::size_t kBytesPerSet = 2 * (sizeof(Word) + sizeof(double) + sizeof(std::uint32_t));
+  static constexpr std::size_t kBytesPerSet =
+      2 * (sizeof(Word) + sizeof(double) + sizeof(std::uint32_t));
 
   WorkingCache(const ScoredSet& base, std::size_t capacity) : capacity_(capacity) { offer(base); }
 
@@ -47,7 +48,9 @@ class WorkingCache {
   }
 
   /// Whether a subset of these parents, or the set itself, scores at least as well.
-  bool covers(const ScoredSet& set) const { return covering(known_mask(set.parents), set.score) >= 0; }
+  bool covers(const ScoredSet& set) const {
+    return covering(known_mask(set.parents), set.score) >= 0;
+  }
 
   /// Adds a set unless it is covered, and drops those that it dominates. With `used`, the set, or
   /// the one that covers it, counts as just used.
@@ -69,9 +72,9 @@ class WorkingCache {
     }
     mask = known_mask(set.parents);
 
-    const auto rank = std::partition_point(scores_.begin(), scores_.end(), [&](double score) {
-                        return score > set.score;
-                      }) - scores_.begin();
+    const auto rank = std::partition_point(scores_.begin(), scores_.end(),
+                                           [&](double score) { return score > set.score; }) -
+                      scores_.begin();
     remove_if(rank, [&](std::size_t index) { return (mask & ~masks_[index]) == 0; });
     masks_.insert(masks_.begin() + rank, mask);
     scores_.insert(scores_.begin() + rank, set.score);

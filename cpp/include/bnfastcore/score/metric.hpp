@@ -26,7 +26,8 @@ inline double log_gamma(double x) {
   const double inverse = 1 / x;
   const double square = inverse * inverse;
   const double series =
-      1.0 / 12 - square * (1.0 / 360 - square * (1.0 / 1260 - square * (1.0 / 1680 - square / 1188)));
+      1.0 / 12 -
+      square * (1.0 / 360 - square * (1.0 / 1260 - square * (1.0 / 1680 - square / 1188)));
   constexpr double kHalfLogTwoPi = 0.91893853320467274178;
   return (x - 0.5) * std::log(x) - x + kHalfLogTwoPi + inverse * series - std::log(steps);
 }
@@ -99,7 +100,8 @@ class Metric {
 
   /// How far a score from the float screen may be from the true one.
   double tolerance() const {
-    return 1e-3 + (penalised() ? 2e-5 : 3e-4) * observations_ + 1e-5 * prior_ * std::sqrt(observations_);
+    return 1e-3 + (penalised() ? 2e-5 : 3e-4) * observations_ +
+           1e-5 * prior_ * std::sqrt(observations_);
   }
 
  private:

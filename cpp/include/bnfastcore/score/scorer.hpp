@@ -74,7 +74,8 @@ class alignas(kCacheLine) Scorer {
   /// Every further parent whose gain seems to be above `floor`, in no order, given the score of
   /// `parents`. Those that cannot pay, even with more parents, are left out. The result is the
   /// caller's to rearrange until the next call.
-  std::vector<Extension>& extensions(int child, Span<Variable> parents, double score, double floor, Among among = Among::kAll) {
+  std::vector<Extension>& extensions(int child, Span<Variable> parents, double score, double floor,
+                                     Among among = Among::kAll) {
     found_.clear();
     const int r = states(child);
     if (r == 1) return found_;
@@ -85,7 +86,8 @@ class alignas(kCacheLine) Scorer {
              !metric_->cannot_pay(information, parent_states, r, q);
     };
     const auto is_new = [&](int variable) {
-      return variable != child && std::find(parents.begin(), parents.end(), variable) == parents.end();
+      return variable != child &&
+             std::find(parents.begin(), parents.end(), variable) == parents.end();
     };
     const auto score_alone = [&](int variable) {
       if (!is_new(variable) || !may_pay(states(variable))) return;
@@ -103,10 +105,10 @@ class alignas(kCacheLine) Scorer {
                              [&](float count) { return may_pay(static_cast<int>(count)); }) -
         lane_states);
     const double prior = metric_->prior() / q;
-    const float* const sums = lanes == 0 ? nullptr
-                                         : counter_.extend(table, child, parents, lanes,
-                                                           static_cast<float>(prior / r),
-                                                           static_cast<float>(prior));
+    const float* const sums =
+        lanes == 0 ? nullptr
+                   : counter_.extend(table, child, parents, lanes, static_cast<float>(prior / r),
+                                     static_cast<float>(prior));
     if (sums == nullptr) {
       for (int lane = 0; lane < lanes; ++lane) score_alone(table.variable(lane));
     } else {

@@ -31,7 +31,8 @@ class OrderingAnnealer {
         random_(problem.random(Problem::Use::kSchedule)) {
     const Adjacency required = parents_of(problem.base);
     for (int chain = 0; chain < problem.threads; ++chain) {
-      chains_.emplace_back(index_, growers_.size(), problem.random(Problem::Use::kOrderings, chain));
+      chains_.emplace_back(index_, growers_.size(),
+                           problem.random(Problem::Use::kOrderings, chain));
       chains_.back().arrange(topological_order(required, random_order(growers_.size(), random_)));
     }
   }
@@ -42,18 +43,21 @@ class OrderingAnnealer {
   bool start(const Budget& budget, Incumbent& best) {
     budget.monitor().enter("first pass");
     std::atomic<bool> whole{true};
-    for_each_grower([&](Grower& grower, int /*child*/, int worker) {
-      if (budget.interrupted()) {
-        whole = false;
-      } else {
-        grower.start(worker);
-      }
-    }, budget);
+    for_each_grower(
+        [&](Grower& grower, int /*child*/, int worker) {
+          if (budget.interrupted()) {
+            whole = false;
+          } else {
+            grower.start(worker);
+          }
+        },
+        budget);
     double gains = 0;
     for (int child = 0; child < problem_.variables(); ++child) {
       const std::vector<Extension>& singles = growers_[child].singles();
       if (!singles.empty()) gains += singles.front().gain;
-      if (problem_.given != nullptr || problem_.scorer(0).states(child) > 1) growing_.push_back(child);
+      if (problem_.given != nullptr || problem_.scorer(0).states(child) > 1)
+        growing_.push_back(child);
     }
     mean_gain_ = gains / static_cast<double>(std::max<std::size_t>(1, growing_.size()));
     if (total_score(best.graph()) > total_score(problem_.base)) return_to(best.graph(), budget);
@@ -68,7 +72,8 @@ class OrderingAnnealer {
     const double chains = problem_.threads;
     const double variables = static_cast<double>(growing_.size());
     const double longest = (kLongestRoundPerPair * variables + kLongestRound) * variables * chains;
-    double length = std::min(longest, std::max(total * kFirstRoundShare, kShortestRound * variables * chains));
+    double length =
+        std::min(longest, std::max(total * kFirstRoundShare, kShortestRound * variables * chains));
     bool looked_ahead = false;
     while (!budget.exhausted()) {
       const double left = budget.work_left(problem_.threads);
@@ -141,25 +146,31 @@ class OrderingAnnealer {
     });
   }
 
-  /// Tests all triples, then all groups of four and so on, while that takes a small part of the budget.
+  /// Tests all triples, then all groups of four and so on, while that takes a small part of the
+  /// budget.
   void look_ahead(const Budget& budget) {
     if (problem_.given != nullptr) return;
     const Budget part = budget.share(kLookaheadShare);
     Lookahead lookahead(problem_);
-    for (std::size_t size = 3; size <= std::min<std::size_t>(problem_.constraints.max_parents + 1, 6); ++size) {
-      const double work = Lookahead::passes(problem_.variables(), static_cast<int>(size)) * problem_.scorers->pass_work();
+    for (std::size_t size = 3;
+         size <= std::min<std::size_t>(problem_.constraints.max_parents + 1, 6); ++size) {
+      const double work = Lookahead::passes(problem_.variables(), static_cast<int>(size)) *
+                          problem_.scorers->pass_work();
       if (work * (size == 3 ? 1 : 4) > part.work_left(problem_.threads)) break;
       lookahead.run(static_cast<int>(size), part);
     }
     const auto sets = lookahead.parent_sets();
-    for_each_grower([&](Grower& grower, int child, int worker) {
-      for (const ParentSet& parents : sets[child]) grower.offer(worker, parents);
-    }, budget);
+    for_each_grower(
+        [&](Grower& grower, int child, int worker) {
+          for (const ParentSet& parents : sets[child]) grower.offer(worker, parents);
+        },
+        budget);
   }
 
   /// Puts every chain on an ordering of this graph.
   void return_to(const Graph& graph, const Budget& budget) {
-    for_each_grower([&](Grower& grower, int child, int /*worker*/) { grower.keep(graph[child]); }, budget);
+    for_each_grower([&](Grower& grower, int child, int /*worker*/) { grower.keep(graph[child]); },
+                    budget);
     const Adjacency parents = parents_of(graph);
     for (OrderingChain& chain : chains_) {
       chain.arrange(topological_order(parents, random_order(graph.size(), chain.random())));
@@ -169,15 +180,18 @@ class OrderingAnnealer {
   void round(const Budget& budget, Incumbent& best) {
     budget.monitor().enter("annealing");
     const double hot = std::max(kLeastHot, kHot * mean_gain_);
-    
-    const double epoch_work = std::min(kLongestEpoch * problem_.threads, budget.work_left(problem_.threads) / kFewestEpochs);
+
+    const double epoch_work = std::min(kLongestEpoch * problem_.threads,
+                                       budget.work_left(problem_.threads) / kFewestEpochs);
     const Budget cooling = budget.share(1 - kPolishShare);
     for (double used = 0; used < 1; used = cooling.used()) {
-      epoch(used > kQuenchFrom ? kFrozen : hot * std::pow(kCold / hot, used / kQuenchFrom), epoch_work, budget, best);
+      epoch(used > kQuenchFrom ? kFrozen : hot * std::pow(kCold / hot, used / kQuenchFrom),
+            epoch_work, budget, best);
     }
     Graph combined = best.graph();
-    for (const OrderingChain& chain : chains_) combined = crossover(combined, chain.standing().families, budget);
-     best.offer(combined);
+    for (const OrderingChain& chain : chains_)
+      combined = crossover(combined, chain.standing().families, budget);
+    best.offer(combined);
     if (budget.exhausted()) return;
     return_to(best.graph(), budget);
     while (!budget.exhausted()) epoch(kFrozen, epoch_work, budget, best);
@@ -185,8 +199,8 @@ class OrderingAnnealer {
 
   /// Grows the caches for part of the work, and sweeps for the rest.
   void epoch(double temperature, double work, const Budget& budget, Incumbent& best) {
-    
-    const int sweeps = static_cast<int>(std::clamp((1 - kGrowthShare) * work / sweep_work_, 1.0, 1000.0));
+    const int sweeps =
+        static_cast<int>(std::clamp((1 - kGrowthShare) * work / sweep_work_, 1.0, 1000.0));
     grow(sweeps * sweep_work_ * kGrowthShare / (1 - kGrowthShare), budget);
     sweep(temperature, sweeps, budget, best);
   }
@@ -211,7 +225,8 @@ class OrderingAnnealer {
     const double visits = std::ceil(growth_owed_ / visit_work_);
     const double least_repeats = shortlists_ ? kStepsPerShortlist : 1;
     if (visits < least_repeats * problem_.threads) return;
-    const auto count = static_cast<std::size_t>(std::min(visits / least_repeats, static_cast<double>(growing_.size())));
+    const auto count = static_cast<std::size_t>(
+        std::min(visits / least_repeats, static_cast<double>(growing_.size())));
     const int repeats = static_cast<int>(std::min(visits / static_cast<double>(count), 100.0));
     std::vector<const Standing*> standings;
     for (const OrderingChain& chain : chains_) standings.push_back(&chain.standing());

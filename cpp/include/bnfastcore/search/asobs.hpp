@@ -78,7 +78,9 @@ class alignas(kCacheLine) Asobs {
         hits_(variables_),
         ancestors_(variables_) {}
 
-  static double bytes(int variables) { return static_cast<double>(words_for(variables)) * variables * sizeof(Word); }
+  static double bytes(int variables) {
+    return static_cast<double>(words_for(variables)) * variables * sizeof(Word);
+  }
 
   /// Writes the rank of each variable's chosen set, and returns the total score. The last set of
   /// each cache is its base set; base sets must not form a cycle.
@@ -101,7 +103,8 @@ class alignas(kCacheLine) Asobs {
       link((*caches_)[child][ranks[child]].parents, row + 1);
     }
     double score = 0;  // summed by variable, so that equal graphs get equal sums
-    for (std::size_t child = 0; child < variables_; ++child) score += (*caches_)[child][ranks[child]].score;
+    for (std::size_t child = 0; child < variables_; ++child)
+      score += (*caches_)[child][ranks[child]].score;
     work_ += variables_ * (40 + 2 * words_);
     return score;
   }
@@ -110,7 +113,8 @@ class alignas(kCacheLine) Asobs {
 
  private:
   void read_row(std::size_t row) {
-    for (std::size_t word = 0; word < words_; ++word) descendants_[word] = reaches_[word * variables_ + row];
+    for (std::size_t word = 0; word < words_; ++word)
+      descendants_[word] = reaches_[word * variables_ + row];
   }
 
   /// Gives `descendants_` to every row from `first` on that reaches one of the parents.
@@ -151,7 +155,8 @@ class alignas(kCacheLine) Asobs {
 
 inline Graph graph_of(const Caches& caches, const std::vector<int>& ranks) {
   Graph graph;
-  for (std::size_t child = 0; child < caches.size(); ++child) graph.push_back(caches[child][ranks[child]]);
+  for (std::size_t child = 0; child < caches.size(); ++child)
+    graph.push_back(caches[child][ranks[child]]);
   return graph;
 }
 

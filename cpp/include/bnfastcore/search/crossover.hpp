@@ -22,7 +22,9 @@ inline Graph crossover(Graph ours, Graph theirs, const Budget& budget) {
   // A region is a set of variables that differ, and that would form a cycle if sides were mixed.
   std::vector<int> differing;
   Adjacency either(ours.size());
-  const auto differs = [&](int variable) { return ours[variable].parents != theirs[variable].parents; };
+  const auto differs = [&](int variable) {
+    return ours[variable].parents != theirs[variable].parents;
+  };
   for (int child = 0; child < static_cast<int>(ours.size()); ++child) {
     if (!differs(child)) continue;
     differing.push_back(child);

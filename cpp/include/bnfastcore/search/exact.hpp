@@ -27,10 +27,13 @@ class BestWithin {
  public:
   /// `place[v]` is v's bit in subsets, or -1 where v is always available.
   BestWithin(const Cache& cache, const std::vector<int>& place, std::size_t members)
-      : words_(words_for(cache.size())), bytes_((members + 7) / 8), fitting_(bytes_ * 256 * words_) {
+      : words_(words_for(cache.size())),
+        bytes_((members + 7) / 8),
+        fitting_(bytes_ * 256 * words_) {
     for (std::size_t rank = 0; rank < cache.size(); ++rank) {
       Word needed = 0;
-      for (const int parent : cache[rank].parents) needed |= place[parent] < 0 ? 0 : bit(place[parent]);
+      for (const int parent : cache[rank].parents)
+        needed |= place[parent] < 0 ? 0 : bit(place[parent]);
       for (std::size_t byte = 0; byte < bytes_; ++byte) {
         fitting_[row(byte, needed) + rank / kWordBits] |= bit(rank);
       }
@@ -54,7 +57,8 @@ class BestWithin {
   int operator()(Word subset) const {
     for (std::size_t word = 0; word < words_; ++word) {
       Word fitting = ~Word{0};
-      for (std::size_t byte = 0; byte < bytes_; ++byte) fitting &= fitting_[row(byte, subset) + word];
+      for (std::size_t byte = 0; byte < bytes_; ++byte)
+        fitting &= fitting_[row(byte, subset) + word];
       if (fitting != 0) return static_cast<int>(word * kWordBits) + lowest_bit(fitting);
     }
     return -1;
@@ -82,7 +86,8 @@ class SubsetSolver {
   SubsetSolver(const std::vector<int>& members, std::vector<const Cache*> caches, int variables)
       : caches_(std::move(caches)) {
     std::vector<int> place(variables, -1);
-    for (std::size_t index = 0; index < members.size(); ++index) place[members[index]] = static_cast<int>(index);
+    for (std::size_t index = 0; index < members.size(); ++index)
+      place[members[index]] = static_cast<int>(index);
     for (const Cache* cache : caches_) best_within_.emplace_back(*cache, place, members.size());
   }
 
@@ -93,7 +98,8 @@ class SubsetSolver {
     const std::size_t low = std::min<std::size_t>(members, kBlockBits);
     best_.reset(new double[std::size_t{1} << members]);  // untouched pages cost no time
     Adjacency layers(members - low + 1);
-    for (int block = 0; block < 1 << (members - low); ++block) layers[popcount(block)].push_back(block);
+    for (int block = 0; block < 1 << (members - low); ++block)
+      layers[popcount(block)].push_back(block);
     for (const std::vector<int>& layer : layers) {
       if (low < members && budget.exhausted()) return std::nullopt;
       std::atomic<bool> cut{false};
@@ -101,7 +107,8 @@ class SubsetSolver {
         if (low < members && budget.interrupted()) cut = true;
         if (cut) return;
         const Word first = static_cast<Word>(layer[index]) << low;
-        for (Word subset = first; subset < first + bit(low); ++subset) best_[subset] = best_sink(subset).score;
+        for (Word subset = first; subset < first + bit(low); ++subset)
+          best_[subset] = best_sink(subset).score;
         budget.spend(static_cast<Work>(exact_work(members)) >> (members - low));
       });
       if (cut) return std::nullopt;
@@ -132,7 +139,8 @@ class SubsetSolver {
       const double rest = best_[subset ^ bit(member)];
       if (rest + cache.front().score <= best.score) return;
       const int rank = best_within_[member](subset);
-      if (rank >= 0 && rest + cache[rank].score > best.score) best = {rest + cache[rank].score, member, rank};
+      if (rank >= 0 && rest + cache[rank].score > best.score)
+        best = {rest + cache[rank].score, member, rank};
     });
     return best;
   }
@@ -178,10 +186,11 @@ inline ExactCost exact_cost(const Caches& caches) {
 inline void check_exact_fits(const Caches& caches, double memory) {
   const ExactCost cost = exact_cost(caches);
   if (cost.bytes <= memory) return;
-  fail<TooLargeError>("exact search must solve at least ", cost.largest_group, " variables together, which needs ",
-                      cost.bytes < kInfinity ? readable_bytes(cost.bytes) : "terabytes or more",
-                      ", over the memory limit of ", readable_bytes(memory),
-                      "; use the method anneal, split the variables with tiers, or raise memory_limit");
+  fail<TooLargeError>(
+      "exact search must solve at least ", cost.largest_group, " variables together, which needs ",
+      cost.bytes < kInfinity ? readable_bytes(cost.bytes) : "terabytes or more",
+      ", over the memory limit of ", readable_bytes(memory),
+      "; use the method anneal, split the variables with tiers, or raise memory_limit");
 }
 
 /// Nothing if the budget ends first.
@@ -195,9 +204,11 @@ inline std::optional<Graph> optimal_graph(const Caches& caches, int threads, con
     std::vector<const Cache*> of_group;
     of_group.reserve(group.size());
     for (const int member : group) of_group.push_back(&caches[member]);
-    const auto families = SubsetSolver(group, of_group, static_cast<int>(caches.size())).solve(threads, budget);
+    const auto families =
+        SubsetSolver(group, of_group, static_cast<int>(caches.size())).solve(threads, budget);
     if (!families) return std::nullopt;
-    for (std::size_t index = 0; index < group.size(); ++index) graph[group[index]] = (*families)[index];
+    for (std::size_t index = 0; index < group.size(); ++index)
+      graph[group[index]] = (*families)[index];
   }
   return graph;
 }

@@ -24,7 +24,8 @@ inline double total_score(const Graph& graph) {
 inline Adjacency parents_of(const Graph& graph) {
   Adjacency parents;
   parents.reserve(graph.size());
-  for (const ScoredSet& family : graph) parents.emplace_back(family.parents.begin(), family.parents.end());
+  for (const ScoredSet& family : graph)
+    parents.emplace_back(family.parents.begin(), family.parents.end());
   return parents;
 }
 
@@ -70,7 +71,8 @@ inline Adjacency strong_components(const Adjacency& edges, const std::vector<int
 }
 
 /// Parents before children, and otherwise near the order of `preferred`. The graph is acyclic.
-inline std::vector<int> topological_order(const Adjacency& parents, const std::vector<int>& preferred) {
+inline std::vector<int> topological_order(const Adjacency& parents,
+                                          const std::vector<int>& preferred) {
   std::vector<int> order;
   for (const std::vector<int>& component : strong_components(parents, preferred)) {
     order.push_back(component.front());

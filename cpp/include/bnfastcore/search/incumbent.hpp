@@ -13,10 +13,10 @@ namespace bnfastcore::detail {
 /// What a method has to say about how it ended, beyond what its budget shows.
 enum class Ending : std::uint8_t {
   kBudgetSpent,
-  kProven,         ///< The incumbent is optimal.
-  kFinished,       ///< The method has nothing left to try, though it has no proof.
-  kOutOfMemory,    ///< It had to stop at the memory limit.
-  kFirstPassCut,   ///< It was stopped before it had scored every single parent.
+  kProven,        ///< The incumbent is optimal.
+  kFinished,      ///< The method has nothing left to try, though it has no proof.
+  kOutOfMemory,   ///< It had to stop at the memory limit.
+  kFirstPassCut,  ///< It was stopped before it had scored every single parent.
 };
 
 class Incumbent {

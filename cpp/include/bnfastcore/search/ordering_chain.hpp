@@ -83,7 +83,8 @@ class alignas(kCacheLine) OrderingChain {
   /// Spaces the variables evenly in this order, which must respect the required arcs.
   void arrange(const std::vector<int>& order) {
     for (std::size_t rank = 0; rank < order.size(); ++rank) {
-      standing_.position[order[rank]] = static_cast<double>(rank + 1) / static_cast<double>(order.size() + 1);
+      standing_.position[order[rank]] =
+          static_cast<double>(rank + 1) / static_cast<double>(order.size() + 1);
     }
   }
 
@@ -148,7 +149,8 @@ class alignas(kCacheLine) OrderingChain {
     double high = 1;
     const double at_stake = add_steps_of_others(variable, high);
     add_own_steps(variable, at_stake + kNegligible * temperature, low, high);
-    std::sort(steps_.begin(), steps_.end(), [](const Step& a, const Step& b) { return a.position < b.position; });
+    std::sort(steps_.begin(), steps_.end(),
+              [](const Step& a, const Step& b) { return a.position < b.position; });
     place(variable, draw(low, high, temperature, standing_.position[variable]));
     work_ += 100 + 30 * steps_.size() + 5 * index_->mentions(variable).size();
   }
@@ -215,7 +217,9 @@ class alignas(kCacheLine) OrderingChain {
   double draw(double low, double high, double temperature, double current) {
     const std::size_t stretches = steps_.size() + 1;
     const auto edge = [&](std::size_t index) {
-      return index == 0 ? low : index == stretches ? high : std::clamp(steps_[index - 1].position, low, high);
+      return index == 0           ? low
+             : index == stretches ? high
+                                  : std::clamp(steps_[index - 1].position, low, high);
     };
     weights_.resize(stretches);
     double level = 0;
@@ -228,10 +232,13 @@ class alignas(kCacheLine) OrderingChain {
     double total = 0;
     for (std::size_t index = 0; index < stretches; ++index) {
       const double below = (top - weights_[index]) / temperature;
-      const double odds = below == 0 ? 1 : below < kNegligible ? std::exp(static_cast<float>(-below)) : 0;
+      const double odds = below == 0            ? 1
+                          : below < kNegligible ? std::exp(static_cast<float>(-below))
+                                                : 0;
       total += weights_[index] = odds * (edge(index + 1) - edge(index));
     }
-    const int drawn = random_.weighted(static_cast<int>(stretches), total, [&](int index) { return weights_[index]; });
+    const int drawn = random_.weighted(static_cast<int>(stretches), total,
+                                       [&](int index) { return weights_[index]; });
     const double position = edge(drawn) + random_.unit() * (edge(drawn + 1) - edge(drawn));
     return edge(drawn) < position && position < edge(drawn + 1) ? position : current;
   }
@@ -239,7 +246,9 @@ class alignas(kCacheLine) OrderingChain {
   void place(int variable, double to) {
     double* const position = standing_.position.data();
     const double from = std::exchange(position[variable], to);
-    const auto passed = [&](int other) { return (from < position[other]) != (to < position[other]); };
+    const auto passed = [&](int other) {
+      return (from < position[other]) != (to < position[other]);
+    };
     for (const CacheIndex::Mention mention : index_->mentions(variable)) {
       choices_[mention.child].allowed ^= static_cast<Word>(passed(mention.child)) << mention.place;
     }

@@ -27,7 +27,8 @@ class QueueSearch {
     if (bytes > problem.memory) {
       fail<TooLargeError>("this method's tables need ", readable_bytes(bytes), " for ",
                           problem.variables(), " variables, over the memory limit of ",
-                          readable_bytes(problem.memory), "; raise memory_limit or use the method anneal");
+                          readable_bytes(problem.memory),
+                          "; raise memory_limit or use the method anneal");
     }
   }
 
@@ -56,7 +57,8 @@ class QueueSearch {
     for (Trial& trial : batch_) {
       if (!trial.done) continue;
       ++orderings_;
-      if (best.beaten_by(trial.score) && best.offer(graph_of(caches_, trial.ranks))) improved(orderings_);
+      if (best.beaten_by(trial.score) && best.offer(graph_of(caches_, trial.ranks)))
+        improved(orderings_);
       if (rpgw_) trial.place = rpgw_->place(trial.score);
     }
     if (!rpgw_) return;
@@ -90,7 +92,8 @@ class QueueSearch {
 
   /// Large enough to keep threads busy between barriers, small enough that weights stay fresh.
   static std::size_t batch_size(const Problem& problem) {
-    return static_cast<std::size_t>(problem.threads) * std::clamp(4096 / problem.variables(), 8, 64);
+    return static_cast<std::size_t>(problem.threads) *
+           std::clamp(4096 / problem.variables(), 8, 64);
   }
 
   Work evaluate(Trial& trial, std::uint64_t number, int worker) {

@@ -35,7 +35,8 @@ class Rpgw {
     Tally& tally = tallies_[rank * variables_ + variable];
     tally.frequency += 1;
     tally.sum_of_places += static_cast<double>(place);
-    weights_[rank * variables_ + variable] = static_cast<float>(tally.frequency / tally.sum_of_places);
+    weights_[rank * variables_ + variable] =
+        static_cast<float>(tally.frequency / tally.sum_of_places);
   }
 
   /// Gives each rank, in random order, the heaviest variable left. Ties break at random.

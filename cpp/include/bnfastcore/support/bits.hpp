@@ -22,7 +22,6 @@ inline int popcount(Word word) { return __builtin_popcountll(word); }
 /// The word must not be 0.
 inline int lowest_bit(Word word) { return __builtin_ctzll(word); }
 
-
 template <class Visit>
 void for_each_bit(Word word, const Visit& visit) {
   for (; word != 0; word &= word - 1) visit(lowest_bit(word));

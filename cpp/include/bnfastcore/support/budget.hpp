@@ -112,8 +112,9 @@ class Budget {
   /// The fraction used so far, from 0 to 1.
   double used() const {
     if (exhausted()) return 1;
-    return std::min(1.0, std::max((monitor_->seconds() - opened_at_) / (deadline_ - opened_at_),
-                                  (monitor_->work() - work_before_) / (work_limit_ - work_before_)));
+    return std::min(1.0,
+                    std::max((monitor_->seconds() - opened_at_) / (deadline_ - opened_at_),
+                             (monitor_->work() - work_before_) / (work_limit_ - work_before_)));
   }
 
   /// The work that these threads can still do; an estimate where there is a deadline.

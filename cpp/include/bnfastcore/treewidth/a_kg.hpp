@@ -15,7 +15,8 @@
 namespace bnfastcore::detail {
 
 /// When memory or the budget ends, the most promising state is completed greedily.
-inline Ending a_kg(const Problem& problem, const Caches& caches, int k, const Budget& budget, Incumbent& best) {
+inline Ending a_kg(const Problem& problem, const Caches& caches, int k, const Budget& budget,
+                   Incumbent& best) {
   constexpr double kBytesPerRecord = 56;
   budget.monitor().enter("A* search");
   KTreeNetwork network(caches, k);
@@ -42,12 +43,14 @@ inline Ending a_kg(const Problem& problem, const Caches& caches, int k, const Bu
       const int rank = network.best_held(variable);
       const ScoredSet& set = caches[variable][rank];
       const double score = state.score + set.score;
-      const auto [record, first] = best_score.try_emplace(state.key ^ scramble(variable + 1), score);
+      const auto [record, first] =
+          best_score.try_emplace(state.key ^ scramble(variable + 1), score);
       network.charge(100);
       if (!first && score <= record->second + Incumbent::kNoise) continue;
       record->second = score;
-      frontier.push({score, state.bound + (set.score - caches[variable].front().score), record->first, number,
-                     variable, rank, network.tree().newest_clique(set.parents)});
+      frontier.push({score, state.bound + (set.score - caches[variable].front().score),
+                     record->first, number, variable, rank,
+                     network.tree().newest_clique(set.parents)});
     }
   }
   Random random = problem.random(Problem::Use::kKTrees);

@@ -17,7 +17,8 @@
 
 namespace bnfastcore::detail {
 
-/// Offers a graph to a bounded search's incumbent if it can be shown to fit. Returns whether it can.
+/// Offers a graph to a bounded search's incumbent if it can be shown to fit. Returns whether it
+/// can.
 inline bool offer_if_narrow(const Graph& graph, int width, Incumbent& best) {
   const auto order = order_within(parents_of(graph), width);
   if (order) best.offer(graph, *order);
@@ -28,14 +29,19 @@ class BoundedAnnealer {
  public:
   /// The problem allows at most `width` parents. `best` holds a graph with its order.
   BoundedAnnealer(const Problem& problem, int width, Incumbent& best, Monitor& monitor)
-      : warming_(with_half_the_memory(problem)), width_(width), best_(best), unbounded_(warming_), wide_(monitor, false) {
+      : warming_(with_half_the_memory(problem)),
+        width_(width),
+        best_(best),
+        unbounded_(warming_),
+        wide_(monitor, false) {
     wide_.offer(best.graph());
   }
 
   /// Returns whether every single parent was scored.
   bool start(const Budget& budget) {
     const bool whole = unbounded_.start(budget, wide_);
-    if (!warming_.constraints.any_required()) offer_if_narrow(optimal_forest(unbounded_.cached_sets()), width_, best_);
+    if (!warming_.constraints.any_required())
+      offer_if_narrow(optimal_forest(unbounded_.cached_sets()), width_, best_);
     return whole;
   }
 
@@ -50,13 +56,14 @@ class BoundedAnnealer {
     if (!warming_.constraints.any_required() && width_ <= kWidestKMax) {
       k_max(warming_, unbounded_.cached_sets(), width_, budget.share(kKMaxShare), best_);
     }
-    
+
     for (auto chain = static_cast<int>(chains_.size()); chain < warming_.threads; ++chain) {
-      chains_.emplace_back(warming_, unbounded_.growers(), decomposed_best(), warming_.random(Problem::Use::kBounded, chain),
+      chains_.emplace_back(warming_, unbounded_.growers(), decomposed_best(),
+                           warming_.random(Problem::Use::kBounded, chain),
                            warming_.memory / warming_.threads);
     }
     if (!budget.exhausted()) cut_down(budget);
-    
+
     const double variables = warming_.variables();
     const double longest = kLongestRoundPerPair * variables * variables * warming_.threads;
     while (!budget.exhausted()) {
@@ -96,14 +103,16 @@ class BoundedAnnealer {
   }
 
   void offer(const Decomposed& state) {
-    if (best_.beaten_by(total_score(state.graph))) best_.offer(state.graph, state.tree.elimination_order());
+    if (best_.beaten_by(total_score(state.graph)))
+      best_.offer(state.graph, state.tree.elimination_order());
   }
 
   /// Keeps what fits of the unbounded result, in the shape of its own decomposition.
   void cut_down(const Budget& budget) {
     const Graph& wide = wide_.graph();
     const std::vector<int> states(wide.size(), 2);
-    const auto order = GreedyElimination(families_of(parents_of(wide)), states, Greed::kDegree).order(kWidestCutDown * width_);
+    const auto order = GreedyElimination(families_of(parents_of(wide)), states, Greed::kDegree)
+                           .order(kWidestCutDown * width_);
     if (!order) return;
     const auto bare = Decomposed::of(warming_.base, wide, *order, width_);
     if (!bare) return;
@@ -122,17 +131,20 @@ class BoundedAnnealer {
     const auto epoch_work = static_cast<Work>(std::min(work / kFewestEpochs, kLongestEpoch));
     const Decomposed start = decomposed_best();
     for (BoundedChain& chain : chains_) chain.go_to(start);
-    
+
     for (double used = 0; used < 1; used = budget.used()) {
-      
-      const double temperature = used > kQuenchFrom ? cold * std::pow(kQuenchTo, (used - kQuenchFrom) / (1 - kQuenchFrom)) : hot * std::pow(cold / hot, used / kQuenchFrom);
-      parallel_for(chains_.size(), warming_.threads,
-                   [&](int chain, int worker) { budget.spend(chains_[chain].run(worker, temperature, epoch_work)); });
-      const auto leader = std::max_element(chains_.begin(), chains_.end(), [](const auto& a, const auto& b) {
-        return total_score(a.state().graph) < total_score(b.state().graph);
+      const double temperature =
+          used > kQuenchFrom ? cold * std::pow(kQuenchTo, (used - kQuenchFrom) / (1 - kQuenchFrom))
+                             : hot * std::pow(cold / hot, used / kQuenchFrom);
+      parallel_for(chains_.size(), warming_.threads, [&](int chain, int worker) {
+        budget.spend(chains_[chain].run(worker, temperature, epoch_work));
       });
+      const auto leader =
+          std::max_element(chains_.begin(), chains_.end(), [](const auto& a, const auto& b) {
+            return total_score(a.state().graph) < total_score(b.state().graph);
+          });
       offer(leader->state());
-      
+
       for (BoundedChain& chain : chains_) {
         if (&chain != &*leader) chain.go_to(leader->state());
       }

@@ -27,7 +27,8 @@ struct Decomposed {
   FamilyTree tree;
 
   /// `shape` and `order` shape the tree. Nothing if the graph's arcs do not all fit in it.
-  static std::optional<Decomposed> of(const Graph& graph, const Graph& shape, const std::vector<int>& order, int width) {
+  static std::optional<Decomposed> of(const Graph& graph, const Graph& shape,
+                                      const std::vector<int>& order, int width) {
     Decomposed whole{graph, FamilyTree(parents_of(shape), order, width)};
     for (int child = 0; child < static_cast<int>(graph.size()); ++child) {
       for (const int parent : graph[child].parents) {
@@ -42,8 +43,13 @@ struct Decomposed {
 class alignas(kCacheLine) BoundedChain {
  public:
   /// The growers' caches supply proposals, and are only read.
-  BoundedChain(const Problem& problem, const std::vector<Grower>& growers, Decomposed start, Random random, double memory)
-      : problem_(&problem), growers_(&growers), state_(std::move(start)), random_(random), cycles_(growers.size()) {
+  BoundedChain(const Problem& problem, const std::vector<Grower>& growers, Decomposed start,
+               Random random, double memory)
+      : problem_(&problem),
+        growers_(&growers),
+        state_(std::move(start)),
+        random_(random),
+        cycles_(growers.size()) {
     memos_.reserve(growers.size());
     for (int child = 0; child < problem.variables(); ++child) {
       memos_.emplace_back(problem, child, memory / problem.variables());
@@ -129,7 +135,8 @@ class alignas(kCacheLine) BoundedChain {
     double draw = random_.unit();
     const auto drawn = [&](double share) { return (draw -= share) < 0; };
     if (drawn(kMoveSubtree)) {
-      settle(move_subtree(random_.below(state_.tree.nodes()), FamilyTree::kNone) && -crowding_cost() >= threshold);
+      settle(move_subtree(random_.below(state_.tree.nodes()), FamilyTree::kNone) &&
+             -crowding_cost() >= threshold);
       return;
     }
     const int child = random_.below(memos_.size());
@@ -193,8 +200,10 @@ class alignas(kCacheLine) BoundedChain {
     }
     int added = -1;
     if (random_.chance(kAddGoodParent)) {
- added = good_parent(child);
- } else if (const Span<Variable> bag = state_.tree.bag(wander(child, 1 + random_.below(kLongestWalk))); !bag.empty()) {
+      added = good_parent(child);
+    } else if (const Span<Variable> bag =
+                   state_.tree.bag(wander(child, 1 + random_.below(kLongestWalk)));
+               !bag.empty()) {
       added = random_.pick(bag);
     }
     if (added >= 0 && added != child && !parents.full()) propose(child, parents.with(added));
@@ -205,16 +214,19 @@ class alignas(kCacheLine) BoundedChain {
   int propose_from_bag(int child) {
     const FamilyTree& tree = state_.tree;
     const ParentSet& now = state_.graph[child].parents;
-    const int first = !now.empty() && random_.chance(kKeepAParent) ? random_.pick(now) : good_parent(child);
+    const int first =
+        !now.empty() && random_.chance(kKeepAParent) ? random_.pick(now) : good_parent(child);
     if (first < 0) return FamilyTree::kNone;
     int node = first;
-    for (int steps = random_.below(kLongestWalkToBag), from = FamilyTree::kNone; steps > 0; --steps) {
+    for (int steps = random_.below(kLongestWalkToBag), from = FamilyTree::kNone; steps > 0;
+         --steps) {
       const int next = tree.neighbours(node)[tree.is_leaf(node) ? 0 : random_.below(3)];
       if (next != from && tree.holds(next, first)) from = std::exchange(node, next);
     }
     ParentSet parents = problem_->base[child].parents.with(first);
     const Span<Variable> bag = tree.bag(node);
-    const std::size_t wanted = std::min(problem_->constraints.max_parents, now.size() + random_.below(2));
+    const std::size_t wanted =
+        std::min(problem_->constraints.max_parents, now.size() + random_.below(2));
     const std::size_t offset = random_.below(bag.size());
     for (std::size_t index = 0; index < bag.size() && parents.size() < wanted; ++index) {
       const int member = bag[(index + offset) % bag.size()];
@@ -242,7 +254,9 @@ class alignas(kCacheLine) BoundedChain {
       site = random_.pick(tree.anchors()).node;
     } else {
       if (site == FamilyTree::kNone) site = random_.below(memos_.size());
-      if (site == joint || (tree.is_leaf(subtree) ? site == subtree : tree.is_within(site, subtree))) return false;
+      if (site == joint ||
+          (tree.is_leaf(subtree) ? site == subtree : tree.is_within(site, subtree)))
+        return false;
     }
     return tree.graft(wander(site, steps < 0 ? random_.below(kLongestWalk - 1) : steps));
   }
@@ -252,7 +266,8 @@ class alignas(kCacheLine) BoundedChain {
     const FamilyTree& tree = state_.tree;
     int node = variable;
     if (random_.chance(kMoveLeafAlone)) return node;
-    while (tree.holds(tree.up(node), variable) && random_.chance(kClimbFurther)) node = tree.up(node);
+    while (tree.holds(tree.up(node), variable) && random_.chance(kClimbFurther))
+      node = tree.up(node);
     return node;
   }
 
@@ -261,7 +276,9 @@ class alignas(kCacheLine) BoundedChain {
     FamilyTree& tree = state_.tree;
     double gain = 0;
     for (auto& [child, family] : changes_) {
-      if (family.parents.size() > problem_->constraints.max_parents || family.parents == graph[child].parents) return false;
+      if (family.parents.size() > problem_->constraints.max_parents ||
+          family.parents == graph[child].parents)
+        return false;
     }
     for (auto& [child, family] : changes_) {
       family.score = memos_[child].score(worker_, family.parents);
@@ -289,7 +306,8 @@ class alignas(kCacheLine) BoundedChain {
 
     for (auto& [child, family] : changes_) std::swap(graph[child], family);
     const bool cyclic = std::any_of(changes_.begin(), changes_.end(), [&](const Change& old) {
-      return !old.family.parents.includes(graph[old.child].parents) && cycles_.is_own_ancestor(graph, old.child);
+      return !old.family.parents.includes(graph[old.child].parents) &&
+             cycles_.is_own_ancestor(graph, old.child);
     });
     if (cyclic) {
       for (auto& [child, family] : changes_) std::swap(graph[child], family);

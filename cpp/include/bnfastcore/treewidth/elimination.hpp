@@ -14,14 +14,16 @@ namespace bnfastcore::detail {
 using Scopes = std::vector<std::vector<int>>;
 
 inline Scopes families_of(Adjacency parents) {
-  for (std::size_t child = 0; child < parents.size(); ++child) parents[child].push_back(static_cast<int>(child));
+  for (std::size_t child = 0; child < parents.size(); ++child)
+    parents[child].push_back(static_cast<int>(child));
   return parents;
 }
 
 /// The inverse of a permutation.
 inline std::vector<int> ranks_in(const std::vector<int>& order) {
   std::vector<int> rank(order.size());
-  for (std::size_t index = 0; index < order.size(); ++index) rank[order[index]] = static_cast<int>(index);
+  for (std::size_t index = 0; index < order.size(); ++index)
+    rank[order[index]] = static_cast<int>(index);
   return rank;
 }
 
@@ -56,7 +58,9 @@ class EliminationTree {
   /// In the order of elimination.
   const std::vector<int>& separator(int variable) const { return separators_[variable]; }
   /// -1 for a root.
-  int parent(int variable) const { return separators_[variable].empty() ? -1 : separators_[variable].front(); }
+  int parent(int variable) const {
+    return separators_[variable].empty() ? -1 : separators_[variable].front();
+  }
 
   int width() const {
     std::size_t widest = 0;
@@ -73,7 +77,8 @@ class EliminationTree {
 
   double total_cells(const std::vector<int>& states) const {
     double total = 0;
-    for (std::size_t variable = 0; variable < states.size(); ++variable) total += cells(static_cast<int>(variable), states);
+    for (std::size_t variable = 0; variable < states.size(); ++variable)
+      total += cells(static_cast<int>(variable), states);
     return total;
   }
 

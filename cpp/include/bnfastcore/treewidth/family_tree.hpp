@@ -58,8 +58,12 @@ class FamilyTree {
   int top() const { return top_; }
   int up(int node) const { return nodes_[node].up; }
   /// Above, then the two below; kNone where there is none.
-  std::array<int, 3> neighbours(int node) const { return {nodes_[node].up, nodes_[node].down[0], nodes_[node].down[1]}; }
-  Span<Variable> bag(int node) const { return {&bags_[node * stride_], static_cast<std::size_t>(nodes_[node].size)}; }
+  std::array<int, 3> neighbours(int node) const {
+    return {nodes_[node].up, nodes_[node].down[0], nodes_[node].down[1]};
+  }
+  Span<Variable> bag(int node) const {
+    return {&bags_[node * stride_], static_cast<std::size_t>(nodes_[node].size)};
+  }
 
   bool holds(int node, int variable) const {
     // Four members a word: a lane of the difference is 0 where the member is this variable.
@@ -119,8 +123,9 @@ class FamilyTree {
     for (const Variable variable : bag(target)) {
       if (holds(above, variable)) put(joint_, variable);
     }
-    return std::all_of(anchors_.begin(), anchors_.end(),
-                       [&](const Anchor& anchor) { return extend(anchor.variable, anchor.node, joint_); });
+    return std::all_of(anchors_.begin(), anchors_.end(), [&](const Anchor& anchor) {
+      return extend(anchor.variable, anchor.node, joint_);
+    });
   }
 
   bool is_within(int node, int subtree) {
@@ -140,8 +145,10 @@ class FamilyTree {
 
   /// Goes back to the last commit.
   void undo() {
-    for (auto change = changed_numbers_.rbegin(); change != changed_numbers_.rend(); ++change) *change->first = change->second;
-    for (auto change = changed_members_.rbegin(); change != changed_members_.rend(); ++change) *change->first = change->second;
+    for (auto change = changed_numbers_.rbegin(); change != changed_numbers_.rend(); ++change)
+      *change->first = change->second;
+    for (auto change = changed_members_.rbegin(); change != changed_members_.rend(); ++change)
+      *change->first = change->second;
     commit();
   }
 
@@ -154,7 +161,8 @@ class FamilyTree {
       for (const int variable : bag(node)) {
         if (!holds(up(node), variable)) order.push_back(variable);
       }
-      if (!is_leaf(node)) stack.insert(stack.end(), nodes_[node].down.begin(), nodes_[node].down.end());
+      if (!is_leaf(node))
+        stack.insert(stack.end(), nodes_[node].down.begin(), nodes_[node].down.end());
     }
     std::reverse(order.begin(), order.end());
     return order;
@@ -189,8 +197,12 @@ class FamilyTree {
     return subtrees.back();
   }
 
-  void set(int& number, int value) { changed_numbers_.emplace_back(&number, std::exchange(number, value)); }
-  void set(Variable& member, Variable value) { changed_members_.emplace_back(&member, std::exchange(member, value)); }
+  void set(int& number, int value) {
+    changed_numbers_.emplace_back(&number, std::exchange(number, value));
+  }
+  void set(Variable& member, Variable value) {
+    changed_members_.emplace_back(&member, std::exchange(member, value));
+  }
 
   /// Hangs `node` where `old` hangs.
   void replace(int old, int node) {

@@ -20,7 +20,8 @@ class Branching {
   explicit Branching(const Caches& caches) : caches_(caches), nodes_(caches.size()) {
     for (const int child : indices(caches.size())) {
       for (const int rank : indices(caches[child].size())) {
-        if (caches[child][rank].parents.size() <= 1) push(child, {caches[child][rank].score, child, rank});
+        if (caches[child][rank].parents.size() <= 1)
+          push(child, {caches[child][rank].score, child, rank});
       }
     }
   }
@@ -34,7 +35,8 @@ class Branching {
       if (overridden[node]) continue;
       const Arc arc = nodes_[node].chosen;
       graph[arc.child] = caches_[arc.child][arc.rank];
-      for (int inner = arc.child; inner != node; inner = nodes_[inner].within) overridden[inner] = true;
+      for (int inner = arc.child; inner != node; inner = nodes_[inner].within)
+        overridden[inner] = true;
     }
     return graph;
   }
@@ -53,8 +55,8 @@ class Branching {
     std::vector<Arc> entering;  ///< A heap.
     double offset = 0;          ///< Added to every gain in it.
     Arc chosen{};
-    int within = -1;     ///< The cycle that it was contracted into.
-    int shortcut = -1;   ///< Towards the outermost such cycle.
+    int within = -1;      ///< The cycle that it was contracted into.
+    int shortcut = -1;    ///< Towards the outermost such cycle.
     int reached_by = -1;  ///< The variable whose climb came here.
   };
 
@@ -108,7 +110,8 @@ class Branching {
       std::swap(inner.entering, nodes_[cycle].entering);
       std::swap(inner.offset, nodes_[cycle].offset);
     }
-    for (const Arc& arc : std::exchange(inner.entering, {})) push(cycle, {arc.gain + inner.offset, arc.child, arc.rank});
+    for (const Arc& arc : std::exchange(inner.entering, {}))
+      push(cycle, {arc.gain + inner.offset, arc.child, arc.rank});
   }
 
   const Caches& caches_;

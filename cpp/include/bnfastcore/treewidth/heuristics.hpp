@@ -90,7 +90,8 @@ class GreedyElimination {
  public:
   GreedyElimination(const Scopes& scopes, const std::vector<int>& states, Greed greed)
       : graph_(scopes, states.size()), states_(states), greed_(greed), costs_(states.size()) {
-    for (const int variable : indices(states.size())) queue_.insert(costs_[variable] = cost(variable));
+    for (const int variable : indices(states.size()))
+      queue_.insert(costs_[variable] = cost(variable));
   }
 
   /// Nothing as soon as the width passes `widest`.
@@ -134,7 +135,8 @@ class GreedyElimination {
   void for_each_fill_edge(const std::vector<int>& neighbours, const Visit& visit) const {
     for (std::size_t second = 1; second < neighbours.size(); ++second) {
       for (std::size_t first = 0; first < second; ++first) {
-        if (!graph_.adjacent(neighbours[second], neighbours[first])) visit(neighbours[first], neighbours[second]);
+        if (!graph_.adjacent(neighbours[second], neighbours[first]))
+          visit(neighbours[first], neighbours[second]);
       }
     }
   }
@@ -174,8 +176,8 @@ inline std::optional<std::vector<int>> order_within(const Adjacency& parents, in
 enum class Prefer : std::uint8_t { kNarrow, kSmallTables };
 
 /// The best of the greedy orders and of `known`, which may be empty.
-inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>& states, Prefer prefer,
-                                   std::vector<int> known = {}) {
+inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>& states,
+                                   Prefer prefer, std::vector<int> known = {}) {
   // Past this width the heuristics all rank by degree, and one run is enough.
   constexpr int kHopeless = 100;
   const auto rate = [&](const std::vector<int>& order) {
@@ -185,8 +187,10 @@ inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>&
     return std::tuple(prefer == Prefer::kNarrow ? width : cells, cells, width);
   };
   auto best = known.empty() ? std::tuple(kInfinity, kInfinity, kInfinity) : rate(known);
-  for (const Greed greed : {Greed::kFill, Greed::kWeightedFill, Greed::kTableSize, Greed::kDegree}) {
-    std::vector<int> order = GreedyElimination(scopes, states, greed).order(kMaxVariables).value_or(known);
+  for (const Greed greed :
+       {Greed::kFill, Greed::kWeightedFill, Greed::kTableSize, Greed::kDegree}) {
+    std::vector<int> order =
+        GreedyElimination(scopes, states, greed).order(kMaxVariables).value_or(known);
     if (const auto rating = rate(order); rating < best) {
       best = rating;
       known = std::move(order);
@@ -205,10 +209,11 @@ inline int treewidth_lower_bound(const Adjacency& parents) {
   std::vector<int> neighbours;
   std::vector<int> shared;
   int bound = 0;
-  for (const std::vector<int>& family : parents) bound = std::max(bound, static_cast<int>(family.size()));
+  for (const std::vector<int>& family : parents)
+    bound = std::max(bound, static_cast<int>(family.size()));
   while (static_cast<int>(left.size()) > bound + 1) {
-    const auto lowest = std::min_element(left.begin(), left.end(),
-                                         [&](int a, int b) { return graph.degree(a) < graph.degree(b); });
+    const auto lowest = std::min_element(
+        left.begin(), left.end(), [&](int a, int b) { return graph.degree(a) < graph.degree(b); });
     const int variable = std::exchange(*lowest, left.back());
     left.pop_back();
     bound = std::max(bound, graph.degree(variable));

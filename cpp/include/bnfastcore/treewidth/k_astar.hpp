@@ -25,13 +25,16 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
   std::vector<double> to_come(order.size() + 1);
   for (std::size_t index = order.size(); index-- > network.founders();) {
     const Cache& cache = caches[order[index]];
-    to_come[index] = to_come[index + 1] + std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) {
-      return std::all_of(set.parents.begin(), set.parents.end(),
-                         [&](int parent) { return place[parent] < static_cast<int>(index); });
-    })->score;
+    to_come[index] = to_come[index + 1] +
+                     std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) {
+                       return std::all_of(set.parents.begin(), set.parents.end(), [&](int parent) {
+                         return place[parent] < static_cast<int>(index);
+                       });
+                     })->score;
   }
   Frontier::State start;
-  for (std::size_t index = 0; index < network.founders(); ++index) start.score += network.graph()[order[index]].score;
+  for (std::size_t index = 0; index < network.founders(); ++index)
+    start.score += network.graph()[order[index]].score;
   start.bound = start.score + to_come[network.founders()];
 
   KTreeNetwork greedy = network;
@@ -51,7 +54,8 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
     // Each clique is a successor, with the best set that it holds.
     const int variable = order[tree.size()];
     offered.clear();
-    for (int rank = network.best_held(variable); rank < static_cast<int>(caches[variable].size()); ++rank) {
+    for (int rank = network.best_held(variable); rank < static_cast<int>(caches[variable].size());
+         ++rank) {
       const ScoredSet& set = caches[variable][rank];
       const double score = frontier[number].score + set.score;
       const double bound = score + to_come[tree.size() + 1];
@@ -74,14 +78,17 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
   return had_room;
 }
 
-inline Ending k_astar(const Problem& problem, const Caches& caches, int k, const Budget& budget, Incumbent& best) {
+inline Ending k_astar(const Problem& problem, const Caches& caches, int k, const Budget& budget,
+                      Incumbent& best) {
   const double memory = problem.memory / problem.threads;
   std::atomic<bool> out_of_memory{false};
-  build_repeatedly(problem, caches, k, budget, best, [&](KTreeNetwork& network, Random& random, double allowed) {
-    const std::vector<int> order = random_order(caches.size(), random);
-    network.found(order, memory, budget);
-    if (!complete_by_astar(network, order, random, memory, allowed, budget)) out_of_memory = true;
-  });
+  build_repeatedly(problem, caches, k, budget, best,
+                   [&](KTreeNetwork& network, Random& random, double allowed) {
+                     const std::vector<int> order = random_order(caches.size(), random);
+                     network.found(order, memory, budget);
+                     if (!complete_by_astar(network, order, random, memory, allowed, budget))
+                       out_of_memory = true;
+                   });
   return out_of_memory ? Ending::kOutOfMemory : Ending::kBudgetSpent;
 }
 

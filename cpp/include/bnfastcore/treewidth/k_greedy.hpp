@@ -1,4 +1,5 @@
-// k-greedy (Scanagatta et al. 2016), and the network on a k-tree that all four k-tree learners build.
+// k-greedy (Scanagatta et al. 2016), and the network on a k-tree that all four k-tree learners
+// build.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +21,8 @@ namespace bnfastcore::detail {
 class KTreeNetwork {
  public:
   /// Each cache ends with the empty set.
-  KTreeNetwork(const Caches& caches, int k) : caches_(&caches), k_(k), tree_(static_cast<int>(caches.size()), k) {
+  KTreeNetwork(const Caches& caches, int k)
+      : caches_(&caches), k_(k), tree_(static_cast<int>(caches.size()), k) {
     for (const Cache& cache : caches) graph_.push_back(cache.back());
   }
 
@@ -33,7 +35,8 @@ class KTreeNetwork {
 
   /// Makes the first variables of the order the first clique, with their best network.
   void found(const std::vector<int>& order, double memory, const Budget& budget) {
-    const std::vector<int> members(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(founders()));
+    const std::vector<int> members(order.begin(),
+                                   order.begin() + static_cast<std::ptrdiff_t>(founders()));
     for (const int member : members) tree_.add(member, {});
     Caches among(members.size());
     for (std::size_t index = 0; index < members.size(); ++index) {
@@ -41,7 +44,8 @@ class KTreeNetwork {
         if (!tree_.holds(set.parents)) continue;
         among[index].push_back({set.score, {}});
         for (const int parent : set.parents) {
-          among[index].back().parents.insert(static_cast<int>(std::find(members.begin(), members.end(), parent) - members.begin()));
+          among[index].back().parents.insert(static_cast<int>(
+              std::find(members.begin(), members.end(), parent) - members.begin()));
         }
       }
       work_ += kWorkPerSet * caches()[members[index]].size() + 3000;
@@ -54,7 +58,8 @@ class KTreeNetwork {
     }
   }
 
-  /// Gives a variable the set of this rank in its cache, and joins it to a clique that holds the set.
+  /// Gives a variable the set of this rank in its cache, and joins it to a clique that holds the
+  /// set.
   void place(int variable, int rank, KTree::Clique clique) {
     graph_[variable] = caches()[variable][rank];
     tree_.add(variable, clique);
@@ -102,7 +107,8 @@ template <class Build>
 void build_repeatedly(const Problem& problem, const Caches& caches, int k, const Budget& budget,
                       Incumbent& best, const Build& build) {
   budget.monitor().enter("k-trees");
-  std::vector<std::optional<KTreeNetwork>> batch(problem.threads * std::clamp<std::size_t>(256 / caches.size(), 1, 16));
+  std::vector<std::optional<KTreeNetwork>> batch(
+      problem.threads * std::clamp<std::size_t>(256 / caches.size(), 1, 16));
   std::uint64_t built = 0;
   do {
     const double allowed = budget.work_left(problem.threads) / static_cast<double>(batch.size());
@@ -121,12 +127,14 @@ void build_repeatedly(const Problem& problem, const Caches& caches, int k, const
   } while (!budget.exhausted());
 }
 
-inline Ending k_greedy(const Problem& problem, const Caches& caches, int k, const Budget& budget, Incumbent& best) {
-  build_repeatedly(problem, caches, k, budget, best, [&](KTreeNetwork& network, Random& random, double /*allowed*/) {
-    const std::vector<int> order = random_order(caches.size(), random);
-    network.found(order, problem.memory / problem.threads, budget);
-    network.complete_greedily(order, random);
-  });
+inline Ending k_greedy(const Problem& problem, const Caches& caches, int k, const Budget& budget,
+                       Incumbent& best) {
+  build_repeatedly(problem, caches, k, budget, best,
+                   [&](KTreeNetwork& network, Random& random, double /*allowed*/) {
+                     const std::vector<int> order = random_order(caches.size(), random);
+                     network.found(order, problem.memory / problem.threads, budget);
+                     network.complete_greedily(order, random);
+                   });
   return Ending::kBudgetSpent;
 }
 

@@ -19,7 +19,8 @@ class KMax {
       for (std::size_t rank = 0; rank < caches[child].size(); ++rank) {
         const ParentSet& parents = caches[child][rank].parents;
         for (const int parent : parents) {
-          mentions_[parent].push_back({parents.signature(), static_cast<int>(child), static_cast<int>(rank)});
+          mentions_[parent].push_back(
+              {parents.signature(), static_cast<int>(child), static_cast<int>(rank)});
         }
       }
     }
@@ -37,13 +38,16 @@ class KMax {
       const Cache& cache = caches_[variable];
       const double worst = cache.back().score;
       held[variable] = rank;
-      claims.emplace(rank == 0 ? 1 : (cache[rank].score - worst) / (cache.front().score - worst), random.next(), variable);
+      claims.emplace(rank == 0 ? 1 : (cache[rank].score - worst) / (cache.front().score - worst),
+                     random.next(), variable);
       network.charge(50);
     };
-    // A set can only come to be held when its last member is placed, and then lies in that one's bag.
+    // A set can only come to be held when its last member is placed, and then lies in that one's
+    // bag.
     const auto admit_sets_with = [&](int parent, Word bag) {
       for (const Mention& mention : mentions_[parent]) {
-        if ((mention.signature & ~bag) == 0 && mention.rank < held[mention.child] && !tree.contains(mention.child) &&
+        if ((mention.signature & ~bag) == 0 && mention.rank < held[mention.child] &&
+            !tree.contains(mention.child) &&
             tree.holds(caches_[mention.child][mention.rank].parents)) {
           claim(mention.child, mention.rank);
         }
@@ -51,7 +55,8 @@ class KMax {
       network.charge(3 * mentions_[parent].size());
     };
 
-    for (const int variable : indices(caches_.size())) claim(variable, static_cast<int>(caches_[variable].size()) - 1);
+    for (const int variable : indices(caches_.size()))
+      claim(variable, static_cast<int>(caches_[variable].size()) - 1);
     for (const int founder : founders) admit_sets_with(founder, ~Word{0});
     while (!network.whole()) {
       const int variable = std::get<int>(claims.top());
@@ -97,11 +102,13 @@ class KMax {
   std::vector<std::vector<Mention>> mentions_;  ///< By parent.
 };
 
-inline Ending k_max(const Problem& problem, const Caches& caches, int k, const Budget& budget, Incumbent& best) {
+inline Ending k_max(const Problem& problem, const Caches& caches, int k, const Budget& budget,
+                    Incumbent& best) {
   const KMax method(caches);
-  build_repeatedly(problem, caches, k, budget, best, [&](KTreeNetwork& network, Random& random, double /*allowed*/) {
-    method.build(network, random, problem.memory / problem.threads, budget);
-  });
+  build_repeatedly(problem, caches, k, budget, best,
+                   [&](KTreeNetwork& network, Random& random, double /*allowed*/) {
+                     method.build(network, random, problem.memory / problem.threads, budget);
+                   });
   return Ending::kBudgetSpent;
 }
 

@@ -21,7 +21,8 @@ class KTree {
   };
 
   /// k is at least 1.
-  KTree(int variables, int k) : k_(k), rank_(variables, -1), joined_(variables), joiners_(variables) {}
+  KTree(int variables, int k)
+      : k_(k), rank_(variables, -1), joined_(variables), joiners_(variables) {}
 
   std::size_t size() const { return order_.size(); }
   bool contains(int variable) const { return rank_[variable] >= 0; }
@@ -105,7 +106,8 @@ class KTree {
 
  private:
   int newest(const ParentSet& set) const {
-    return *std::max_element(set.begin(), set.end(), [&](int a, int b) { return rank_[a] < rank_[b]; });
+    return *std::max_element(set.begin(), set.end(),
+                             [&](int a, int b) { return rank_[a] < rank_[b]; });
   }
 
   bool bag_holds(int owner, const ParentSet& set) const {
