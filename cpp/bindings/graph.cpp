@@ -37,11 +37,6 @@ int width_lower_bound(const Parents& parents) {
   return detail::treewidth_lower_bound(parents);
 }
 
-void check_table_sizes(const Parents& parents, const std::vector<int>& states) {
-  detail::check_graph(parents, states.size());
-  detail::table_sizes(states, parents);
-}
-
 }  // namespace
 
 void register_graph(py::module_& module) {
@@ -49,7 +44,6 @@ void register_graph(py::module_& module) {
   module.def("elimination_order", &elimination_order, WithoutGil());
   module.def("separators", &separators, WithoutGil());
   module.def("width_lower_bound", &width_lower_bound, WithoutGil());
-  module.def("check_table_sizes", &check_table_sizes, WithoutGil());
 }
 
 }  // namespace bnfastcore::bindings

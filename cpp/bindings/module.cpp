@@ -15,6 +15,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("MAX_STATES") = detail::kMaxStates;
   module.attr("MAX_ROWS") = detail::kMaxRows;
   module.attr("MAX_TABLE_CELLS") = static_cast<std::size_t>(detail::kMaxTableCells);
+  module.attr("MAX_MODEL_CELLS") = static_cast<std::size_t>(detail::kMaxModelCells);
   module.def("kernel", [] { return detail::active_kernel().name; });
   module.def("thread_count", &detail::thread_count);
 

@@ -6,7 +6,7 @@
 ['rain', 'sprinkler']
 """
 
-from bnfastcore._bootstrap import ArcStrengths, bootstrap
+from bnfastcore._bootstrap import bootstrap
 from bnfastcore._compare import Comparison, compare
 from bnfastcore._dataset import Dataset
 from bnfastcore._errors import DataWarning, Error, Interrupted
@@ -18,6 +18,7 @@ from bnfastcore._parent_sets import ParentSets, parent_sets
 from bnfastcore._picture import Picture
 from bnfastcore._read_table import read_table
 from bnfastcore._report import Report
+from bnfastcore._strengths import ArcStrengths
 
 __all__ = [
     "ArcStrengths",

@@ -87,5 +87,9 @@ def read_table(
     )
 
 
-def as_dataset(data: object) -> Dataset:
-    return data if isinstance(data, Dataset) else read_table(data)
+def as_dataset(data: object, graph: object = None) -> Dataset:
+    """A table for a network that has bins is read with those, not with bins of its own."""
+    if isinstance(data, Dataset):
+        return data
+    variables = getattr(graph, "_variables", None)
+    return read_table(data, bins=variables.edges() if variables else {})

@@ -163,8 +163,22 @@ class Variables:
             lists[self.index(child)] = self.indices(its_parents)
         return lists
 
+    def evidence(self, evidence: object) -> list[tuple[int, int]]:
+        """Accept a mapping from names to values. A missing value is no observation."""
+        pairs = []
+        for name, value in _checks.mapping(evidence, "evidence").items():
+            variable = self[index := self.index(name)]
+            if not variable.means_missing(value):
+                pairs.append((index, variable.code(value)))
+            elif variable.labels[-1] is None:
+                pairs.append((index, len(variable.labels) - 1))
+        return pairs
+
     def labels(self) -> dict[Name, tuple[Label, ...]]:
         return {variable.name: variable.labels for variable in self._variables}
+
+    def edges(self) -> dict[Name, tuple[float, ...]]:
+        return {variable.name: variable.edges for variable in self._variables if variable.edges}
 
     def state_counts(self) -> list[int]:
         return [len(variable.labels) for variable in self._variables]

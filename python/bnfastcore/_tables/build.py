@@ -165,7 +165,8 @@ def _counts(table: RawTable, place: int) -> NDArray[np.uint32]:
     if len(faults):
         value = table.columns[place][int(faults[0])].as_py()
         raise InputError(
-            f"column {brief(table.names[place])} has {brief(value)} in row {faults[0] + 1}, but counts must be whole numbers "
+            f"column {brief(table.names[place])} has {brief(value)} in row {faults[0] + 1}, "
+            "but counts must be whole numbers "
             f"from 0 to {_core.MAX_ROWS:,}; fractional weights are not supported"
         )
     return numbers.astype(np.uint32)

@@ -61,7 +61,8 @@ def read(source: TextSource, layout: Layout) -> RawTable:
 
 def _not_text(source: TextSource, layout: Layout) -> InputError:
     return InputError(
-        f"{source.name} is not {layout.encoding} text; pass encoding= with its encoding, such as 'cp1252' or 'utf-16'"
+        f"{source.name} is not {layout.encoding} text; pass encoding= with its encoding, "
+        "such as 'cp1252' or 'utf-16'"
     )
 
 
@@ -103,7 +104,8 @@ def _separator(head: list[str], source: str) -> str:
     words = {len(line.split()) for line in lines}
     if len(lines) > 2 and len(words) == 1 and words != {1}:
         raise InputError(
-            f"{source} may be separated by spaces; pass sep=' ' if so, or sep=',' if it has one column"
+            f"{source} may be separated by spaces; pass sep=' ' if so, "
+            "or sep=',' if it has one column"
         )
     return ","
 
@@ -145,7 +147,8 @@ def _read_columns(
                     and len(row.cells) != found.width
                 ):
                     raise InputError(
-                        f"{source.name}, line {row.first_line}: {len(row.cells)} fields, but the table has {found.width} columns"
+                        f"{source.name}, line {row.first_line}: {len(row.cells)} fields, "
+                        f"but the table has {found.width} columns"
                     ) from None
         raise InputError(f"cannot read {source.name}: {error}") from None
     if table.num_rows and table.columns[-1][-1].as_py().endswith(("\n", "\r")):
@@ -194,6 +197,7 @@ def _without_blanks(table: RawTable, source: str) -> RawTable:
             and note not in columns[0][:-1].unique().to_pylist()
         ):
             warn(
-                f"{source}: the last row holds only {note!r}; if that is a note and not data, remove it"
+                f"{source}: the last row holds only {note!r}; if that is a note and not data, "
+                "remove it"
             )
     return RawTable(names, columns, is_text=True)

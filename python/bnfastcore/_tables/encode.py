@@ -85,7 +85,8 @@ class ColumnEncoder:
             if "identifier" in self._remarks:
                 return Encoded(Variable(self._name), None, cells, {"left out": None})
             raise TooLargeError(
-                f"column {brief(self._name)} has {len(self._present):,} states; the limit is {_core.MAX_STATES - 1:,}. "
+                f"column {brief(self._name)} has {len(self._present):,} states; "
+                f"the limit is {_core.MAX_STATES - 1:,}. "
                 "Leave it out with exclude=, or give it bins="
             )
         values = self._typed_values(len(numbers), is_whole)
@@ -122,7 +123,8 @@ class ColumnEncoder:
             # A frame may declare a category that no row has.
             if code is None and remedy and (self._distinct.indices == present[place]).any():
                 raise InputError(
-                    f"column {brief(self._name)} has the value {brief(value)}, which is not among its states "
+                    f"column {brief(self._name)} has the value {brief(value)}, "
+                    "which is not among its states "
                     f"{listed(variable.labels)}; {remedy}"
                 )
             codes[place] = len(variable.labels) if code is None else code
@@ -172,8 +174,10 @@ class ColumnEncoder:
             examples = self._cells.values.take(strays).to_pylist()
             if by_name or not all(str(example).isdecimal() for example in examples):
                 raise InputError(
-                    f"column {brief(self._name)} is to be binned, but has {listed(examples, 3)} among its numbers; name what means "
-                    "no value in missing_values=, or keep every value as a state with bins=None for this column"
+                    f"column {brief(self._name)} is to be binned, "
+                    f"but has {listed(examples, 3)} among its numbers; name what means "
+                    "no value in missing_values=, "
+                    "or keep every value as a state with bins=None for this column"
                 )
         if not len(strays) and not by_name:
             self._remarks["binned"] = None

@@ -76,7 +76,8 @@ def _dat(path: Path, layout: Layout) -> RawTable:
     ]
     if len(head) < 3 or not all(count.isdecimal() and len(count) < 10 for count in head[1][1]):
         raise InputError(
-            f"{path}: a .dat file has names, then numbers of states, then rows; name other tables .csv"
+            f"{path}: a .dat file has names, then numbers of states, then rows; "
+            "name other tables .csv"
         )
     (_, first), (line, counts), (third_line, third) = head
     is_older = first == [str(len(counts))] and len(third) == 1
@@ -86,7 +87,8 @@ def _dat(path: Path, layout: Layout) -> RawTable:
     )
     if len(table.names) != len(counts) or not (is_older or len(first) == len(counts)):
         raise InputError(
-            f"{path}, line {line}: {len(counts)} numbers of states do not match the names or the rows"
+            f"{path}, line {line}: "
+            f"{len(counts)} numbers of states do not match the names or the rows"
         )
     if is_older and third != [str(table.rows)]:
         raise InputError(
@@ -96,7 +98,8 @@ def _dat(path: Path, layout: Layout) -> RawTable:
     for name, column, count in zip(table.names, table.columns, counts, strict=True):
         if len(set(Distinct.of(name, column).values.to_pylist()) - {"?"}) > int(count):
             raise InputError(
-                f"{path}, line {line}: column {brief(name)} has more than the {count} states given here"
+                f"{path}, line {line}: "
+                f"column {brief(name)} has more than the {count} states given here"
             )
     return table
 
@@ -147,7 +150,8 @@ def _labelled(path: Path, layout: Layout) -> RawTable:
                 table.columns[place] = table.columns[place].cast(pa.int64())
             if used := [f"{code:g} = {labels[code]}" for code in codes if code in labels]:
                 warn(
-                    f"column {brief(name)} is read as numbers, with {listed(used)}; missing_values= takes such codes out"
+                    f"column {brief(name)} is read as numbers, with {listed(used)}; "
+                    "missing_values= takes such codes out"
                 )
             continue
         names = [

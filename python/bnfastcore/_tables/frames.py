@@ -62,7 +62,8 @@ def _from_columns(names: list[Any], columns: list[Any]) -> RawTable:
         table.columns.append(_to_arrow(name, column))
         if len(table.columns[-1]) != table.rows:
             raise InputError(
-                f"column {brief(name)} has {len(table.columns[-1])} rows, but the first has {table.rows}"
+                f"column {brief(name)} has {len(table.columns[-1])} rows, "
+                f"but the first has {table.rows}"
             )
     return table
 

@@ -53,14 +53,16 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
     rows = [record for record in records[len(skipped) :] if record.filled]
     if not rows:
         raise InputError(
-            f"{source} has a header but no rows; if line {first.first_line} is data, pass header=False"
+            f"{source} has a header but no rows; if line {first.first_line} is data, "
+            "pass header=False"
         )
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     if any(first.cells[width:]) or any(any(row.cells[len(first.cells) :]) for row in rows):
         width = len(first.cells)
         ragged = next(row for row in rows if len(row.cells) != width)
         raise InputError(
-            f"{source}, line {ragged.first_line}: {len(ragged.cells)} fields, but line {first.first_line} has {width}; "
+            f"{source}, line {ragged.first_line}: {len(ragged.cells)} fields, "
+            f"but line {first.first_line} has {width}; "
             "if that line is not the header, pass skip_rows="
         )
     names = (first.cells + [""] * width)[:width]
@@ -83,7 +85,8 @@ def _below_title(records: list[Record], source: str) -> list[Record]:
         return records
     title = next(filter(None, records[0].cells))
     warn(
-        f"{source}: took line {rest[0].first_line} as the header, below the title {brief(title)}; skip_rows= says otherwise"
+        f"{source}: took line {rest[0].first_line} as the header, below the title {brief(title)}; "
+        "skip_rows= says otherwise"
     )
     return rest
 
@@ -113,17 +116,20 @@ def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: st
         len(recurring) == len(named) if is_numbered else 2 * len(like_data) >= len(named)
     ):
         raise InputError(
-            f"{where} looks like data, not names ({listed(like_data, 4)}); pass header=False if there is no header, "
+            f"{where} looks like data, not names ({listed(like_data, 4)}); "
+            "pass header=False if there is no header, "
             "or header=True if this is it"
         )
     if unnamed:
         raise InputError(
-            f"{where} has no name for column {unnamed[0] + 1}; pass skip_rows= if the header is further down, "
+            f"{where} has no name for column {unnamed[0] + 1}; "
+            "pass skip_rows= if the header is further down, "
             "or header=True if this is it"
         )
     if like_data and not is_numbered:
         warn(
-            f"{where} was taken as the header, though {listed(like_data, 4)} could be data; header= settles it"
+            f"{where} was taken as the header, though {listed(like_data, 4)} could be data; "
+            "header= settles it"
         )
 
 

@@ -45,6 +45,7 @@ def refuse_ambiguous_numbers(columns: list[Encoded]) -> None:
         value = it.cells.ambiguous
         if value and ("," in marks or ("," in value and "." not in marks)):
             raise InputError(
-                f"column {brief(it.variable.name)} has {brief(value)}, which could have a decimal mark or a thousands separator; "
+                f"column {brief(it.variable.name)} has {brief(value)}, "
+                "which could have a decimal mark or a thousands separator; "
                 "pass decimal='.' or decimal=','"
             )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import sys
+import importlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -39,22 +39,29 @@ def column_like(source: Any, name: Name, column: Any) -> Any:
     if kind == "pandas":
         return column.to_pandas().set_axis(source.index).rename(name)
     if kind == "polars":
-        return sys.modules["polars"].from_arrow(column).alias(str(name))
+        return importlib.import_module("polars").from_arrow(column).alias(str(name))
     return np.array(column.to_numpy(zero_copy_only=False)) if kind == "numpy" else column
 
 
-def table_like(source: Any, names: Sequence[Label], columns: Sequence[Any]) -> Any:
-    kind = kind_of(source)
+def table_of_kind(kind: str, names: Sequence[Label], columns: Sequence[Any]) -> Any:
     if kind == "numpy":
-        arrays = [column_like(source, "", column) for column in columns]
-        is_uniform = len({array.dtype.kind for array in arrays}) == 1 or all(
-            array.dtype.kind in "iuf" for array in arrays
-        )
+        arrays = [column.to_numpy(zero_copy_only=False) for column in columns]
+        kinds = {array.dtype.kind for array in arrays}
+        is_uniform = len(kinds) == 1 or kinds <= set("iuf")
         return np.column_stack(arrays if is_uniform else [array.astype(object) for array in arrays])
     table = pa.table(list(columns), names=[spelled(name) for name in names])
     if kind == "pandas":
-        return table.to_pandas().set_axis(source.index).set_axis(list(names), axis="columns")
-    return sys.modules["polars"].from_arrow(table) if kind == "polars" else table
+        return table.to_pandas().set_axis(list(names), axis="columns")
+    return importlib.import_module("polars").from_arrow(table) if kind == "polars" else table
+
+
+def table_like(source: Any, names: Sequence[Label], columns: Sequence[Any]) -> Any:
+    table = table_of_kind(kind_of(source), names, columns)
+    return table.set_axis(source.index) if kind_of(source) == "pandas" else table
+
+
+def numbers_like(source: Any, names: Sequence[Label], numbers: NDArray[np.float64]) -> Any:
+    return table_like(source, names, [pa.array(column) for column in numbers.T])
 
 
 def with_columns(source: Any, table: RawTable, changed: Mapping[int, Any]) -> Any:

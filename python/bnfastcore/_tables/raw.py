@@ -82,5 +82,6 @@ def _plain_type(name: Name, kind: Any) -> Any:
     if any(test(kind) for test in tests):
         return kind
     raise InputTypeError(
-        f"column {brief(name)} holds {kind}, which cannot be states; convert it, or leave it out with exclude="
+        f"column {brief(name)} holds {kind}, which cannot be states; convert it, "
+        "or leave it out with exclude="
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,15 @@ from bnfastcore._tables.options import Layout, Values
 from bnfastcore._variables import Name, Variables
 
 
+@dataclass
+class Source:
+    """A table with reading options, for the command line, which has no `read_table` to call."""
+
+    table: object
+    layout: Layout = field(default_factory=Layout)
+    values: Values = field(default_factory=Values)
+
+
 class Rows:
     """A user's table, matched to a network's variables by name."""
 
@@ -26,16 +36,16 @@ class Rows:
         known: Variables,
         unseen: str,
         ignored: Collection[Name] = (),
-        layout: Layout | None = None,
-        values: Values | None = None,
     ) -> None:
-        self.source, self._known, self._values = source, known, values or Values()
+        given = source if isinstance(source, Source) else Source(source)
+        source = self.source = given.table
+        self._known, self._values = known, given.values
         if isinstance(source, Dataset) and list(source._variables) == list(known):
             self.codes, self._table = source._codes, None
             return
         if isinstance(source, Dataset):
             _refuse_other_bins(source, known)
-        table = self._table = build.raw_table(source, layout or Layout())
+        table = self._table = build.raw_table(source, given.layout)
         if frames.kind_of(source) == "numpy" and table.names == list(range(len(table.names))):
             table.names = _names_by_position(len(table.names), known, ignored)
         # What a target's own column holds is no evidence, and need not even be valid.
@@ -82,7 +92,8 @@ def _refuse_other_bins(data: Dataset, known: Variables) -> None:
         index = known.find(variable.name)
         if index is not None and variable.edges not in (None, known[index].edges):
             raise InputError(
-                f"{brief(variable.name)} was binned differently from the network's; pass the raw table, or read it with like=network"
+                f"{brief(variable.name)} was binned differently from the network's; "
+                "pass the raw table, or read it with like=network"
             )
 
 

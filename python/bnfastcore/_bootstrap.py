@@ -1,0 +1,83 @@
+"""Networks learned from resampled rows."""
+
+from __future__ import annotations
+
+import inspect
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bnfastcore import _checks, _core, _workers
+from bnfastcore._dataset import with_missing_rule
+from bnfastcore._errors import InputTypeError, engine_errors, listed, warn
+from bnfastcore._graph import Graph
+from bnfastcore._options import Search
+from bnfastcore._progress import Progress, Show, showing
+from bnfastcore._read_table import as_dataset
+from bnfastcore._strengths import ArcStrengths
+
+# Resampling moves a network far more than the last half of a search does.
+_DEFAULT_EFFORT = 0.5
+_MOST_REPLICATES = 1_000_000
+
+
+def bootstrap(
+    data: object,
+    *,
+    replicates: int = 200,
+    executor: object = None,
+    missing: str = "em",
+    progress: Progress = None,
+    **learn_options: Any,
+) -> ArcStrengths:
+    """Learn from many resamples of the rows, to see how sure each arc is (Friedman et al. 1999).
+
+    Each replicate runs on one thread and is seeded by the seed and its index. So without a time
+    limit, a seed gives the same strengths wherever the replicates run.
+
+    Parameters
+    ----------
+    executor
+        A ``concurrent.futures`` executor or a Dask client. Without one, ``threads`` replicates
+        run at a time.
+    learn_options
+        Those of `learn`. A time limit or an effort is for each replicate; the default is 0.5.
+
+    Examples
+    --------
+    >>> bootstrap("examples/lawn.csv", replicates=20).strength("rain", "grass")
+    1.0
+    """
+    indices = range(_checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
+    if unknown := learn_options.keys() - inspect.signature(Search.checked).parameters.keys():
+        raise InputTypeError(f"bootstrap has no option {listed(sorted(unknown))}")
+    table = with_missing_rule(as_dataset(data), missing)
+    search = Search.checked(table._variables, **learn_options)
+    if search.values["time_limit"] is None and search.values["effort"] is None:
+        search.values["effort"] = _DEFAULT_EFFORT
+    if executor is not None and search.values["threads"] not in (None, 1):
+        raise InputTypeError("give threads or an executor, not both: a replicate has one thread")
+    if table._codes.has_missing:
+        warn(
+            f"structural EM fills the gaps in {listed(table.missing)}; missing= chooses another way"
+        )
+    with ExitStack() as stack, engine_errors(table.variables):
+        if executor is None:
+            threads = _core.thread_count(search.values["threads"])
+            executor = stack.enter_context(ThreadPoolExecutor(threads))
+        show = stack.enter_context(showing(progress))
+        job = partial(_replicate, search)
+        graphs = _workers.run(executor, job, table._codes, indices, show, "replicates")
+    return ArcStrengths(table, search, (Graph(table._variables, parents) for parents in graphs))
+
+
+def _replicate(
+    search: Search, table: _core.Dataset, index: int, show: Show | None
+) -> list[list[int]]:
+    seeds = np.random.SeedSequence([search.values["seed"], index]).generate_state(2, np.uint64)
+    for_rows, for_search = seeds.tolist()
+    options = search.options(seed=for_search, threads=1)
+    return _core.learn(table.resample(for_rows), options, show).parents

@@ -1,0 +1,75 @@
+"""The command line. Results go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from bnfastcore._cli import asking, learning
+from bnfastcore._errors import DataWarning, Error
+from bnfastcore._installation import __version__
+
+_MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(_MISTAKE, f"{self.prog}: error: {message}\n")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = _Parser(
+        prog="bnfastcore",
+        description="Learn discrete Bayesian networks from tables, and ask them questions.",
+    )
+    parser.add_argument("--version", action="version", version=f"bnfastcore {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (summary, declare, run) in (learning.COMMANDS | asking.COMMANDS).items():
+        # An abbreviation that works today would stop working when a later release adds a flag.
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        declare(command)
+        command.set_defaults(run=run)
+    given = parser.parse_args(arguments)
+
+    def tell(kind: str, message: object) -> None:
+        print(f"bnfastcore: {kind}: {_in_flags(str(message), given)}", file=sys.stderr)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.showwarning = lambda message, *_: tell("warning", message)  # type: ignore[assignment]
+            given.run(given)
+        sys.stdout.flush()
+    except (Error, MemoryError) as error:
+        tell("error", str(error) or "out of memory")
+        return _MISTAKE
+    except KeyboardInterrupt:
+        print("bnfastcore: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting flushes again
+        return _BROKEN_PIPE
+    except (OSError, UnicodeEncodeError) as error:
+        tell("error", f"cannot write the output: {error}")
+        return _MISTAKE
+    return 0
+
+
+def _in_flags(message: str, given: argparse.Namespace) -> str:
+    """Say an option as the flag that it is here. Quoted text is the user's, and stays."""
+
+    def flag(match: re.Match[str]) -> str:
+        option, value = match["option"], match["value"] or ""
+        if option is None or not hasattr(given, option):
+            return match[0]
+        name = "--" + option.replace("_", "-")
+        switches = {"True": name, "False": f"--no-{name[2:]}", "None": f"{name} none"}
+        return switches.get(value, f"{name} {value}".rstrip())
+
+    pattern = r"(?<!\w)'[^']*'|\b(?P<option>[a-z_]+)=(?P<value>'[^']*'|\w+)?"
+    return " ".join(re.sub(pattern, flag, message).splitlines())

@@ -1,0 +1,197 @@
+"""The commands that start from a saved network."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from bnfastcore import _picture
+from bnfastcore._cli import flags, results
+from bnfastcore._cli.results import shown
+from bnfastcore._compare import compare
+from bnfastcore._errors import InputError, brief
+from bnfastcore._network import Network, load
+from bnfastcore._variables import spelled
+
+_TABLE_FILES = ".csv, .tsv or .parquet; default: the terminal"
+
+
+def _declare_network(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "network", metavar="NETWORK", help=".json, .bif, .xmlbif, .net, .xdsl or .uai"
+    )
+
+
+def _declare_evidence(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-e",
+        "--evidence",
+        action="append",
+        metavar="NAME=VALUE",
+        help="an observation; repeat for more",
+    )
+
+
+def _evidence(given: Namespace, network: Network) -> dict[str, str]:
+    evidence: dict[str, str] = {}
+    for text in given.evidence or ():
+        # Names and values may both hold "=", so split where a known name ends.
+        splits = (
+            (text[:at].strip(), text[at + 1 :]) for at, sign in enumerate(text) if sign == "="
+        )
+        known = (it for it in splits if network._variables.find(it[0]) is not None)
+        name, value = next(known, None) or flags.pair(text)
+        if name in evidence:
+            raise InputError(f"{brief(name)} is in the evidence twice")
+        evidence[name] = value
+    return evidence
+
+
+def _declare_query(parser: ArgumentParser) -> None:
+    _declare_network(parser)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: every variable")
+    _declare_evidence(parser)
+    kind = parser.add_mutually_exclusive_group()
+    kind.add_argument("--joint", action="store_true", help="the named variables' joint posterior")
+    kind.add_argument(
+        "--most-probable", action="store_true", help="the most probable assignment of all variables"
+    )
+
+
+def _query(given: Namespace) -> None:
+    network = load(given.network)
+    evidence, names = _evidence(given, network), given.names or network.variables
+    if given.most_probable:
+        if given.names:
+            raise InputError("--most-probable assigns all variables together, so it takes no names")
+        rows = [
+            (shown(name), shown(label)) for name, label in network.most_probable(evidence).items()
+        ]
+        lines = ["\t".join(row) for row in rows]
+    elif given.joint:
+        table = network.joint(names, evidence)
+        lines = [
+            "\t".join([*map(shown, labels), f"{share:.6g}"]) for labels, share in table.items()
+        ]
+    else:
+        lines = [
+            f"{shown(name)}\t{shown(label)}\t{share:.6g}"
+            for name, posterior in network.query(names, evidence).items()
+            for label, share in posterior.items()
+        ]
+    print("\n".join(lines))
+
+
+def _declare_predict(parser: ArgumentParser) -> None:
+    _declare_network(parser)
+    flags.declare_layout(parser)
+    add = parser.add_argument
+    kind = parser.add_mutually_exclusive_group(required=True)
+    kind.add_argument("--target", metavar="NAME", help="the variable to predict")
+    kind.add_argument("--impute", action="store_true", help="fill every gap of the table instead")
+    add("--probabilities", action="store_true", help="add the target's posterior")
+    add(
+        "--unseen",
+        choices=("error", "missing"),
+        default="error",
+        help="what a value that is no known state is; default: error",
+    )
+    add("--threads", type=int, metavar="N", help="default: all cores")
+    add("-o", "--output", metavar="FILE", help=_TABLE_FILES)
+
+
+def _predict(given: Namespace) -> None:
+    import pyarrow as pa
+
+    from bnfastcore._tables import options, output, rows
+
+    path = results.table_path(given.output, given.data, given.network)
+    network = load(given.network)
+    source = rows.Source(
+        given.data,
+        options.Layout(**flags.present(given, flags.LAYOUT)),
+        options.Values(missing_values=flags.missing_values(given), decimal=given.decimal),
+    )
+    if given.impute:
+        if given.probabilities:
+            raise InputError("--probabilities needs --target")
+        results.put_table(network.impute(source, unseen=given.unseen, threads=given.threads), path)
+        return
+    variable = network._variables[network._variables.index(given.target)]
+    posteriors = network._posteriors(source, variable.name, given.unseen, given.threads)
+    columns = {str(variable.name): output.labelled(variable, posteriors.argmax(axis=1))}
+    if given.probabilities:
+        names = (f"P({variable.name}={spelled(label)})" for label in variable.labels)
+        columns.update(zip(names, posteriors.T, strict=True))
+    results.put_table(pa.table(columns), path)
+
+
+def _declare_sample(parser: ArgumentParser) -> None:
+    _declare_network(parser)
+    parser.add_argument("-n", "--rows", type=int, default=10, metavar="N", help="default: 10")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument("-o", "--output", metavar="FILE", help=_TABLE_FILES)
+
+
+def _sample(given: Namespace) -> None:
+    path = results.table_path(given.output, given.network)
+    results.put_table(load(given.network).sample(given.rows, seed=given.seed), path)
+
+
+def _declare_convert(parser: ArgumentParser) -> None:
+    _declare_network(parser)
+    parser.add_argument("output", metavar="FILE", help="its extension names the format")
+
+
+def _convert(given: Namespace) -> None:
+    paths = results.network_paths([given.output], given.network)
+    results.put_network(load(given.network), paths)
+
+
+def _declare_compare(parser: ArgumentParser) -> None:
+    _declare_network(parser)
+    parser.add_argument("reference", metavar="REFERENCE", help="the network taken as true")
+    parser.add_argument("--arcs", action="store_true", help="list the arcs that differ")
+
+
+def _compare(given: Namespace) -> None:
+    comparison = compare(load(given.network), load(given.reference))
+    for figure in ("shd", "shd_cpdag", "precision", "recall"):
+        print(f"{figure}\t{getattr(comparison, figure):.6g}")
+    for kind in ("extra", "missing", "reversed") if given.arcs else ():
+        for parent, child in getattr(comparison, kind):
+            print(f"{kind}\t{shown(parent)}\t{shown(child)}")
+
+
+def _declare_plot(parser: ArgumentParser) -> None:
+    _declare_network(parser)
+    add = parser.add_argument
+    add("-o", "--output", required=True, metavar="FILE", help=".svg, .png or .pdf")
+    add("--around", action="append", metavar="NAME", help="draw only this variable's surroundings")
+    add("--depth", type=int, metavar="N", help="of those, in Markov blankets; default: 1")
+    _declare_evidence(parser)
+    add("--posteriors", action="store_true", help="show bars even without evidence")
+    add("--trace", action="store_true", help="draw the search's score over time instead")
+
+
+def _plot(given: Namespace) -> None:
+    _picture.checked_format(given.output)
+    network = load(given.network)
+    options = flags.present(given, ("around", "depth"))
+    if given.evidence or given.posteriors:
+        options["evidence"] = _evidence(given, network)
+    if not given.trace:
+        network.plot(given.output, **options)
+    elif options or network.report is None:
+        raise InputError("--trace needs the .json file of a learned network, and no other flag")
+    else:
+        network.report.plot(given.output)
+
+
+COMMANDS = {
+    "query": ("print posteriors, given evidence", _declare_query, _query),
+    "predict": ("predict a variable in each row, or fill gaps", _declare_predict, _predict),
+    "sample": ("draw rows from a network", _declare_sample, _sample),
+    "convert": ("write a network in another format", _declare_convert, _convert),
+    "compare": ("say how far a network is from another", _declare_compare, _compare),
+    "plot": ("draw a network", _declare_plot, _plot),
+}

@@ -1,0 +1,200 @@
+"""The flags that several commands share, and their meaning as arguments of the library."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from bnfastcore._dataset import Dataset
+from bnfastcore._errors import InputError, brief
+from bnfastcore._network import load
+from bnfastcore._read_table import read_table
+
+LAYOUT = ("sep", "encoding", "header", "skip_rows", "skip_after_header", "sheet")
+_PLAIN = (*LAYOUT, "decimal", "counts", "ignore_case", "binning")
+TABLE = (*_PLAIN, "missing_values", "columns", "exclude", "states", "bins")
+_SEARCH = [
+    "method",
+    "score",
+    "equivalent_sample_size",
+    "treewidth",
+    "max_parents",
+    "time_limit",
+    "effort",
+    "memory_limit",
+    "seed",
+    "threads",
+    "missing",
+]
+
+
+def present(given: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Return the flags that were given, so that the library's defaults hold for the others."""
+    return {name: value for name in names if (value := getattr(given, name, None)) is not None}
+
+
+def declare_layout(parser: argparse.ArgumentParser) -> Any:
+    parser.add_argument("data", metavar="DATA", help="CSV, Parquet, Excel, SPSS, Stata or .dat")
+    group = parser.add_argument_group("reading the table")
+    add = group.add_argument
+    add(
+        "--sep",
+        type=_separator,
+        metavar="CHAR",
+        help="the separator, or 'tab'; by default recognised",
+    )
+    add("--decimal", metavar="CHAR", help="the decimal mark; by default recognised")
+    add("--encoding", metavar="NAME", help="default: utf-8")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row has names")
+    add("--skip-rows", type=int, metavar="N", help="lines above the header")
+    add("--skip-after-header", type=int, metavar="N", help="rows below the header")
+    add("--sheet", metavar="NAME", help="of a workbook; by default the first")
+    add(
+        "--missing-values",
+        action="append",
+        metavar="[COLUMN=]A,B",
+        help="what means no value, in place of NA, N/A, NaN and ?",
+    )
+    return group
+
+
+def declare_table(parser: argparse.ArgumentParser) -> None:
+    add = declare_layout(parser).add_argument
+    add("--columns", action="append", metavar="A,B", help="the columns to keep")
+    add("--exclude", action="append", metavar="A,B", help="the columns to leave out")
+    add("--counts", metavar="COLUMN", help="says how often each row occurred")
+    add("--states", action="append", metavar="COLUMN=A,B", help="declare a column's states")
+    add("--ignore-case", action="store_true", default=None, help="merge Yes and yes")
+    add(
+        "--bins",
+        action="append",
+        metavar="[COLUMN=]N",
+        help="bins for measurements (default: 4), 'none', or a column's edges such as age=18,65",
+    )
+    add("--binning", choices=("quantile", "uniform"), help="default: quantile")
+
+
+def declare_score(parser: argparse.ArgumentParser, missing: Sequence[str]) -> Any:
+    group = parser.add_argument_group("scoring and searching")
+    add = group.add_argument
+    add("--score", choices=("bic", "aic", "bdeu"), help="default: bic")
+    add("--equivalent-sample-size", type=float, metavar="X", help="of bdeu; default: 1")
+    add("--missing", choices=missing, help=f"what to do about gaps; default: {missing[0]}")
+    return group
+
+
+def declare_search(parser: argparse.ArgumentParser, *, whole: bool) -> None:
+    """Only a ``whole`` search, as opposed to one for parent sets, has a method and a seed."""
+    add = declare_score(
+        parser, ("em", "state", "drop", "error") if whole else ("error", "state", "drop")
+    ).add_argument
+    if whole:
+        add(
+            "--method",
+            metavar="M",
+            help="auto, anneal, exact, asobs-rpgw, asobs-random, k-greedy, k-astar, k-max or a-kg",
+        )
+        add("--treewidth", type=int, metavar="K", help="a bound that keeps exact inference fast")
+        add("--seed", type=int, metavar="N", help="default: 0")
+        add("--start", metavar="NETWORK", help="a network to improve on")
+        add("--method-option", action="append", metavar="NAME=X", help="such as coin=0.3")
+    add("--max-parents", type=int, metavar="N", help="for each variable")
+    add("--time-limit", type=float, metavar="S", help="wall seconds")
+    add("--effort", type=float, metavar="X", help="instead, a multiple of the default work")
+    add("--memory-limit", type=_size, metavar="SIZE", help="for caches, such as 500M or 2G")
+    add("--threads", type=int, metavar="N", help="default: all cores")
+    for flag in ("--required", "--forbidden"):
+        add(
+            flag,
+            action="append",
+            nargs=2,
+            metavar=("PARENT", "CHILD"),
+            help="an arc; repeat for more",
+        )
+    add("--tier", action="append", metavar="A,B", help="repeat, from causes to effects")
+    add("--progress", action=argparse.BooleanOptionalAction, help="default: in a terminal")
+
+
+def table(given: argparse.Namespace, edges: dict[Any, Any] | None = None) -> Dataset:
+    """Read the table. ``edges`` are a network's bins, which hold unless --bins is given."""
+    options = present(given, _PLAIN)
+    for option, texts in present(given, ("columns", "exclude")).items():
+        options[option] = [name for text in texts for name in split(text)]
+    if given.states:
+        options["states"] = {name: _typed(split(text)) for name, text in map(pair, given.states)}
+    if given.bins or edges:
+        options["bins"] = _by_column(given.bins, "--bins", _bins) if given.bins else edges
+    return read_table(given.data, missing_values=missing_values(given), **options)
+
+
+def missing_values(given: argparse.Namespace) -> Any:
+    texts = given.missing_values
+    if texts and not any("=" in text for text in texts):
+        texts = [",".join(texts)]
+    return _by_column(texts, "--missing-values", lambda text, _: split(text)) if texts else None
+
+
+def search(given: argparse.Namespace) -> dict[str, Any]:
+    options = present(given, (*_SEARCH, "required", "forbidden", "progress"))
+    if given.tier:
+        options["tiers"] = list(map(split, given.tier))
+    if start := getattr(given, "start", None):
+        options["start"] = load(start)
+    if settings := getattr(given, "method_option", None):
+        options["method_options"] = {name: _number(text) for name, text in map(pair, settings)}
+    return options
+
+
+def split(text: str) -> list[str]:
+    r"""Split at commas. A comma within a name is written ``\,``."""
+    parts = re.split(r"(?<!\\),", text)
+    return [part.strip().replace("\\,", ",") for part in parts if part.strip()]
+
+
+def pair(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise InputError(f"expected NAME=VALUE, not {brief(text)}")
+    return name.strip(), value.strip()
+
+
+def _by_column(texts: list[str], flag: str, meaning: Callable[[str, bool], object]) -> Any:
+    if all("=" in text for text in texts):
+        return {name: meaning(value, True) for name, value in map(pair, texts)}
+    if len(texts) > 1:
+        raise InputError(f"give {flag} once for all columns, or each time with COLUMN=")
+    return meaning(texts[0], False)
+
+
+def _bins(text: str, by_column: bool) -> object:
+    if text.lower() == "none":
+        return None
+    if text.isdecimal() or not by_column:
+        return _number(text)
+    return [_number(edge) for edge in split(text)]
+
+
+def _typed(labels: list[str]) -> list[Any]:
+    """Whole numbers are numbers, as they are in the table."""
+    are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", label) for label in labels)
+    return list(map(int, labels)) if are_whole else list(labels)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"expected a number, not {brief(text)}") from None
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", "\\t") else text
+
+
+def _size(text: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,18}(?:\.[0-9]+)?) *([kmgt]?)b?", text.lower())
+    if match is None:
+        raise argparse.ArgumentTypeError(f"expected a size such as 500M, not {brief(text)}")
+    return int(float(match[1]) * 1000 ** " kmgt".index(match[2] or " "))

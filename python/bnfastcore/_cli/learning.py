@@ -1,0 +1,140 @@
+"""The commands that read a table to learn from it."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from bnfastcore import _files, _picture
+from bnfastcore._bootstrap import bootstrap
+from bnfastcore._cli import flags, results
+from bnfastcore._errors import FileError, InputError, Interrupted, require
+from bnfastcore._fit import score
+from bnfastcore._learn import learn
+from bnfastcore._network import Network, load
+from bnfastcore._parent_sets import parent_sets
+
+_NETWORK_FILES = ".json, .bif, .xmlbif, .net, .xdsl, .uai, .dot, .graphml, .csv, .svg or .png"
+_SECONDS_TO_CONNECT = 10
+
+
+def _declare_learn(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", action="append", metavar="FILE", help=f"{_NETWORK_FILES}; repeat for more"
+    )
+    flags.declare_table(parser)
+    flags.declare_search(parser, whole=True)
+
+
+def _learn(given: Namespace) -> None:
+    has_table = _files.extension(_files.as_path(given.data)) != ".jkl"
+    paths = results.network_paths(given.output, given.data, has_table)
+    options = flags.search(given)
+    if not has_table and (unused := flags.present(given, flags.TABLE)):
+        raise InputError(f"{next(iter(unused))}= does not apply to parent sets")
+
+    def put(network: Network) -> None:
+        results.put_network(network, paths)
+        results.print_summary(network)
+        if report := network.report:
+            reason = report.stop_reason.replace("_", " ")
+            print(f"{report.method} ran for {report.seconds:.2f} s ({reason})", file=sys.stderr)
+
+    try:
+        network = learn(flags.table(given) if has_table else given.data, **options)
+    except Interrupted as stop:
+        put(stop.network)
+        raise
+    put(network)
+
+
+def _declare_parent_sets(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", metavar="FILE", help="a .jkl file; default: the terminal")
+    parser.add_argument("--exhaustive", action="store_true", help="find every useful set")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+    flags.declare_table(parser)
+    flags.declare_search(parser, whole=False)
+
+
+def _parent_sets(given: Namespace) -> None:
+    path = given.output and results.checked_path(given.output, [given.data])
+    data, options = flags.table(given), flags.search(given)
+    with _cluster(given.scheduler) as executor:
+        sets = parent_sets(data, exhaustive=given.exhaustive, executor=executor, **options)
+    if path:
+        sets.save(path)
+    else:
+        sys.stdout.write(sets._text())
+    print(repr(sets).removeprefix("<ParentSets: ").removesuffix(">"), file=sys.stderr)
+
+
+def _declare_score(parser: ArgumentParser) -> None:
+    flags.declare_table(parser)
+    parser.add_argument("network", metavar="NETWORK", help="a saved network, or a .csv of arcs")
+    flags.declare_score(parser, ("error", "state", "drop"))
+
+
+def _score(given: Namespace) -> None:
+    network = load(given.network)
+    data = flags.table(given, network._variables.edges())
+    options = flags.present(given, ("score", "equivalent_sample_size", "missing"))
+    print(f"{score(data, network, **options):.6f}")
+
+
+def _declare_bootstrap(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="for the strengths: .csv, .tsv or .parquet; default: the terminal",
+    )
+    add("--replicates", type=int, metavar="N", help="default: 200")
+    add("--network", action="append", metavar="FILE", help="for the averaged network")
+    add("--threshold", type=float, metavar="X", help="its least strength; by default estimated")
+    add("--plot", metavar="FILE", help="for a chart of the strengths: .svg or .png")
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+    flags.declare_table(parser)
+    flags.declare_search(parser, whole=True)
+
+
+def _bootstrap(given: Namespace) -> None:
+    table_path = results.table_path(given.output, given.data)
+    network_paths = results.network_paths(given.network, given.data)
+    if given.plot:
+        _picture.checked_format(given.plot)
+        require("matplotlib", "drawing a chart", "plot")
+    if given.threshold is not None and not (network_paths and 0 <= given.threshold <= 1):
+        raise InputError("--threshold needs --network, and must be from 0 to 1")
+    data, options = flags.table(given), flags.search(given) | flags.present(given, ["replicates"])
+    with _cluster(given.scheduler) as executor:
+        strengths = bootstrap(data, executor=executor, **options)
+    results.put_table(strengths.table(), table_path)
+    if network_paths:
+        results.put_network(strengths.network(threshold=given.threshold), network_paths)
+    if given.plot:
+        strengths.plot(given.plot)
+    print(repr(strengths).removeprefix("<ArcStrengths: ").removesuffix(">"), file=sys.stderr)
+
+
+def _cluster(address: str | None) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    distributed = require("distributed", "--scheduler", "dask")
+    try:
+        client: AbstractContextManager[Any] = distributed.Client(
+            address, timeout=_SECONDS_TO_CONNECT
+        )
+    except (OSError, ValueError) as error:
+        raise FileError(f"cannot reach the scheduler {address}: {error}") from error
+    return client
+
+
+COMMANDS = {
+    "learn": ("learn a network from a table or a .jkl file", _declare_learn, _learn),
+    "parent-sets": ("find each variable's best parent sets", _declare_parent_sets, _parent_sets),
+    "score": ("score a network on a table", _declare_score, _score),
+    "bootstrap": ("say how sure each arc is", _declare_bootstrap, _bootstrap),
+}

@@ -1,0 +1,85 @@
+"""The score and the parameters of a graph that the user gives."""
+
+from __future__ import annotations
+
+from bnfastcore import _checks, _core
+from bnfastcore._dataset import with_missing_rule
+from bnfastcore._errors import engine_errors, listed, warn
+from bnfastcore._graph import Graph
+from bnfastcore._network import Network
+from bnfastcore._options import proof_of
+from bnfastcore._parameters import Parameters
+from bnfastcore._read_table import as_dataset
+from bnfastcore._scoring import Scoring
+
+
+def score(
+    data: object,
+    parents: object,
+    *,
+    score: str = "bic",
+    equivalent_sample_size: float = 1.0,
+    missing: str = "error",
+) -> float:
+    """Return the score of any acyclic graph, in natural logs. Higher is better.
+
+    Parameters
+    ----------
+    data
+        Anything that `read_table` takes, or its result.
+    parents
+        A network, or a mapping from names to parents. A variable left out has none.
+    score, equivalent_sample_size
+        As for `learn`.
+    missing
+        "error", "state" or "drop". A score needs a table without gaps.
+    """
+    scoring = Scoring.checked(score, equivalent_sample_size)
+    rule = _checks.choice(missing, "missing", ("error", "state", "drop"))
+    table = with_missing_rule(as_dataset(data, parents), rule)
+    graph = Graph(table._variables, table._variables.graph(parents, "parents"))
+    return scoring.of_graph(table, graph.parents)
+
+
+def fit(
+    data: object,
+    parents: object,
+    *,
+    prior: float = 1.0,
+    missing: str = "em",
+    threads: int | None = None,
+) -> Network:
+    """Return the network of this graph, with parameters from the data.
+
+    Its score is the graph's BIC, or None where EM had to fill gaps.
+
+    Parameters
+    ----------
+    data, parents
+        As for `score`.
+    prior
+        Added to the count of every cell, so that no row has probability 0.
+        With 0 the parameters are those of maximum likelihood.
+    missing
+        "em", "state", "drop" or "error".
+
+    Examples
+    --------
+    >>> fit("examples/lawn.csv", {"grass": ["rain", "sprinkler"]}).arcs
+    [('rain', 'grass'), ('sprinkler', 'grass')]
+    """
+    table = with_missing_rule(as_dataset(data, parents), missing)
+    variables = table._variables
+    graph = Graph(variables, variables.graph(parents, "parents"), proof_of(parents, variables))
+    with engine_errors(variables.names):
+        model = _core.fit(
+            table._codes, graph.parents, _checks.real(prior, "prior"), _checks.threads(threads)
+        )
+    if table._codes.has_missing:
+        warn(
+            f"fitted by EM, for the missing values in {listed(table.missing)}; "
+            "missing= changes that"
+        )
+        return Network(Parameters(graph, model=model))
+    scoring = Scoring()
+    return Network(Parameters(graph, table, scoring, model), scoring.of_graph(table, graph.parents))

@@ -1,0 +1,73 @@
+"""Networks in files. A new format is one module and one row of `_FORMATS`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from bnfastcore import _files
+from bnfastcore._errors import Error, InputError
+from bnfastcore._formats import arc_list, bif, dot, graphml, json_format, net, uai, xdsl, xmlbif
+from bnfastcore._network import Network
+
+
+@dataclass(frozen=True)
+class _Format:
+    write: Callable[[Network], str]
+    read: Callable[[Path], Network] | None = None
+    needs_parameters: bool = True
+
+
+def _from_text(read: Callable[[str], Network]) -> Callable[[Path], Network]:
+    return lambda path: read(_files.read_text(path))
+
+
+def _from_bytes(read: Callable[[bytes], Network]) -> Callable[[Path], Network]:
+    """For XML, which names its own encoding."""
+    return lambda path: read(_files.read_bytes(path))
+
+
+_FORMATS = {
+    ".json": _Format(json_format.write, _from_text(json_format.read), needs_parameters=False),
+    ".bif": _Format(bif.write, _from_text(bif.read)),
+    **dict.fromkeys(
+        (".xmlbif", ".bifxml", ".xml"), _Format(xmlbif.write, _from_bytes(xmlbif.read))
+    ),
+    ".net": _Format(net.write, _from_text(net.read)),
+    ".xdsl": _Format(xdsl.write, _from_bytes(xdsl.read)),
+    ".uai": _Format(uai.write, _from_text(uai.read)),
+    ".csv": _Format(arc_list.write, _from_text(arc_list.read), needs_parameters=False),
+    **dict.fromkeys((".dot", ".gv"), _Format(dot.write, needs_parameters=False)),
+    ".graphml": _Format(graphml.write, needs_parameters=False),
+}
+
+
+def check_path(path: Path, has_parameters: bool = True) -> None:
+    """Refuse a path that `save` would refuse."""
+    kind = _FORMATS.get(_files.extension(path))
+    if kind is None:
+        raise InputError(f"cannot write {path}: a network is written as {', '.join(_FORMATS)}")
+    if kind.needs_parameters and not has_parameters:
+        raise InputError(
+            f"cannot write {path}: that format needs parameters, which bn.fit(data, network) adds"
+        )
+    _files.check_writable(path)
+
+
+def save(network: Network, path: Path) -> None:
+    check_path(path, network._parameters.has_model)
+    _files.write(path, _FORMATS[_files.extension(path)].write(network))
+
+
+def load(path: Path) -> Network:
+    readers = {extension: kind.read for extension, kind in _FORMATS.items() if kind.read}
+    if _files.extension(path) not in readers:
+        raise InputError(f"cannot read {path}: a network is read from {', '.join(readers)}")
+    try:
+        return readers[_files.extension(path)](path)
+    except Error as error:
+        if str(path) in str(error):
+            raise
+        joint = ", " if str(error).startswith("line ") else ": "
+        raise type(error)(f"{path}{joint}{error}") from None

@@ -1,0 +1,40 @@
+"""A CSV file of parent, child and gain. A variable without arcs has a row without a parent."""
+
+from __future__ import annotations
+
+import csv
+import io
+
+from bnfastcore import _csv
+from bnfastcore._formats.draft import fault
+from bnfastcore._graph import Graph
+from bnfastcore._network import Network
+from bnfastcore._parameters import Parameters
+
+# Ours, bnlearn's and that of networkx.
+_HEADERS = (["parent", "child"], ["from", "to"], ["source", "target"])
+
+
+def write(network: Network) -> str:
+    gains = network._parameters.get_gains() or [None] * len(network.arcs)
+    joined = {name for arc in network.arcs for name in arc}
+    rows = [(*arc, gain) for arc, gain in zip(network.arcs, gains, strict=True)]
+    rows += [(None, name, None) for name in network.variables if name not in joined]
+    return _csv.text(map(_csv.cell, row) for row in [("parent", "child", "gain"), *rows])
+
+
+def read(text: str) -> Network:
+    reader = csv.reader(io.StringIO(text, newline=""), strict=True)
+    parents: dict[str, list[str]] = {}
+    try:
+        rows = (row for row in reader if any(row))
+        if [name.strip().lower() for name in next(rows, [])[:2]] not in _HEADERS:
+            raise fault(max(1, reader.line_num), "a list of arcs has the columns parent and child")
+        for row in rows:
+            if len(row) < 2 or not row[1].strip():
+                raise fault(reader.line_num, "the child is missing")
+            parent, child = (_csv.unguarded(name.strip()) for name in row[:2])
+            parents.setdefault(child, []).extend([parent] if parent else [])
+    except csv.Error as error:
+        raise fault(reader.line_num, str(error)) from None
+    return Network(Parameters(Graph.of(parents, "the arcs")))

@@ -1,0 +1,148 @@
+"""Names and labels in formats that allow only some."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
+
+import numpy as np
+
+from bnfastcore._errors import brief, warn
+from bnfastcore._network import Network
+from bnfastcore._variables import Variable, spelled
+
+# The name of the property that holds a note.
+NOTE = "bnfastcore_labels"
+
+# Words that some reader of BIF or NET takes for its own, wherever they stand.
+_KEYWORDS = frozenset(
+    [
+        "boolean",
+        "class",
+        "continuous",
+        "data",
+        "decision",
+        "default",
+        "discrete",
+        "function",
+        "label",
+        "net",
+        "network",
+        "node",
+        "potential",
+        "probability",
+        "property",
+        "states",
+        "table",
+        "type",
+        "utility",
+        "variable",
+    ]
+)
+_SIGNS = {"<=": "le_", ">=": "ge_", "<": "lt_", ">": "gt_", "+": "_plus"}
+
+
+def word(text: str) -> str:
+    """Return an identifier that begins with a letter, and says as much of the text as it can."""
+    plain = re.sub(r"[<>]=?|\+", lambda sign: _SIGNS[sign[0]], text)
+    plain = re.sub(r"(?<!\w)-(?=\d)", "minus_", plain)
+    plain = unicodedata.normalize("NFKD", plain).encode("ascii", "ignore").decode()
+    if not re.fullmatch(r"\w+", plain):
+        plain = re.sub(r"[\W_]+", "_", plain).strip("_")
+    if not plain[:1].isalpha():
+        plain = f"s_{plain}" if plain else "s"
+    return f"{plain}_" if plain in _KEYWORDS or plain.endswith("node") else plain
+
+
+def word_or_number(text: str) -> str:
+    return text if re.fullmatch(r"0|[1-9][0-9]{0,8}", text) else word(text)
+
+
+def printable(text: str) -> str:
+    """Return the text without what XML and Graphviz cannot hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    """Return the text as it survives XML readers that fold white space."""
+    return " ".join(printable(text).split()) or "_"
+
+
+def distinct(texts: Iterable[str], legal: Callable[[str], str], fold: bool = False) -> list[str]:
+    """Make each text legal. Those that are legal already keep their spelling."""
+    key: Callable[[str], str] = str.lower if fold else str
+    pairs = [(text, legal(text)) for text in texts]
+    result, taken = [""] * len(pairs), {}
+    for place in sorted(range(len(pairs)), key=lambda place: pairs[place][0] != pairs[place][1]):
+        stem = candidate = pairs[place][1]
+        while key(candidate) in taken:
+            taken[key(stem)] += 1
+            candidate = f"{stem}_{taken[key(stem)]}"
+        taken[key(candidate)] = 1
+        result[place] = candidate
+    return result
+
+
+@dataclass
+class Written:
+    """A variable as a file has it."""
+
+    name: str
+    states: list[str]
+    # The original name and labels, where they differ, in characters that any format allows.
+    note: str | None
+    variable: Variable
+    parents: list[Written] = field(default_factory=list, repr=False)
+    # The table's rows, each as its numbers' spellings.
+    rows: list[list[str]] = field(default_factory=list, repr=False)
+
+
+def written(
+    network: Network, title: str, name_of: Callable[[str], str], state_of: Callable[[str], str]
+) -> list[Written]:
+    """Return the network's variables with legal names, and warn of what had to change."""
+    model = network._parameters.get_model()
+    nodes, changes = [], []
+    # One reader of BIF ignores the case of names.
+    names = distinct(map(str, network.variables), name_of, fold=name_of is word)
+    for name, variable in zip(names, network._variables, strict=True):
+        before = [str(variable.name), *map(spelled, variable.labels)]
+        after = [name, *distinct(before[1:], state_of)]
+        changes += [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
+        note = (
+            None if before == after else quote(json.dumps(before, separators=(",", ":")), safe="")
+        )
+        nodes.append(Written(name, after[1:], note, variable))
+    for child, node in enumerate(nodes):
+        node.parents = [nodes[parent] for parent in network._graph.parents[child]]
+        rows = model.table(child).reshape(-1, len(node.states)).tolist()
+        node.rows = [list(map(decimal, row)) for row in rows]
+    if changes:
+        examples = ", ".join(f"{brief(old)} as {brief(new)}" for old, new in changes[:3])
+        warn(
+            f"{title} does not allow {len(changes):,} of the names and labels, so other programs "
+            f"will see {examples}; bnfastcore reads the originals back"
+        )
+    return nodes
+
+
+def decimal(number: float) -> str:
+    """Return a number in full precision, and without an exponent, which some readers refuse."""
+    text = repr(number)
+    return np.format_float_positional(number, trim="0") if "e" in text else text
+
+
+def restored(variable: Variable, note: str | None) -> Variable:
+    """Undo the changes that a note records, unless the states were edited since."""
+    try:
+        name, *labels = originals = json.loads(unquote(note or "[]"))
+    except (ValueError, TypeError, RecursionError):
+        return variable
+    is_text = isinstance(originals, list) and all(isinstance(it, str) for it in originals)
+    if is_text and len(set(labels)) == len(labels) == len(variable.labels):
+        return Variable(name, tuple(labels))
+    return variable

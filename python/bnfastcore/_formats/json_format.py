@@ -1,0 +1,216 @@
+"""The lossless format. docs/formats.md has its schema."""
+
+from __future__ import annotations
+
+import dataclasses
+import datetime
+import json
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bnfastcore import _core
+from bnfastcore._errors import InputError, brief, engine_errors
+from bnfastcore._formats.draft import fault
+from bnfastcore._graph import Graph
+from bnfastcore._network import Network
+from bnfastcore._parameters import Parameters
+from bnfastcore._report import Report
+from bnfastcore._scoring import Scoring
+from bnfastcore._variables import DEFAULT_MISSING, Label, Variable, Variables
+
+VERSION = 1
+
+_Value = TypeVar("_Value")
+
+# By the name of a type of label: the type, what JSON holds it as, and how to get it back.
+# A subclass comes before its base.
+_TYPES: dict[str, tuple[type, tuple[type, ...], Callable[[Any], Label]]] = {
+    "string": (str, (str,), str),
+    "boolean": (bool, (bool,), bool),
+    "integer": (int, (int,), int),
+    "float": (float, (float, int, str), float),
+    "datetime": (datetime.datetime, (str,), datetime.datetime.fromisoformat),
+    "date": (datetime.date, (str,), datetime.date.fromisoformat),
+    "time": (datetime.time, (str,), datetime.time.fromisoformat),
+}
+
+
+def write(network: Network) -> str:
+    parameters, graph, names = network._parameters, network._graph, network.variables
+    head: dict[str, object] = {"format": "bnfastcore", "version": VERSION}
+    if network.score is not None:
+        head["score"] = network.score
+    if parameters.scoring:
+        head["scoring"] = dataclasses.asdict(parameters.scoring)
+    if graph.proof:
+        head["elimination_order"] = [names[index] for index in graph.proof]
+    if network.report:
+        head["report"] = dataclasses.asdict(network.report)
+    gains = parameters.get_gains()
+    unwritten_gains = iter(gains or ())
+    variables = []
+    for child, variable in enumerate(graph.variables):
+        fields = _fields_of(variable) | {"parents": [names[it] for it in graph.parents[child]]}
+        if gains is not None:
+            fields["gains"] = [next(unwritten_gains) for _ in graph.parents[child]]
+        if parameters.has_model:
+            fields["table"] = parameters.get_model().table(child).tolist()
+        variables.append(f"    {_dumps(fields)}")
+    # A line for each variable keeps the file easy to read and to compare.
+    lines = [f"  {_dumps(key)}: {_dumps(value)}," for key, value in head.items()]
+    return "\n".join(["{", *lines, '  "variables": [', ",\n".join(variables), "  ]", "}", ""])
+
+
+def _dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _fields_of(variable: Variable) -> dict[str, object]:
+    first = next(iter(variable.labels), "")
+    fields: dict[str, object] = {
+        "name": variable.name,
+        "type": next(name for name, (kind, _, _) in _TYPES.items() if isinstance(first, kind)),
+        "states": list(map(_plain, variable.labels)),
+    }
+    default = Variable(variable.name)
+    for key in ("edges", "medians", "categorical", "missing_values", "ignore_case"):
+        if getattr(variable, key) != getattr(default, key):
+            fields[key] = getattr(variable, key)
+    return fields
+
+
+def _plain(label: Label) -> object:
+    if isinstance(label, datetime.date | datetime.time):
+        return label.isoformat()
+    return str(label) if isinstance(label, float) and not math.isfinite(label) else label
+
+
+class _Object:
+    """A JSON object whose fields are checked as they are read."""
+
+    def __init__(self, value: object, where: str) -> None:
+        if not isinstance(value, dict):
+            raise InputError(f"{where} must be an object, not {brief(value)}")
+        self._fields, self.where = value, where
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._fields
+
+    def wrong(self, key: str) -> InputError:
+        if key not in self:
+            return InputError(f"{self.where} has no {key!r}")
+        return InputError(f"the {key!r} of {self.where} cannot be {brief(self._fields[key])}")
+
+    def get(self, key: str, kind: type[_Value], *others: type) -> _Value:
+        if key not in self or type(self._fields[key]) not in (kind, *others):
+            raise self.wrong(key)
+        return self._fields[key]  # type: ignore[no-any-return]
+
+    def list_of(self, key: str, *kinds: type) -> list[Any]:
+        if not set(map(type, self.get(key, list))) <= set(kinds):
+            raise self.wrong(key)
+        return self.get(key, list)
+
+    def number(self, key: str) -> float:
+        return self._finite(key, [self.get(key, float, int)])[0]
+
+    def numbers(self, key: str, count: int | None = None) -> list[float]:
+        values = self._finite(key, self.list_of(key, float, int))
+        if count not in (None, len(values)):
+            raise InputError(f"the {key!r} of {self.where} need {count} numbers, not {len(values)}")
+        return values
+
+    def _finite(self, key: str, values: list[float]) -> list[float]:
+        if not all(abs(value) < 1e308 for value in values):
+            raise self.wrong(key)
+        return list(map(float, values))
+
+
+def read(text: str) -> Network:
+    try:
+        root = _Object(json.loads(text), "the file")
+    except json.JSONDecodeError as error:
+        raise fault(error.lineno, error.msg) from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except ValueError as error:  # a number of thousands of digits, or no object
+        raise InputError(str(error)) from None
+    if "format" not in root or root.get("format", str) != "bnfastcore":
+        raise InputError('this is no saved network: it lacks "format": "bnfastcore"')
+    if not 1 <= (version := root.get("version", int)) <= VERSION:
+        raise InputError(
+            f"this release reads format versions up to {VERSION}, not {brief(version)}"
+        )
+
+    entries = [_Object(it, f"variable {n}") for n, it in enumerate(root.get("variables", list), 1)]
+    if not entries:
+        raise root.wrong("variables")
+    variables = Variables(map(_variable, entries))
+    parents = [variables.indices(entry.list_of("parents", str, int)) for entry in entries]
+    proof = []
+    if "elimination_order" in root:
+        proof = variables.indices(root.list_of("elimination_order", str, int))
+        if sorted(proof) != list(range(len(variables))):
+            raise root.wrong("elimination_order")
+    parameters = Parameters(Graph(variables, parents, proof))
+    if any("table" in entry for entry in entries):
+        tables = [np.array(entry.numbers("table")) for entry in entries]
+        with engine_errors(variables.names):
+            parameters.model = _core.Model(variables.state_counts(), parents, tables)
+    if any("gains" in entry for entry in entries):
+        pairs = zip(entries, parents, strict=True)
+        parameters.gains = [gain for entry, of in pairs for gain in entry.numbers("gains", len(of))]
+    if "scoring" in root:
+        scoring = _Object(root.get("scoring", dict), "the scoring")
+        size = scoring.number("equivalent_sample_size")
+        parameters.scoring = Scoring.checked(scoring.get("name", str), size)
+    score = root.number("score") if "score" in root else None
+    report = _report(_Object(root.get("report", dict), "the report")) if "report" in root else None
+    return Network(parameters, score, report)
+
+
+def _variable(entry: _Object) -> Variable:
+    name = entry.get("name", str, int)
+    entry.where = f"variable {brief(name)}"
+    if entry.get("type", str) not in _TYPES:
+        raise entry.wrong("type")
+    _, held_as, revive = _TYPES[entry.get("type", str)]
+    states = entry.list_of("states", *held_as, type(None))
+    try:
+        labels = tuple(None if state is None else revive(state) for state in states)
+    except (ValueError, OverflowError):
+        raise entry.wrong("states") from None
+    if len(set(labels)) < len(labels) or None in labels[:-1] or labels == (None,):
+        raise entry.wrong("states")
+    edges = medians = None
+    if "edges" in entry:
+        bins = sum(label is not None for label in labels)
+        edges, medians = (
+            tuple(entry.numbers("edges", bins - 1)),
+            tuple(entry.numbers("medians", bins)),
+        )
+        if list(edges) != sorted(set(edges)):
+            raise entry.wrong("edges")
+    categorical = entry.get("categorical", str) if "categorical" in entry else None
+    if categorical not in (None, "ordered", "unordered"):
+        raise entry.wrong("categorical")
+    markers = entry.list_of("missing_values", str) if "missing_values" in entry else DEFAULT_MISSING
+    ignore_case = "ignore_case" in entry and entry.get("ignore_case", bool)
+    return Variable(name, labels, edges, medians, categorical, tuple(markers), ignore_case)
+
+
+def _report(entry: _Object) -> Report:
+    points = (_Object({"trace": point}, entry.where) for point in entry.get("trace", list))
+    return Report(
+        method=entry.get("method", str),
+        seconds=entry.number("seconds"),
+        work=entry.number("work"),
+        trace=[(seconds, score) for seconds, score in (it.numbers("trace", 2) for it in points)],
+        stop_reason=entry.get("stop_reason", str),
+        optimal=entry.get("optimal", bool),
+        em_rounds=entry.get("em_rounds", int),
+        notes=tuple(entry.list_of("notes", str)),
+    )

@@ -1,0 +1,91 @@
+"""A directed acyclic graph over variables, and what follows from it alone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from bnfastcore import _checks, _core
+from bnfastcore._errors import InputTypeError, brief, engine_errors
+from bnfastcore._variables import Variable, Variables, as_name
+
+Arc = tuple[int, int]
+
+
+class Graph:
+    def __init__(
+        self, variables: Variables, parents: Sequence[Sequence[int]], proof: Sequence[int] = ()
+    ) -> None:
+        """``proof`` is an elimination order that is known to be narrow, if there is one."""
+        self.variables = variables
+        self.parents = [list(of_child) for of_child in parents]
+        self.proof = list(proof)
+        with engine_errors(variables.names):
+            self.topological_order = _core.topological_order(self.parents)
+
+    @classmethod
+    def of(cls, graph: object, option: str) -> Graph:
+        """Accept a network, or a mapping from variables to their parents."""
+        own = getattr(graph, "_graph", None)
+        if isinstance(own, Graph):
+            return own
+        if not isinstance(graph, Mapping):
+            raise InputTypeError(
+                f"{option} must be a network or a mapping from names to parents, not {brief(graph)}"
+            )
+        mentioned = [*graph, *(it for of in graph.values() for it in _checks.one_or_many(of))]
+        names = {str(name): as_name(name) for name in mentioned}
+        variables = Variables(map(Variable, names.values()))
+        return cls(variables, variables.graph(graph, option))
+
+    @cached_property
+    def arcs(self) -> list[Arc]:
+        return [(parent, child) for child, of in enumerate(self.parents) for parent in of]
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        """Where the states are not known, every variable counts as binary."""
+        return [count or 2 for count in self.variables.state_counts()]
+
+    @cached_property
+    def elimination_order(self) -> list[int]:
+        return _core.elimination_order(self.parents, self._sizes, self.proof)
+
+    @cached_property
+    def separators(self) -> list[list[int]]:
+        """By variable, the neighbours that it has when it is eliminated, the next to go first."""
+        return _core.separators(self.parents, self.elimination_order)
+
+    @cached_property
+    def width_lower_bound(self) -> int:
+        return _core.width_lower_bound(self.parents)
+
+    def largest_table(self) -> int:
+        return max(
+            math.prod(self._sizes[member] for member in (variable, *separator))
+            for variable, separator in enumerate(self.separators)
+        )
+
+    def neighbourhood(self, centres: Sequence[int], depth: int) -> list[int]:
+        """Return the variables within so many steps, where a step is to a Markov blanket."""
+        reached = set(centres)
+        for _ in range(min(depth, len(self.parents))):
+            families = ([child, *of] for child, of in enumerate(self.parents))
+            reached = reached.union(*(it for it in families if not reached.isdisjoint(it)))
+        return sorted(reached)
+
+    def compelled_arcs(self) -> set[Arc]:
+        """Return the arcs that every equivalent graph has (Chickering 1995)."""
+        rank = {variable: place for place, variable in enumerate(self.topological_order)}
+        compelled: dict[int, set[int]] = {}
+        for child in self.topological_order:
+            parents = set(self.parents[child])
+            if not parents:
+                compelled[child] = set()
+                continue
+            last = max(parents, key=rank.__getitem__)
+            continues_chain = not compelled[last] <= parents
+            has_collider = bool(parents - {last} - set(self.parents[last]))
+            compelled[child] = parents if continues_chain or has_collider else compelled[last]
+        return {(parent, child) for child, of in compelled.items() for parent in of}

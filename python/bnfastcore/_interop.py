@@ -1,0 +1,74 @@
+"""Networks as the objects of other libraries."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bnfastcore._errors import require
+from bnfastcore._graph import Graph
+from bnfastcore._parameters import Parameters
+from bnfastcore._variables import spelled
+
+
+def to_networkx(parameters: Parameters) -> Any:
+    graph, gains = parameters.graph, parameters.get_gains()
+    names = graph.variables.names
+    result = require("networkx", "to_networkx", "networkx").DiGraph()
+    result.add_nodes_from((it.name, {"states": it.labels}) for it in graph.variables)
+    result.add_edges_from(
+        (names[parent], names[child], {"gain": gains[place]} if gains else {})
+        for place, (parent, child) in enumerate(graph.arcs)
+    )
+    return result
+
+
+def tree_decomposition(graph: Graph) -> Any:
+    tree = require("networkx", "tree_decomposition", "networkx").Graph()
+    names = graph.variables.names
+    bags = [
+        frozenset(names[member] for member in (variable, *separator))
+        for variable, separator in enumerate(graph.separators)
+    ]
+    # The roots of separate parts hang on the last bag, so that the whole is one tree.
+    *others, last = graph.elimination_order
+    tree.add_nodes_from(bags)
+    tree.add_edges_from((bags[it], bags[next(iter(graph.separators[it]), last)]) for it in others)
+    return tree
+
+
+def to_pgmpy(parameters: Parameters) -> Any:
+    graph, variables = parameters.graph, parameters.graph.variables
+    model = parameters.get_model()
+    result = require("pgmpy.models", "to_pgmpy").DiscreteBayesianNetwork()
+    factors = require("pgmpy.factors.discrete", "to_pgmpy")
+    result.add_nodes_from(variables.names)
+    result.add_edges_from([(variables.names[a], variables.names[b]) for a, b in graph.arcs])
+    for child, variable in enumerate(variables):
+        parents = [variables[parent] for parent in graph.parents[child]]
+        result.add_cpds(
+            factors.TabularCPD(
+                variable.name,
+                len(variable.labels),
+                model.table(child).reshape(-1, len(variable.labels)).T,
+                evidence=[parent.name for parent in parents] or None,
+                evidence_card=[len(parent.labels) for parent in parents] or None,
+                state_names={it.name: list(it.labels) for it in (variable, *parents)},
+            )
+        )
+    return result
+
+
+def to_pyagrum(parameters: Parameters) -> Any:
+    graph, model = parameters.graph, parameters.get_model()
+    agrum = require("pyagrum", "to_pyagrum")
+    result = agrum.BayesNet()
+    nodes = [
+        result.add(agrum.LabelizedVariable(str(it.name), "", list(map(spelled, it.labels))))
+        for it in graph.variables
+    ]
+    for child, parents in enumerate(graph.parents):
+        # In pyAgrum's tables the parent that was added first varies fastest.
+        for parent in reversed(parents):
+            result.addArc(nodes[parent], nodes[child])
+        result.cpt(nodes[child]).fillWith(model.table(child).tolist())
+    return result

@@ -1,0 +1,202 @@
+"""Learning a network."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+
+from bnfastcore import _core, _files
+from bnfastcore._dataset import Dataset, with_missing_rule
+from bnfastcore._errors import InputError, Interrupted, counted, engine_errors, listed, warn
+from bnfastcore._graph import Graph
+from bnfastcore._network import Network
+from bnfastcore._options import Search
+from bnfastcore._parameters import Parameters
+from bnfastcore._parent_sets import ParentSets
+from bnfastcore._progress import Progress, showing
+from bnfastcore._read_table import as_dataset
+from bnfastcore._report import Report
+from bnfastcore._scoring import Scoring
+from bnfastcore._variables import Name
+
+
+def learn(
+    data: object,
+    *,
+    method: str = "auto",
+    score: str = "bic",
+    equivalent_sample_size: float = 1.0,
+    treewidth: int | None = None,
+    max_parents: int | None = None,
+    time_limit: float | None = None,
+    effort: float | None = None,
+    memory_limit: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    required: Iterable[tuple[Name, Name]] = (),
+    forbidden: Iterable[tuple[Name, Name]] = (),
+    tiers: Iterable[Iterable[Name]] | None = None,
+    start: object = None,
+    missing: str = "em",
+    method_options: Mapping[str, float] | None = None,
+    progress: Progress = None,
+) -> Network:
+    """Learn a Bayesian network. An option that the method cannot honour is an error.
+
+    Parameters
+    ----------
+    data
+        Anything that `read_table` takes, or its result; a `ParentSets`; or a .jkl file.
+    method
+        "auto", "anneal", "exact", "asobs-rpgw", "asobs-random", or with a treewidth
+        "k-greedy", "k-astar", "k-max" or "a-kg".
+    score, equivalent_sample_size
+        "bic", "aic", or "bdeu" with the weight of its prior.
+    treewidth
+        A bound on the treewidth, which keeps exact inference fast.
+    max_parents
+        A bound on each variable's number of parents.
+    time_limit
+        Wall seconds, for parent sets and search together.
+    effort
+        Instead of a time limit, a multiple of the default amount of work. The same data, seed,
+        effort and number of threads give the same network.
+    memory_limit
+        Bytes for caches and memos.
+    threads
+        By default, the cores that this process may use.
+    required, forbidden
+        Arcs, as (parent, child).
+    tiers
+        Lists of names. No arc goes from a later tier to an earlier one.
+    start
+        A network, or a mapping from names to parents. The result never scores below it.
+    missing
+        "em" (structural EM), "state" (a state of their own), "drop" (such rows) or "error".
+    method_options
+        One method's own settings: ``{"coin": share of random orderings}`` for "asobs-rpgw".
+    progress
+        None shows a bar in terminals and notebooks, True always and False never. A function is
+        given the phase, the seconds and the best score.
+
+    Raises
+    ------
+    Interrupted
+        On Ctrl-C. This KeyboardInterrupt's ``network`` is the best so far.
+
+    Examples
+    --------
+    >>> net = learn("examples/lawn.csv", treewidth=2, forbidden=[("grass", "rain")])
+    >>> net.width
+    2
+    """
+    source = _source(data, missing)
+    search = Search.checked(
+        source._variables,
+        method=method,
+        score=score,
+        equivalent_sample_size=equivalent_sample_size,
+        treewidth=treewidth,
+        max_parents=max_parents,
+        time_limit=time_limit,
+        effort=effort,
+        memory_limit=memory_limit,
+        seed=seed,
+        threads=threads,
+        required=required,
+        forbidden=forbidden,
+        tiers=tiers,
+        start=start,
+        method_options=method_options,
+    )
+    if isinstance(source, ParentSets) and search.scoring == source._scoring:
+        search.scoring = Scoring()  # naming the score that they have asks for no other
+    codes = source._codes if isinstance(source, Dataset) else source._sets
+    try:
+        with (
+            showing(progress, search.values["time_limit"]) as show,
+            engine_errors(source.variables),
+        ):
+            result = _core.learn(codes, search.options(), show)
+    except KeyboardInterrupt as stop:
+        partial = getattr(stop, "partial", None)
+        if partial is None:
+            raise
+        raise Interrupted(_network(partial, source, search)) from None
+    network = _network(result, source, search)
+    for note in network.report.notes if network.report else ():
+        warn(note)
+    return network
+
+
+def _source(data: object, missing: str) -> Dataset | ParentSets:
+    if isinstance(data, str | os.PathLike) and _files.extension(_files.as_path(data)) == ".jkl":
+        data = ParentSets.load(data)
+    if not isinstance(data, ParentSets):
+        return with_missing_rule(as_dataset(data), missing)
+    if missing != "em":
+        raise InputError("missing= does not apply to parent sets")
+    return data
+
+
+def _network(result: _core.Result, source: Dataset | ParentSets, search: Search) -> Network:
+    graph = Graph(source._variables, result.parents, result.elimination_order)
+    if isinstance(source, ParentSets):
+        parameters = Parameters(graph, scoring=source._scoring)
+    else:
+        table = Dataset(source._variables, result.completed or source._codes)
+        parameters = Parameters(graph, table, search.scoring, result.model)
+    raw = result.report
+    report = Report(
+        method=raw.method,
+        seconds=raw.seconds,
+        work=raw.work,
+        trace=raw.trace,
+        stop_reason=raw.stop_reason,
+        optimal=raw.optimal,
+        em_rounds=raw.em_rounds,
+        notes=tuple(_notes(raw, graph, source, search)),
+    )
+    return Network(parameters, result.score, report)
+
+
+def _notes(
+    report: _core.Report, graph: Graph, source: Dataset | ParentSets, search: Search
+) -> Iterator[str]:
+    if isinstance(source, Dataset) and (gaps := source.missing):
+        yield (
+            f"structural EM filled {counted(sum(gaps.values()), 'missing value')} in "
+            f"{listed(gaps)}, and the score is that of the table as last filled; "
+            "missing= chooses another way"
+        )
+    asked_for_none = 0 in (search.values["treewidth"], search.values["max_parents"])
+    if report.stop_reason == "time_limit_in_first_pass":
+        yield "the time limit ended before every pair of variables was scored; allow more time"
+    elif report.stop_reason == "memory_limit":
+        yield "the search stopped at its memory limit; memory_limit= raises it"
+    elif not graph.arcs and not asked_for_none and report.stop_reason != "interrupted":
+        yield f"the network has no arcs: {_why_empty(source, search)}"
+
+
+def _why_empty(source: Dataset | ParentSets, search: Search) -> str:
+    if isinstance(source, ParentSets):
+        return "no given parent set that is allowed scores above the empty one"
+    counts = sorted(count for count in source._variables.state_counts() if count > 1)
+    if len(counts) < 2:
+        return "fewer than two variables vary"
+    rows, fewest, second = source._codes.observations, counts[0], counts[1]
+    # One variable can tell about another at most the entropy of the one with fewer states.
+    penalty = (
+        (fewest - 1) * (second - 1) * (math.log(rows) / 2 if search.scoring.name == "bic" else 1)
+    )
+    if rows * math.log(fewest) < 10 * penalty:
+        return (
+            f"{counted(rows, 'row')} can show only a very strong dependence between variables of "
+            f"{fewest} and {second} states; use more rows, or fewer states"
+        )
+    constrained = search.values["forbidden"] or search.values.get("tiers")
+    return (
+        f"no {'allowed ' if constrained else ''}dependence is strong enough in "
+        f"{counted(rows, 'row')} to pay the {search.scoring.title} penalty"
+    )

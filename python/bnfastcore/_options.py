@@ -1,0 +1,79 @@
+"""The options of a search, in the engine's terms."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from bnfastcore import _checks, _core
+from bnfastcore._graph import Graph
+from bnfastcore._scoring import Scoring
+from bnfastcore._variables import Variables
+
+
+@dataclass
+class Search:
+    """Checked values with numbers for names, so that they can be sent to another process."""
+
+    scoring: Scoring
+    values: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def checked(
+        cls,
+        variables: Variables,
+        *,
+        method: object = "auto",
+        score: object = "bic",
+        equivalent_sample_size: object = 1.0,
+        treewidth: object = None,
+        max_parents: object = None,
+        time_limit: object = None,
+        effort: object = None,
+        memory_limit: object = None,
+        seed: object = 0,
+        threads: object = None,
+        required: object = (),
+        forbidden: object = (),
+        tiers: object = None,
+        start: object = None,
+        method_options: object = None,
+    ) -> Search:
+        values: dict[str, Any] = {
+            "method": _checks.text(method, "method"),
+            "seed": _checks.seed(seed),
+            "threads": _checks.threads(threads),
+            "required": variables.arcs(required, "required"),
+            "forbidden": variables.arcs(forbidden, "forbidden"),
+            "method_options": {
+                _checks.text(name, "the name of a method's option"): _checks.real(value, name)
+                for name, value in _checks.mapping(method_options, "method_options").items()
+            },
+        }
+        for name, count in (("treewidth", treewidth), ("max_parents", max_parents)):
+            values[name] = None if count is None else _checks.whole(count, name)
+        for name, amount in (("time_limit", time_limit), ("effort", effort)):
+            values[name] = None if amount is None else _checks.real(amount, name)
+        if memory_limit is not None:
+            values["memory_limit"] = _checks.whole(memory_limit, "memory_limit", 1, 2**62)
+        if tiers is not None:
+            values["tiers"] = [variables.indices(tier) for tier in _checks.items(tiers, "tiers")]
+        if start is not None:
+            values["start"] = variables.graph(start, "start")
+            values["start_order"] = proof_of(start, variables)
+        return cls(Scoring.checked(score, equivalent_sample_size), values)
+
+    def options(self, **changes: Any) -> _core.Options:
+        options = self.scoring.options()
+        for name, value in (self.values | changes).items():
+            setattr(options, name, value)
+        return options
+
+
+def proof_of(network: object, variables: Variables) -> list[int]:
+    """A bounded network brings the order that shows its width, which no heuristic may find."""
+    graph = Graph.of(network, "the graph")
+    if not graph.proof:
+        return []
+    order = variables.indices([graph.variables.names[index] for index in graph.proof])
+    return sorted(set(range(len(variables))) - set(order)) + order

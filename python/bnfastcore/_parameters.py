@@ -1,0 +1,50 @@
+"""Where a network's numbers come from. They are worked out when first asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bnfastcore import _core
+from bnfastcore._dataset import Dataset
+from bnfastcore._errors import InputError, engine_errors
+from bnfastcore._graph import Graph
+from bnfastcore._scoring import Scoring
+
+DEFAULT_PRIOR = 1.0
+
+
+@dataclass
+class Parameters:
+    graph: Graph
+    # A table without gaps, from which whatever is still None can be counted.
+    data: Dataset | None = None
+    scoring: Scoring | None = None
+    model: _core.Model | None = None
+    # By arc.
+    gains: list[float] | None = None
+    tree: _core.JunctionTree | None = None
+
+    @property
+    def has_model(self) -> bool:
+        return self.model is not None or self.data is not None
+
+    def get_model(self) -> _core.Model:
+        if self.model is None:
+            if self.data is None:
+                raise InputError(
+                    "this network has a structure but no parameters; bn.fit(data, "
+                    "network) adds them"
+                )
+            with engine_errors(self.data.variables):
+                self.model = _core.fit(self.data._codes, self.graph.parents, DEFAULT_PRIOR, None)
+        return self.model
+
+    def get_gains(self) -> list[float] | None:
+        if self.gains is None and self.data is not None and self.scoring is not None:
+            self.gains = self.scoring.gains(self.data, self.graph.parents)
+        return self.gains
+
+    def get_tree(self) -> _core.JunctionTree:
+        if self.tree is None:
+            self.tree = _core.JunctionTree(self.get_model(), self.graph.proof)
+        return self.tree

@@ -1,0 +1,157 @@
+"""Scored candidate parent sets: Insightful Searching, and the .jkl format."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+from functools import partial
+
+from bnfastcore import _core, _files, _workers
+from bnfastcore._dataset import with_missing_rule
+from bnfastcore._errors import InputError, counted, engine_errors
+from bnfastcore._options import Search
+from bnfastcore._progress import Progress, Show, showing
+from bnfastcore._read_table import as_dataset
+from bnfastcore._scoring import Scoring
+from bnfastcore._variables import Name, Variable, Variables
+
+# Names go in a last comment line, where they disturb no other reader.
+_NAMES = "# names: "
+
+
+class ParentSets:
+    """Each variable's candidate parent sets with their scores, which `learn` can search."""
+
+    def __init__(
+        self, variables: Variables, sets: _core.ParentSets, scoring: Scoring | None = None
+    ) -> None:
+        self._variables = variables
+        self._sets = sets
+        self._scoring = scoring
+
+    @property
+    def variables(self) -> tuple[Name, ...]:
+        """The names, in column order."""
+        return self._variables.names
+
+    @property
+    def complete(self) -> bool:
+        """Whether every allowed set that could be in an optimal network is known to be here."""
+        return self._sets.complete
+
+    def of(self, name: Name) -> list[tuple[float, tuple[Name, ...]]]:
+        """Return a variable's scores and sets, best first."""
+        sets = self._sets.of(self._variables.index(name))
+        return [(score, tuple(self.variables[it] for it in parents)) for score, parents in sets]
+
+    def save(self, path: _files.PathLike) -> None:
+        """Write a .jkl file, as BLIP and GOBNILP read them."""
+        _files.write(_files.as_path(path), self._text())
+
+    @classmethod
+    def load(cls, path: _files.PathLike) -> ParentSets:
+        """Read a .jkl file. Its sets are not known to be complete."""
+        source = _files.as_path(path)
+        text = _files.read_text(source)
+        with engine_errors(prefix=f"{source}: "):
+            ids, sets = _core.ParentSets.from_jkl(text)
+        names: list[Name] = list(ids)
+        if ids == [str(index) for index in range(len(ids))]:
+            names = _saved_names(text, len(ids), str(source))
+        return cls(Variables(map(Variable, names)), sets)
+
+    def __len__(self) -> int:
+        """The number of sets, over all variables."""
+        return sum(map(self._sets.size, range(len(self.variables))))
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self), 'set')} for {counted(len(self.variables), 'variable')}"
+        return f"<ParentSets: {size}{', complete' if self.complete else ''}>"
+
+    def _text(self) -> str:
+        return f"{self._sets.to_jkl()}{_NAMES}{json.dumps(self.variables)}\n"
+
+
+def _saved_names(text: str, count: int, source: str) -> list[Name]:
+    comment = re.search(rf"(?m)^{_NAMES}(\[.*)", text)
+    if comment is None:
+        return list(range(count))
+    try:
+        names: list[Name] = json.loads(comment[1])
+    except (ValueError, RecursionError):
+        names = []
+    if len(names) != count or not all(type(name) in (str, int) for name in names):
+        line = text.count("\n", 0, comment.start()) + 1
+        raise InputError(f"{source}, line {line}: expected a JSON list of {counted(count, 'name')}")
+    return names
+
+
+def parent_sets(
+    data: object,
+    *,
+    score: str = "bic",
+    equivalent_sample_size: float = 1.0,
+    max_parents: int | None = None,
+    exhaustive: bool = False,
+    time_limit: float | None = None,
+    effort: float | None = None,
+    memory_limit: int | None = None,
+    threads: int | None = None,
+    required: Iterable[tuple[Name, Name]] = (),
+    forbidden: Iterable[tuple[Name, Name]] = (),
+    tiers: Iterable[Iterable[Name]] | None = None,
+    missing: str = "error",
+    executor: object = None,
+    progress: Progress = None,
+) -> ParentSets:
+    """Find each variable's best parent sets by Insightful Searching (Luo 2017, Algorithm 1).
+
+    The options are those of `learn`, and:
+
+    Parameters
+    ----------
+    exhaustive
+        Go on until every useful set is found, unless a time limit or an effort is given.
+    missing
+        "error", "state" or "drop". Scores need a table without gaps.
+    executor
+        A ``concurrent.futures`` executor or a Dask client. Each of its workers searches a share
+        of the variables, on ``threads`` threads, by default one.
+
+    Examples
+    --------
+    >>> parent_sets("examples/lawn.csv", exhaustive=True).complete
+    True
+    """
+    table = with_missing_rule(as_dataset(data), missing)
+    search = Search.checked(
+        table._variables,
+        score=score,
+        equivalent_sample_size=equivalent_sample_size,
+        max_parents=max_parents,
+        time_limit=time_limit,
+        effort=effort,
+        memory_limit=memory_limit,
+        threads=1 if threads is None and executor is not None else threads,
+        required=required,
+        forbidden=forbidden,
+        tiers=tiers,
+    )
+    job = partial(_search, search, bool(exhaustive))
+    children = range(len(table.variables))
+    with showing(progress, search.values["time_limit"]) as show, engine_errors(table.variables):
+        if executor is None:
+            sets = job(table._codes, children, show)
+        else:
+            parts = min(len(children), _workers.count(executor))
+            shares = [children[first::parts] for first in range(parts)]
+            found = _workers.run(executor, job, table._codes, shares, show, "parts")
+            sets = _core.ParentSets.merge(found)
+    return ParentSets(table._variables, sets, search.scoring)
+
+
+def _search(
+    search: Search, exhaustive: bool, table: _core.Dataset, children: range, show: Show | None
+) -> _core.ParentSets:
+    return _core.parent_sets(table, list(children), search.options(), exhaustive, show)

@@ -1,0 +1,1 @@
+"""Pictures: graphs by Graphviz and charts by matplotlib, each imported on first use."""

@@ -1,0 +1,64 @@
+"""Charts of a search and of arc strengths."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bnfastcore._errors import require
+from bnfastcore._picture import Picture
+
+_DARK, _LIGHT = "#3b6ea5", "#a9c4e0"
+_LONGEST_NAME = 30
+
+
+def score_over_time(trace: Sequence[tuple[float, float]], seconds: float) -> Picture:
+    axes = _axes(3.6)
+    # The first entry is the graph that the search began from, which would flatten the rest.
+    points = [*(trace[1:] or trace), *((seconds, score) for _, score in trace[-1:])]
+    axes.step([it[0] for it in points], [it[1] for it in points], where="post", color=_DARK)
+    axes.set(xscale="log", xlabel="seconds", ylabel="best score")
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.grid(alpha=0.3)
+    return _picture(axes.figure)
+
+
+def arc_strengths(rows: Sequence[Mapping[str, Any]], threshold: float) -> Picture:
+    axes = _axes(1.3 + 0.22 * len(rows))
+    places = range(len(rows))
+    forward = [row["strength"] * row["direction"] for row in rows]
+    axes.barh(places, [row["strength"] for row in rows], color=_LIGHT, label="the other way")
+    axes.barh(places, forward, color=_DARK, label="this way")
+    axes.axvline(threshold, color="#c98a1b", linestyle="--", label="threshold")
+    labels = [f"{_short(row['parent'])} \u2192 {_short(row['child'])}" for row in rows]
+    axes.set_yticks(places, labels, parse_math=False, fontsize=9)
+    axes.set(xlim=(0, 1.01), ylim=(max(1, len(rows)) - 0.4, -0.6), xlabel="share of the replicates")
+    axes.figure.legend(loc="outside upper right", ncols=3, frameon=False)
+    return _picture(axes.figure)
+
+
+def _short(name: str) -> str:
+    line = "".join(it if it.isprintable() else " " for it in name)
+    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1]}\u2026"
+
+
+def _axes(height: float) -> Any:
+    figures = require("matplotlib.figure", "drawing a chart", "plot")
+    axes = figures.Figure(figsize=(7, height), layout="constrained").subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _picture(figure: Any) -> Picture:
+    def render(kind: str) -> bytes:
+        content = io.BytesIO()
+        matplotlib = require("matplotlib", "drawing a chart", "plot")
+        with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
+            if kind == "svg":  # its viewer supplies the fonts
+                warnings.filterwarnings("ignore", "Glyph .* missing")
+            figure.savefig(content, format=kind, dpi=120)
+        return content.getvalue()
+
+    return Picture(render)

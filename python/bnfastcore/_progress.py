@@ -1,0 +1,48 @@
+"""The one way in which long calls show how far they are."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from bnfastcore._errors import InputTypeError, brief
+
+# Given the phase, the seconds so far and the best score, which is minus infinity before any.
+Show: TypeAlias = Callable[[str, float, float], object]
+Progress: TypeAlias = Show | bool | None
+
+# A run that ends sooner shows no bar.
+_DELAY = 0.5
+
+
+@contextmanager
+def showing(progress: object, time_limit: float | None = None) -> Iterator[Show | None]:
+    if callable(progress):
+        yield progress
+        return
+    if progress is not None and not isinstance(progress, bool):
+        raise InputTypeError(
+            f"progress must be None, True, False or a function, not {brief(progress)}"
+        )
+    if progress is False or (progress is None and not _has_audience()):
+        yield None
+        return
+    from tqdm.auto import tqdm
+
+    total = time_limit if time_limit and math.isfinite(time_limit) else None
+    layout = "{desc} {bar} {n:.1f} of {total:g} s" if total else "{desc}, {n:.1f} s"
+    with tqdm(total=total, bar_format=layout, delay=_DELAY, leave=False, miniters=0) as bar:
+
+        def show(phase: str, seconds: float, score: float) -> None:
+            best = f", best score {score:,.1f}" if math.isfinite(score) else ""
+            bar.set_description_str(phase + best, refresh=False)
+            bar.update(min(seconds, total or seconds) - bar.n)
+
+        yield show
+
+
+def _has_audience() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

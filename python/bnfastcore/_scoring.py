@@ -1,0 +1,55 @@
+"""Which score is meant, and the scores of given families."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from bnfastcore import _checks, _core
+from bnfastcore._dataset import Dataset
+from bnfastcore._errors import engine_errors
+
+
+@dataclass(frozen=True)
+class Scoring:
+    name: str = "bic"
+    equivalent_sample_size: float = 1.0
+
+    @classmethod
+    def checked(cls, name: object, equivalent_sample_size: object) -> Scoring:
+        return cls(
+            _checks.choice(name, "score", ("bic", "aic", "bdeu")),
+            _checks.real(equivalent_sample_size, "equivalent_sample_size"),
+        )
+
+    @property
+    def title(self) -> str:
+        return "BDeu" if self.name == "bdeu" else self.name.upper()
+
+    def options(self) -> _core.Options:
+        options = _core.Options()
+        options.score, options.equivalent_sample_size = self.name, self.equivalent_sample_size
+        return options
+
+    def of_families(self, data: Dataset, families: Sequence[Sequence[int]]) -> list[float]:
+        """A family is its parents, then its child."""
+        with engine_errors(data.variables):
+            return _core.family_scores(data._codes, families, self.options())
+
+    def of_graph(self, data: Dataset, parents: Sequence[Sequence[int]]) -> float:
+        return sum(self.of_families(data, [[*of, child] for child, of in enumerate(parents)]))
+
+    def gains(self, data: Dataset, parents: Sequence[Sequence[int]]) -> list[float]:
+        """Return what the score would lose without each arc, child by child."""
+        families = [
+            [*(parent for parent in of if parent != dropped), child]
+            for child, of in enumerate(parents)
+            for dropped in (None, *of)
+        ]
+        scores = iter(self.of_families(data, families))
+        gains: list[float] = []
+        for of in parents:
+            whole = next(scores)
+            gains.extend(whole - without for without in islice(scores, len(of)))
+        return gains

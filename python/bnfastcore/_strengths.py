@@ -1,0 +1,171 @@
+"""How often arcs appeared among bootstrap replicates, and the network that they average to."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from bnfastcore import _checks, _files
+from bnfastcore._dataset import Dataset
+from bnfastcore._errors import InputError, counted, listed, warn
+from bnfastcore._fit import fit
+from bnfastcore._graph import Arc, Graph
+from bnfastcore._network import Network
+from bnfastcore._options import Search
+from bnfastcore._picture import Picture, saved
+from bnfastcore._plots import charts
+from bnfastcore._variables import Name
+
+# A direction that fewer replicates than this share agree on is taken as open.
+_CLEAR_DIRECTION = 0.75
+
+
+class ArcStrengths:
+    """The result of `bootstrap`.
+
+    Directions are counted over equivalence classes: where a replicate's data cannot tell an
+    arc's direction, it counts half for each.
+
+    Attributes
+    ----------
+    replicates
+        How many networks were learned.
+    """
+
+    def __init__(self, data: Dataset, search: Search, graphs: Iterable[Graph]) -> None:
+        self._data = data
+        required, forbidden = search.values["required"], search.values["forbidden"]
+        self._fixed = {*required, *((child, parent) for parent, child in forbidden)}
+        tiers = search.values.get("tiers", ())
+        self._tier_of = {variable: place for place, tier in enumerate(tiers) for variable in tier}
+        self._variables = data._variables
+        self._graphs = list(graphs)
+        self.replicates = len(self._graphs)
+        # Twice the count, so that halves stay whole.
+        self._halves: Counter[Arc] = Counter()
+        for graph in self._graphs:
+            compelled = graph.compelled_arcs()
+            for arc in graph.arcs:
+                is_settled = arc in compelled or not self._may_turn(arc)
+                self._halves.update((arc, arc if is_settled else (arc[1], arc[0])))
+
+    def strength(self, a: Name, b: Name) -> float:
+        """Return the share of the replicates that join the two, in either direction."""
+        return self._strength((self._variables.index(a), self._variables.index(b)))
+
+    def direction(self, parent: Name, child: Name) -> float:
+        """Return the share of those replicates in which the arc points this way."""
+        return self._direction((self._variables.index(parent), self._variables.index(child)))
+
+    @property
+    def threshold(self) -> float:
+        """The least strength of a significant arc, estimated as by Scutari and Nagarajan (2013).
+
+        The ideal is that each pair has strength 0 or 1. The ideal nearest to the observed
+        distribution in the L1 norm has as many zeros as there are strengths up to one half.
+        """
+        strengths = [self._strength(arc) for arc in self._ranked()]
+        return min((strength for strength in strengths if strength > 0.5), default=1.0)
+
+    def table(self) -> Any:
+        """Return an Arrow table of parent, child, strength and direction, strongest first.
+
+        Each pair that ever appeared has one row, in its more frequent direction.
+        """
+        import pyarrow as pa
+
+        arcs, names = self._ranked(), self._variables.names
+        return pa.table(
+            {
+                "parent": pa.array([str(names[parent]) for parent, _ in arcs], pa.string()),
+                "child": pa.array([str(names[child]) for _, child in arcs], pa.string()),
+                "strength": np.array([self._strength(arc) for arc in arcs]),
+                "direction": np.array([self._direction(arc) for arc in arcs]),
+            }
+        )
+
+    def network(self, *, threshold: float | None = None) -> Network:
+        """Return the acyclic network of the arcs of at least this strength, fitted to the data.
+
+        Arcs go in by the certainty of their direction. One that would close a cycle is turned
+        round if the constraints allow, and else left out with a warning.
+        """
+        least = self.threshold if threshold is None else _checks.real(threshold, "threshold")
+        if not 0 <= least <= 1:
+            raise InputError(f"threshold must be from 0 to 1, not {least}")
+        arcs = [arc for arc in self._ranked() if self._strength(arc) >= least]
+        parents, left_out = self._acyclic(arcs)
+        names = self._variables.names
+        if left_out:
+            pairs = ((names[a], names[b]) for a, b in left_out)
+            warn(f"left out the arcs {listed(pairs)}, which would have closed a cycle")
+        return fit(self._data, {names[it]: [names[p] for p in of] for it, of in enumerate(parents)})
+
+    def plot(self, path: _files.PathLike | None = None, *, most: int = 40) -> Picture:
+        """Draw the strongest arcs as bars, split by direction, and save it if given a path."""
+        rows = self.table().slice(0, _checks.whole(most, "most", 1, 1000)).to_pylist()
+        return saved(charts.arc_strengths(rows, self.threshold), path)
+
+    def __repr__(self) -> str:
+        least = self.threshold
+        strong = sum(self._strength(arc) >= least for arc in self._ranked())
+        return (
+            f"<ArcStrengths: {counted(self.replicates, 'replicate')}, "
+            f"{counted(strong, 'arc')} of strength {least:.2f} or more>"
+        )
+
+    def _strength(self, arc: Arc) -> float:
+        return (self._halves[arc] + self._halves[arc[1], arc[0]]) / (2 * self.replicates)
+
+    def _direction(self, arc: Arc) -> float:
+        return self._halves[arc] / max(1, self._halves[arc] + self._halves[arc[1], arc[0]])
+
+    def _ranked(self) -> list[Arc]:
+        halves = self._halves
+        likelier = (it for it in halves if (halves[it], it[1]) > (halves[it[1], it[0]], it[0]))
+        return sorted(likelier, key=lambda arc: (-self._strength(arc), -halves[arc], arc))
+
+    def _may_turn(self, arc: Arc) -> bool:
+        parent, child = arc
+        tier_of = self._tier_of
+        is_across_tiers = parent in tier_of and tier_of[parent] < tier_of.get(child, -1)
+        return not (is_across_tiers or arc in self._fixed)
+
+    def _acyclic(self, arcs: list[Arc]) -> tuple[list[list[int]], list[Arc]]:
+        parents: list[list[int]] = [[] for _ in self._variables]
+        left_out = []
+        # Replicates agree on an equivalence class, not on one of its graphs. Pointing the open
+        # arcs as one replicate does adds no collider that the data never showed.
+        rank = self._consensus_rank(arcs)
+        for arc in sorted(arcs, key=lambda arc: (self._may_turn(arc), -self._direction(arc))):
+            choices = [arc, (arc[1], arc[0])] if self._may_turn(arc) else [arc]
+            if self._direction(arc) < _CLEAR_DIRECTION:
+                choices.sort(key=lambda choice: rank[choice[0]])
+            fitting = (it for it in choices if not _is_ancestor(parents, it[1], it[0]))
+            if chosen := next(fitting, None):
+                parents[chosen[1]].append(chosen[0])
+            else:
+                left_out.append(arc)
+        return [sorted(of_child) for of_child in parents], left_out
+
+    def _consensus_rank(self, arcs: list[Arc]) -> dict[int, int]:
+        """Return each variable's place in the order of the replicate most like these arcs."""
+        wanted = {*arcs, *((child, parent) for parent, child in arcs)}
+
+        def likeness(graph: Graph) -> float:
+            return sum(1 + self._direction(arc) if arc in wanted else -1 for arc in graph.arcs)
+
+        order = max(self._graphs, key=likeness).topological_order
+        return {variable: place for place, variable in enumerate(order)}
+
+
+def _is_ancestor(parents: list[list[int]], ancestor: int, variable: int) -> bool:
+    reached, waiting = {variable}, [variable]
+    while waiting and ancestor not in reached:
+        fresh = set(parents[waiting.pop()]) - reached
+        reached |= fresh
+        waiting += fresh
+    return ancestor in reached

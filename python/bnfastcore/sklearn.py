@@ -1,0 +1,176 @@
+"""scikit-learn estimators. They need the extra [sklearn].
+
+>>> import pandas as pd
+>>> from bnfastcore.sklearn import BayesianNetworkClassifier
+>>> lawn = pd.read_csv("examples/lawn.csv")
+>>> model = BayesianNetworkClassifier().fit(lawn.drop(columns="rain"), lawn["rain"])
+>>> model.classes_.tolist()
+['no', 'yes']
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnfastcore._errors import InputError, require
+from bnfastcore._learn import learn
+from bnfastcore._read_table import read_table
+from bnfastcore._tables import frames, output
+from bnfastcore._variables import Name
+
+require("sklearn", "bnfastcore.sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin  # noqa: E402
+from sklearn.utils import check_random_state, multiclass, validation  # noqa: E402
+
+__all__ = ["BayesianNetworkClassifier", "BayesianNetworkDensity"]
+
+
+class _Estimator(BaseEstimator):  # type: ignore[misc]
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        structure_score: str = "bic",
+        treewidth: int | None = None,
+        max_parents: int | None = None,
+        effort: float | None = None,
+        time_limit: float | None = None,
+        bins: Any = 4,
+        missing: str = "em",
+        unseen: str = "missing",
+        random_state: Any = 0,
+        threads: int | None = None,
+        learn_options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method = method
+        self.structure_score = structure_score
+        self.treewidth = treewidth
+        self.max_parents = max_parents
+        self.effort = effort
+        self.time_limit = time_limit
+        self.bins = bins
+        self.missing = missing
+        self.unseen = unseen
+        self.random_state = random_state
+        self.threads = threads
+        self.learn_options = learn_options
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.categorical = True
+        return tags
+
+    def _columns(self, X: Any, *, fitting: bool) -> dict[Name, Any]:
+        """A frame keeps its columns' types and names. Anything else goes through NumPy."""
+        if not fitting:
+            validation.check_is_fitted(self)
+        is_frame = hasattr(X, "columns")
+        X = validation.validate_data(
+            self, X, reset=fitting, skip_check_array=is_frame, dtype=None, ensure_all_finite=False
+        )
+        table = frames.read(X)
+        # scikit-learn has checked the names, and means columns by their position.
+        names = table.names if fitting else self.network_.variables
+        return dict(zip(names, table.columns, strict=False))
+
+    def _learn(self, columns: Mapping[Name, Any], states: Mapping[Name, Any]) -> None:
+        self.network_ = learn(
+            read_table(columns, bins=self.bins, states=states),
+            method=self.method,
+            score=self.structure_score,
+            treewidth=self.treewidth,
+            max_parents=self.max_parents,
+            effort=self.effort,
+            time_limit=self.time_limit,
+            missing=self.missing,
+            seed=_seed(self.random_state),
+            threads=self.threads,
+            **{"progress": False, **(self.learn_options or {})},
+        )
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
+    """The distribution of a table's rows, as a learned Bayesian network.
+
+    The parameters are those of `learn` and `read_table`, with ``structure_score`` for ``score``
+    and ``random_state`` for ``seed``; ``learn_options`` holds any others. A value that ``fit``
+    never saw counts as missing, unless ``unseen="error"``.
+
+    Attributes
+    ----------
+    network_
+        The learned network.
+    """
+
+    def fit(self, X: Any, y: object = None) -> BayesianNetworkDensity:
+        """Learn the network and its parameters."""
+        self._learn(self._columns(X, fitting=True), {})
+        self._kind = frames.kind_of(X) if hasattr(X, "columns") else "numpy"
+        return self
+
+    def score_samples(self, X: Any) -> NDArray[np.float64]:
+        """Return each row's log-likelihood."""
+        columns = self._columns(X, fitting=False)
+        return self.network_.log_likelihood(columns, unseen=self.unseen, threads=self.threads)
+
+    def score(self, X: Any, y: object = None) -> float:
+        """Return the mean log-likelihood of a row."""
+        return float(self.score_samples(X).mean())
+
+    def sample(self, n_samples: int = 1, random_state: Any = None) -> Any:
+        """Draw rows, in the kind of table that ``fit`` was given."""
+        validation.check_is_fitted(self)
+        seed = _seed(self.random_state if random_state is None else random_state)
+        rows = self.network_.sample(n_samples, seed=seed)
+        return output.table_of_kind(self._kind, self.network_.variables, rows.columns)
+
+
+class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    """Predicts a class by exact inference in a network learned over features and class together.
+
+    The parameters are those of `BayesianNetworkDensity`.
+
+    Attributes
+    ----------
+    network_
+        The learned network. Its last variable is the class, as an index into ``classes_``.
+    classes_
+        The labels of the class.
+    """
+
+    def fit(self, X: Any, y: Any) -> BayesianNetworkClassifier:
+        """Learn the network and its parameters."""
+        if y is None:
+            raise InputError("this classifier requires y to be passed, but the target y is None")
+        columns = self._columns(X, fitting=True)
+        target = str(getattr(y, "name", None) or "class")
+        while target in columns:
+            target += "_"
+        y = validation.column_or_1d(y, warn=True)
+        validation.assert_all_finite(y, input_name="y")
+        multiclass.check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self._learn({**columns, target: codes}, {target: range(len(self.classes_))})
+        return self
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return each row's posterior over ``classes_``."""
+        columns, network = self._columns(X, fitting=False), self.network_
+        return network._posteriors(columns, network.variables[-1], self.unseen, self.threads)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return each row's most probable class."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
