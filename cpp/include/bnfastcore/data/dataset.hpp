@@ -53,13 +53,17 @@ class Dataset {
 
   int variables() const { return static_cast<int>(columns_.size()); }
   std::size_t rows() const { return columns_.front()->rows(); }
-  int states(int variable) const { return columns_.at(variable)->states(); }
+  int states(int variable) const {
+    detail::check_variable(variable, columns_.size());
+    return columns_[variable]->states();
+  }
 
   /// The code in a cell, or kMissing.
   int at(std::size_t row, int variable) const {
     if (row >= rows()) detail::fail("there is no row ", row);
-    const int code = (*columns_.at(variable))[row];
-    return code == states(variable) ? kMissing : code;
+    const int gap = states(variable);
+    const int code = (*columns_[variable])[row];
+    return code == gap ? kMissing : code;
   }
 
   /// The sum of the row counts: the N of the scores.

@@ -49,9 +49,9 @@ inline ParentSets parent_sets_of(const Dataset& data, const std::vector<int>& ch
   problem.base = scored(problem.base, problem);
   const double work =
       default_work(problem) * static_cast<double>(children.size()) / table.variables();
-  FoundSets found =
-      insightful_searching(problem, children, exhaustive,
-                           exhaustive ? allowance.if_limited(work) : allowance.for_work(work));
+  const Budget budget = exhaustive ? allowance.if_limited(work) : allowance.for_work(work);
+  FoundSets found = with_team(
+      problem.threads, [&] { return insightful_searching(problem, children, exhaustive, budget); });
   if (found.overflowed) refuse_overflow(problem);
   return ParentSetsAccess::make(std::move(found.caches), found.complete);
 }

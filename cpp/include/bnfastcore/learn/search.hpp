@@ -68,7 +68,7 @@ inline Result search(Problem& problem, const Options& options, const Allowance& 
                earlier->elimination_order, whose_arcs);
   }
 
-  const Ending ending = method.run(run);
+  const Ending ending = with_team(problem.threads, [&] { return method.run(run); });
 
   Result result;
   result.parents = parents_of(best.graph());

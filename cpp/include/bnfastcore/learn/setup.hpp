@@ -129,6 +129,7 @@ inline Graph checked_start(const Options& options, const Problem& problem) {
 /// An elimination order that shows a graph of the user's to fit: `known`, or a heuristic's.
 inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<int>& known,
                                         int width, const char* whose_arcs) {
+  constexpr std::size_t kLongestList = 120;  // characters
   const Parents parents = parents_of(graph);
   const Scopes families = families_of(parents);
   if (!known.empty()) check_order(known, graph.size());
@@ -141,9 +142,11 @@ inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<in
     std::string arcs;
     std::vector<int> clique = tree.separator(variable);
     clique.push_back(variable);
-    for (const int member : clique) {
-      if (!parents[member].empty())
-        arcs += (arcs.empty() ? "" : ", ") + arcs_into(member, parents[member]);
+    for (const std::vector<int>& family : families) {
+      const bool touches = std::find_first_of(family.begin(), family.end(), clique.begin(),
+                                              clique.end()) != family.end();
+      if (!touches || family.size() == 1 || arcs.size() > kLongestList) continue;
+      arcs += (arcs.empty() ? "" : ", ") + arcs_into(family.back(), parents[family.back()]);
     }
     fail(whose_arcs, " do not fit treewidth=", width, ": the narrowest order found has width ",
          tree.width(), ", around ", arcs);

@@ -22,12 +22,6 @@ using Parents = std::vector<std::vector<int>>;
 
 namespace detail {
 
-inline void check_variable(int variable, std::size_t variables) {
-  if (variable < 0 || static_cast<std::size_t>(variable) >= variables) {
-    fail("there is no variable ", variable, "; there are ", variables);
-  }
-}
-
 inline void check_distinct(std::vector<int> listed, std::size_t variables, const char* where) {
   std::sort(listed.begin(), listed.end());
   for (const int variable : listed) check_variable(variable, variables);
@@ -106,7 +100,10 @@ class Model {
   int variables() const { return static_cast<int>(parts_->states.size()); }
   const std::vector<int>& states() const { return parts_->states; }
   const Parents& parents() const { return parts_->parents; }
-  const std::vector<double>& table(int variable) const { return parts_->tables.at(variable); }
+  const std::vector<double>& table(int variable) const {
+    detail::check_variable(variable, parts_->tables.size());
+    return parts_->tables[variable];
+  }
 
  private:
   struct Parts {

@@ -31,12 +31,12 @@ class ParentSets {
 
   int variables() const { return static_cast<int>(caches_->size()); }
   bool complete() const { return complete_; }
-  std::size_t size(int variable) const { return caches_->at(variable).size(); }
+  std::size_t size(int variable) const { return cache(variable).size(); }
 
   /// Best first.
   std::vector<ScoredParents> of(int variable) const {
     std::vector<ScoredParents> sets;
-    for (const detail::ScoredSet& set : caches_->at(variable))
+    for (const detail::ScoredSet& set : cache(variable))
       sets.push_back({set.score, {set.parents.begin(), set.parents.end()}});
     return sets;
   }
@@ -49,6 +49,11 @@ class ParentSets {
 
   ParentSets(Checked checked, bool complete)
       : caches_(std::make_shared<detail::Caches>(std::move(checked.caches))), complete_(complete) {}
+
+  const detail::Cache& cache(int variable) const {
+    detail::check_variable(variable, caches_->size());
+    return (*caches_)[variable];
+  }
 
   static detail::Caches check(const std::vector<std::vector<ScoredParents>>& sets) {
     if (sets.empty() || sets.size() > detail::kMaxVariables) {

@@ -80,7 +80,7 @@ class SubsetLattice {
   };
 
   double subsets() const { return std::ldexp(1, problem_.variables()); }
-  Work work_per_count(std::size_t rows) const { return rows * (metric_.penalised() ? 2 : 8) + 100; }
+  Work work_per_count(std::size_t rows) const { return rows * (metric_.penalised() ? 1 : 6) + 100; }
   bool wanted(double cells, std::size_t size) const {
     return cells <= most_cells_ && size <= problem_.constraints.max_parents + 1;
   }

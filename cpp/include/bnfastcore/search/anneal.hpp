@@ -18,6 +18,7 @@
 #include "bnfastcore/search/crossover.hpp"
 #include "bnfastcore/search/incumbent.hpp"
 #include "bnfastcore/search/ordering_chain.hpp"
+#include "bnfastcore/search/window_search.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
 namespace bnfastcore::detail {
@@ -116,7 +117,10 @@ class OrderingAnnealer {
   static constexpr double kLastRoundStretch = 2.5;
   /// A round ends frozen, and then polishes the crossed network.
   static constexpr double kQuenchFrom = 0.97;
-  static constexpr double kPolishShare = 0.05;
+  static constexpr double kPolishShare = 0.3;
+  /// Of that, for windows in each chain's network; then, of the rest, for growth around the best.
+  static constexpr double kWindowShare = 0.2;
+  static constexpr double kSettlingShare = 0.65;
 
   /// Longer epochs mean fewer barriers, and caches that lag further behind the chains.
   static constexpr double kLongestEpoch = 2e6;
@@ -188,13 +192,28 @@ class OrderingAnnealer {
       epoch(used > kQuenchFrom ? kFrozen : hot * std::pow(kCold / hot, used / kQuenchFrom),
             epoch_work, budget, best);
     }
-    Graph combined = best.graph();
-    for (const OrderingChain& chain : chains_)
-      combined = crossover(combined, chain.standing().families, budget);
-    best.offer(combined);
+    polish([&](int chain) -> const Graph& { return chains_[chain].standing().families; },
+           budget.share(kWindowShare), best);
     if (budget.exhausted()) return;
     return_to(best.graph(), budget);
-    while (!budget.exhausted()) epoch(kFrozen, epoch_work, budget, best);
+    const Budget settling = budget.share(kSettlingShare);
+    while (!settling.exhausted()) epoch(kFrozen, epoch_work, budget, best);
+    polish([&](int /*chain*/) -> const Graph& { return best.graph(); }, budget.share(1), best);
+  }
+
+  /// Has each chain solve windows of the graph `start(chain)`, and crosses the results with the
+  /// best.
+  template <class Start>
+  void polish(const Start& start, const Budget& budget, Incumbent& best) {
+    const auto work = static_cast<Work>(budget.work_left(problem_.threads) / problem_.threads);
+    std::vector<Graph> polished(chains_.size());
+    parallel_for(chains_.size(), problem_.threads, [&](int chain, int /*worker*/) {
+      WindowSearch windows(growers_, start(chain), chains_[chain].random());
+      budget.spend(windows.run(work, budget));
+      polished[chain] = windows.graph();
+    });
+    for (const Graph& graph : polished)
+      best.offer(crossover(best.graph(), graph, Budget(budget.monitor())));
   }
 
   /// Grows the caches for part of the work, and sweeps for the rest.

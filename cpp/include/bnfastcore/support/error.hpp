@@ -1,6 +1,7 @@
 // The exceptions that the engine throws about its caller's input.
 #pragma once
 
+#include <cstddef>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -26,6 +27,12 @@ template <class Exception = Error, class... Parts>
   std::ostringstream message;
   (message << ... << parts);
   throw Exception(message.str());
+}
+
+inline void check_variable(int variable, std::size_t variables) {
+  if (variable < 0 || static_cast<std::size_t>(variable) >= variables) {
+    fail("there is no variable ", variable, "; there are ", variables);
+  }
 }
 
 /// A size for a message, such as "1.5 GB".

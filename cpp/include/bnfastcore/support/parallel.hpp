@@ -1,13 +1,13 @@
-// The one parallel loop: OpenMP where the compiler has it, standard threads otherwise.
+// The one parallel loop.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <thread>
-#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -15,6 +15,7 @@
 
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/team.hpp"
 
 namespace bnfastcore::detail {
 
@@ -34,6 +35,14 @@ inline int thread_count(std::optional<int> wanted) {
   return std::clamp(cores, 1, kMaxThreads);
 }
 
+/// Returns `job()`, whose parallel loops then share one team of threads.
+template <class Job>
+auto with_team(int threads, const Job& job) {
+  std::optional<decltype(job())> result;
+  Team::lead(threads, [&] { result = job(); });
+  return std::move(result).value();
+}
+
 /// Calls `task(index, worker)` for each index below `count`, handing indices out as workers free
 /// up. `worker` is below `threads` and selects scratch memory; results must not depend on it.
 /// The first exception ends the loop and is rethrown on the calling thread.
@@ -47,6 +56,7 @@ void parallel_for(std::size_t count, int threads, const Task& task) {
   std::atomic<bool> failed{false};
   std::exception_ptr failure;
   const auto work = [&](int worker) {
+    if (worker >= threads) return;
     try {
       for (std::size_t index = next++; index < count && !failed; index = next++) {
         task(static_cast<int>(index), worker);
@@ -55,15 +65,7 @@ void parallel_for(std::size_t count, int threads, const Task& task) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-#ifdef _OPENMP
-#pragma omp parallel num_threads(threads)
-  work(omp_get_thread_num());
-#else
-  std::vector<std::thread> helpers;
-  for (int worker = 1; worker < threads; ++worker) helpers.emplace_back(work, worker);
-  work(0);
-  for (std::thread& helper : helpers) helper.join();
-#endif
+  Team::lead(threads, [&] { Team::share(std::cref(work)); });
   if (failure) std::rethrow_exception(failure);
 }
 

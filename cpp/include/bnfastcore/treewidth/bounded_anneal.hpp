@@ -80,17 +80,17 @@ class BoundedAnnealer {
   static constexpr int kWidestCutDown = 8;
 
   /// Temperatures, as shares of the mean gain of a best single parent.
-  static constexpr double kHot = 0.4;
-  static constexpr double kCold = 0.006;
+  static constexpr double kHot = 0.3;
+  static constexpr double kCold = 0.01;
   /// With less work a variable, a round starts cooler: it could not rebuild what it melted.
   static constexpr double kWorkToMelt = 1e7;
   /// The last of a round cools to a small share of kCold.
-  static constexpr double kQuenchFrom = 0.95;
+  static constexpr double kQuenchFrom = 0.9;
   static constexpr double kQuenchTo = 0.01;
   /// Past this work a round gains less from slower cooling than a fresh one does.
   static constexpr double kLongestRoundPerPair = 2e5;
   /// After each epoch all chains go on from the best; shorter epochs make that greedier.
-  static constexpr double kFewestEpochs = 200;
+  static constexpr double kFewestEpochs = 400;
   static constexpr double kLongestEpoch = 1e7;
 
   static Problem with_half_the_memory(Problem problem) {

@@ -94,13 +94,13 @@ class alignas(kCacheLine) BoundedChain {
   static constexpr int kMovesPerCheck = 64;
   static constexpr Work kWorkPerMove = 120;
   /// In temperatures. A higher cost keeps more room, and refuses more arcs that would have fitted.
-  static constexpr double kCrowdingCost = 0.02;
+  static constexpr double kCrowdingCost = 0.14;
 
   /// The chance of each kind of move. What is left changes one parent.
-  static constexpr double kMoveSubtree = 0.35;
-  static constexpr double kReverseArc = 0.2;
+  static constexpr double kMoveSubtree = 0.2;
+  static constexpr double kReverseArc = 0.27;
   static constexpr double kTakeCachedSet = 0.12;
-  static constexpr double kTakeFromBag = 0.06;
+  static constexpr double kTakeFromBag = 0.13;
   /// Chances within a move. Good parents gain more often; near ones fit more often.
   static constexpr double kDropOrSwap = 0.55;
   static constexpr double kDropOnly = 0.12;

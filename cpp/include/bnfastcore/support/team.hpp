@@ -1,0 +1,123 @@
+// Threads that stand by for a whole run: OpenMP's where the compiler has it, else standard ones.
+//
+// A search runs thousands of short loops. An OpenMP region for each would wait for every thread
+// to arrive, and on a busy machine that costs a time slice a loop: a hundred times the work. Here
+// one region lasts the run, and a loop waits only for the threads that have joined it.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace bnfastcore::detail {
+
+class Team {
+ public:
+  /// Given the number of the worker that runs it. It must not throw.
+  using Shift = std::function<void(int)>;
+
+  /// Runs `job` on this thread, as the leader of a team, unless it leads one already.
+  template <class Job>
+  static void lead(int threads, const Job& job) {
+    if (threads == 1 || led() != nullptr) {
+      job();
+      return;
+    }
+    Team team;
+    std::exception_ptr failure;
+    const auto play = [&](int worker) {
+      if (worker > 0) return team.help(worker);
+      led() = &team;
+      try {
+        job();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      led() = nullptr;
+      team.dismissed_ = true;
+      team.wake();
+    };
+#ifdef _OPENMP
+#pragma omp parallel num_threads(threads)
+    play(omp_get_thread_num());
+#else
+    std::vector<std::thread> helpers;
+    for (int worker = 1; worker < threads; ++worker) helpers.emplace_back(play, worker);
+    play(0);
+    for (std::thread& helper : helpers) helper.join();
+#endif
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  /// Runs the shift on the leader, which calls this, and on each helper that turns up in time.
+  static void share(const Shift& shift) {
+    Team& team = *std::exchange(led(), nullptr);  // a loop within the shift forms its own team
+    team.shift_ = &shift;
+    ++team.shifts_;
+    team.wake();
+    shift(0);
+    team.shift_ = nullptr;
+    team.await([&] { return team.at_work_ == 0; });
+    led() = &team;
+  }
+
+ private:
+  /// Most waits are shorter than falling asleep and being woken would take.
+  static constexpr std::chrono::microseconds kStayAwake{500};
+
+  static Team*& led() {
+    thread_local Team* team = nullptr;
+    return team;
+  }
+
+  void help(int worker) {
+    for (std::uint64_t seen = 0; !dismissed_;) {
+      await([&] { return dismissed_ || shifts_ != seen; });
+      seen = shifts_;
+      ++at_work_;
+      if (const Shift* const shift = shift_) (*shift)(worker);
+      --at_work_;
+      wake();
+    }
+  }
+
+  template <class Ready>
+  void await(const Ready& ready) {
+    const auto bedtime = std::chrono::steady_clock::now() + kStayAwake;
+    while (std::chrono::steady_clock::now() < bedtime) {
+      if (ready()) return;
+      std::this_thread::yield();
+    }
+    std::unique_lock<std::mutex> lock(mutex_);
+    ++asleep_;
+    changed_.wait(lock, ready);
+    --asleep_;
+  }
+
+  void wake() {
+    if (asleep_ == 0) return;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    changed_.notify_all();
+  }
+
+  std::atomic<const Shift*> shift_{nullptr};
+  std::atomic<std::uint64_t> shifts_{0};
+  std::atomic<int> at_work_{0};
+  std::atomic<int> asleep_{0};
+  std::atomic<bool> dismissed_{false};
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+}  // namespace bnfastcore::detail
