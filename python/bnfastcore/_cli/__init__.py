@@ -42,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
-            warnings.showwarning = lambda message, *_: tell("warning", message)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: tell("warning", message)
             given.run(given)
         sys.stdout.flush()
     except (Error, MemoryError) as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+from itertools import zip_longest
 
 from bnfastcore import _csv
 from bnfastcore._formats.draft import fault
@@ -16,9 +17,11 @@ _HEADERS = (["parent", "child"], ["from", "to"], ["source", "target"])
 
 
 def write(network: Network) -> str:
-    gains = network._parameters.get_gains() or [None] * len(network.arcs)
+    gains = network._parameters.get_gains() or ()
     joined = {name for arc in network.arcs for name in arc}
-    rows = [(*arc, gain) for arc, gain in zip(network.arcs, gains, strict=True)]
+    rows: list[tuple[object, ...]] = [
+        (*arc, gain) for arc, gain in zip_longest(network.arcs, gains)
+    ]
     rows += [(None, name, None) for name in network.variables if name not in joined]
     return _csv.text(map(_csv.cell, row) for row in [("parent", "child", "gain"), *rows])
 
@@ -37,4 +40,6 @@ def read(text: str) -> Network:
             parents.setdefault(child, []).extend([parent] if parent else [])
     except csv.Error as error:
         raise fault(reader.line_num, str(error)) from None
+    if not parents:
+        raise fault(reader.line_num, "there is no variable")
     return Network(Parameters(Graph.of(parents, "the arcs")))

@@ -17,8 +17,8 @@ def write(network: Network) -> str:
     nodes = identifiers.written(network, "BIF", identifiers.word, identifiers.word_or_number)
     lines = ["network unnamed {", "}"]
     for node in nodes:
-        states = f"[ {len(node.states)} ] {{ {', '.join(node.states)} }}"
-        lines += [f"variable {node.name} {{", f"  type discrete {states};"]
+        domain = f"[ {len(node.states)} ] {{ {', '.join(node.states)} }}"
+        lines += [f"variable {node.name} {{", f"  type discrete {domain};"]
         if node.note:
             lines.append(f'  property {identifiers.NOTE} = "{node.note}";')
         lines.append("}")

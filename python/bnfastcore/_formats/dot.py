@@ -9,7 +9,7 @@ from bnfastcore._formats import identifiers
 from bnfastcore._network import Network
 
 _STYLE = (
-    '  node [shape=box, style="rounded,filled", color="#5b7896", fillcolor="#eef3f8", '
+    '  node [label="\\N", shape=box, style="rounded,filled", color="#5b7896", fillcolor="#eef3f8", '
     'fontname="Helvetica", fontsize=11, height=0.3, margin="0.1,0.05"];',
     '  edge [color="#4d5b69", arrowsize=0.7];',
 )

@@ -76,7 +76,8 @@ def distinct(texts: Iterable[str], legal: Callable[[str], str], fold: bool = Fal
     """Make each text legal. Those that are legal already keep their spelling."""
     key: Callable[[str], str] = str.lower if fold else str
     pairs = [(text, legal(text)) for text in texts]
-    result, taken = [""] * len(pairs), {}
+    result = [""] * len(pairs)
+    taken: dict[str, int] = {}  # with the last number that was tried after it
     for place in sorted(range(len(pairs)), key=lambda place: pairs[place][0] != pairs[place][1]):
         stem = candidate = pairs[place][1]
         while key(candidate) in taken:

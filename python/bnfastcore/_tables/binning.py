@@ -60,7 +60,7 @@ def binned(
 
 def _quantiles(numbers: Floats, weights: NDArray[Any], levels: Any) -> Floats:
     running = np.cumsum(weights)
-    return numbers[np.searchsorted(running, running[-1] * np.asarray(levels))]
+    return np.asarray(numbers[np.searchsorted(running, running[-1] * np.asarray(levels))])
 
 
 def _edges(numbers: Floats, weights: NDArray[Any], bins: int, binning: str) -> list[float]:

@@ -88,7 +88,7 @@ def _records(lines: Iterable[str], sep: str, line: int, source: str) -> Iterator
 
 
 def _separator(head: list[str], source: str) -> str:
-    """Return the separator that splits the most lines alike; of equals, the one that splits the header."""
+    """Return the separator that splits the most lines alike; of equals, the comma comes last."""
 
     def rating(sep: str) -> tuple[int, int]:
         if not any(sep in line for line in head):
@@ -157,7 +157,7 @@ def _read_columns(
 
 
 def _refuse_open_quote(source: TextSource, layout: Layout, sep: str) -> None:
-    """An open quote in the last column swallows the rest of the file without making a row ragged."""
+    """An open quote in the last column swallows the rest of the file, and no row looks ragged."""
     with _lines(source, layout) as lines:
         reader, line = csv.reader(lines, delimiter=sep, strict=True), 0
         try:

@@ -100,6 +100,7 @@ class ColumnEncoder:
             and cells.is_numeric
             and "identifier" not in self._remarks
             and not self._table.is_coded
+            and self._options.bins_of(self._name)[0] is not None
         ):
             self._remarks["many states"] = None
         variable = self._as_read(Variable(self._name, tuple(labels)))
@@ -107,7 +108,7 @@ class ColumnEncoder:
         return self._encoded(variable, [code_of[value] for value in values])
 
     def conform(self, variable: Variable, remedy: str | None = None) -> Encoded:
-        """Use these states. Without a ``remedy`` to name, a value that is none of them is missing."""
+        """Use these states. Another value is an error with this ``remedy``, or else missing."""
         cells, present = self._cells, self._present
         codes = np.full(len(present), -1)
         is_number = ~np.isnan(cells.numbers[present])
@@ -179,7 +180,9 @@ class ColumnEncoder:
                     "no value in missing_values=, "
                     "or keep every value as a state with bins=None for this column"
                 )
-        if not len(strays) and not by_name:
+        if by_name:
+            self._remarks.clear()
+        elif not len(strays):
             self._remarks["binned"] = None
         return not len(strays)
 

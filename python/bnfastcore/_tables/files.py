@@ -64,7 +64,7 @@ def _without_pandas_index(table: Any) -> RawTable:
 
 
 def _dat(path: Path, layout: Layout) -> RawTable:
-    """BLIP's and GOBNILP's: names, state counts, rows; or the older size, state counts, size, rows."""
+    """BLIP's and GOBNILP's: names, state counts, rows; or the older width, counts, length, rows."""
     try:
         text = _files.read_bytes(path).decode(layout.encoding).removeprefix("\ufeff")
     except UnicodeError:
@@ -127,7 +127,7 @@ def _workbook(path: Path, layout: Layout) -> RawTable:
 
 
 def _labelled(path: Path, layout: Layout) -> RawTable:
-    """SPSS and Stata. A column whose values all have labels becomes categories, in the codes' order."""
+    """SPSS and Stata. A column with value labels becomes categories, in the order of its codes."""
     readstat = require("pyreadstat", "reading SPSS and Stata files", "stats")
     reader = readstat.read_dta if _files.extension(path) == ".dta" else readstat.read_sav
     encoding = (

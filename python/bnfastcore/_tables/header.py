@@ -73,7 +73,8 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
     ]
     where = f"{source}, line {first.first_line}"
     if layout.header is None:
-        _refuse_data_as_header(names, columns, where)
+        again = next((row.first_line for row in rows if row.cells == first.cells), None)
+        _refuse_data_as_header(names, columns, where, again)
     _check_first_row(whole_rows[0], columns, f"{source}, line {rows[0].first_line}")
     return Header(list(names), skipped[-1].last_line, width)
 
@@ -95,7 +96,10 @@ def _is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: str) -> None:
+def _refuse_data_as_header(
+    names: list[str], columns: list[list[str]], where: str, again: int | None
+) -> None:
+    """``again`` is a later line that equals this one."""
     pairs = [(name, column) for name, column in zip(names, columns, strict=False) if column]
     unnamed = [place for place, (name, _) in enumerate(pairs) if not name and place > 0]
     named = [(name, column) for name, column in pairs if name]
@@ -117,8 +121,8 @@ def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: st
     ):
         raise InputError(
             f"{where} looks like data, not names ({listed(like_data, 4)}); "
-            "pass header=False if there is no header, "
-            "or header=True if this is it"
+            "pass header=False if there is no header, or header=True if this is it"
+            + (f", and then remove its copy on line {again}" if again else "")
         )
     if unnamed:
         raise InputError(

@@ -31,7 +31,7 @@ class RawTable:
 
 @dataclass
 class Distinct:
-    """A column as its distinct values. All further work is on those, however many rows there are."""
+    """A column as its distinct values. All further work is on those, not on the rows."""
 
     values: Any
     # By row. A null has the index len(values).

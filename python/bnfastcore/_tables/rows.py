@@ -15,6 +15,7 @@ from bnfastcore._errors import InputError, brief
 from bnfastcore._tables import build, frames, output
 from bnfastcore._tables.encode import ColumnEncoder
 from bnfastcore._tables.options import Layout, Values
+from bnfastcore._tables.raw import RawTable
 from bnfastcore._variables import Name, Variables
 
 
@@ -54,7 +55,7 @@ class Rows:
             pa.nulls(table.rows) if str(name) in unread else it
             for name, it in zip(table.names, table.columns, strict=True)
         ]
-        evidence = build.RawTable(table.names, columns, table.is_text)
+        evidence = RawTable(table.names, columns, table.is_text)
         self.codes = build.conformed(
             evidence, known, unseen, values=self._values, optional=ignored
         )._codes

@@ -1,0 +1,130 @@
+import multiprocessing
+import os
+import pickle
+import signal
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import bnfastcore as bn
+import oracles
+from bnfastcore import _core
+from bnfastcore._cli import main
+from oracles import LAWN, random_table
+
+
+@pytest.fixture(scope="module")
+def strengths():
+    return bn.bootstrap(LAWN, replicates=40)
+
+
+@pytest.fixture(scope="module")
+def client():
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as it,
+    ):
+        yield it
+
+
+def test_a_collider_has_a_direction_and_a_chain_has_none():
+    a, b, noise = np.random.default_rng(0).integers(0, 2, (3, 2000))
+    found = bn.bootstrap({"a": a, "b": b, "sum": a + b, "x": noise, "y": noise}, replicates=20)
+    assert (found.strength("sum", "a"), found.strength("x", "y")) == (1, 1)
+    assert found.direction("x", "y") == pytest.approx(0.5, abs=0.1)
+    assert found.direction("x", "y") + found.direction("y", "x") == pytest.approx(1)
+    assert found.direction("a", "sum") > 0.9
+    assert found.strength("a", "x") < 0.5
+
+
+def test_constraints_settle_a_direction():
+    column = [0, 1] * 50
+    for options in (
+        {"tiers": [["y"], ["x"]]},
+        {"required": [("y", "x")]},
+        {"forbidden": [("x", "y")]},
+    ):
+        found = bn.bootstrap({"x": column, "y": column}, replicates=3, **options)
+        assert found.direction("y", "x") == 1
+        assert found.network().arcs == [("y", "x")]
+
+
+def test_the_averaged_network_is_acyclic_at_any_threshold(strengths, lawn):
+    assert bn.compare(strengths.network(), lawn).shd_cpdag == 0
+    noisy = bn.bootstrap(random_table(0, 10, rows=80, parents=3), replicates=30)
+    rows = noisy.table().to_pylist()
+    for threshold in (0, 0.3, noisy.threshold, 1):
+        net = noisy.network(threshold=threshold)
+        assert oracles.is_acyclic(net.parents)
+        wanted = {
+            frozenset((it["parent"], it["child"])) for it in rows if it["strength"] >= threshold
+        }
+        assert set(map(frozenset, net.arcs)) == wanted
+
+
+def test_the_table_is_sorted_and_survives_pickle(strengths):
+    table = pickle.loads(pickle.dumps(strengths)).table()
+    assert table.column_names == ["parent", "child", "strength", "direction"]
+    assert table["strength"].to_pylist() == sorted(table["strength"].to_pylist(), reverse=True)
+    assert min(table["direction"].to_pylist()) >= 0.5
+
+
+def test_a_resample_draws_observations_in_proportion():
+    data = bn.read_table({"a": ["x", "y", "z"], "n": [9000, 0, 1000]}, counts="n")
+    first, none, last = data._codes.resample(1).counts()
+    assert (first + last, none) == (10_000, 0)
+    assert 0 < abs(int(last) - 1000) < 120
+
+
+def test_bad_arguments():
+    for options in ({"replicates": 0}, {"executor": "x"}, {"tree_width": 2}, {"method": "a-kg"}):
+        with pytest.raises(bn.Error):
+            bn.bootstrap(LAWN, **options)
+
+
+class CountingPool(ProcessPoolExecutor):
+    tables_sent = 0
+
+    def submit(self, function, *arguments):
+        self.tables_sent += sum(isinstance(it, _core.Dataset) for it in arguments)
+        return super().submit(function, *arguments)
+
+
+def test_every_executor_gives_the_same_results(strengths, client):
+    sets = bn.parent_sets(LAWN, exhaustive=True)
+    with (
+        ThreadPoolExecutor(3) as threads,
+        CountingPool(2, multiprocessing.get_context("spawn")) as pool,
+    ):
+        for executor in (threads, pool, client):
+            assert bn.bootstrap(LAWN, replicates=40, executor=executor).table() == strengths.table()
+            shared = bn.parent_sets(LAWN, exhaustive=True, executor=executor)
+            assert shared.complete
+            assert list(map(shared.of, sets.variables)) == list(map(sets.of, sets.variables))
+            with pytest.raises(bn.Error, match="cycle: 'rain' -> 'rain'"):
+                bn.bootstrap(LAWN, replicates=2, executor=executor, required=[("rain", "rain")])
+    assert pool.tables_sent == 3 * 2
+
+
+def test_the_command_line_takes_a_scheduler(client, capsys):
+    arguments = ["bootstrap", str(LAWN), "--replicates", "6"]
+    assert main(arguments) == 0
+    local = capsys.readouterr().out
+    assert main([*arguments, "--scheduler", client.scheduler.address]) == 0
+    assert capsys.readouterr().out == local
+
+
+def test_a_worker_that_dies_midway_changes_nothing(client):
+    data, alive = bn.read_table(random_table(0, 30)), list(client.run(os.getpid).values())
+
+    def kill_one(phase, *_):
+        if len(alive) == 2 and not phase.startswith("0 of"):
+            os.kill(alive.pop(), signal.SIGKILL)
+
+    survived = bn.bootstrap(data, replicates=40, executor=client, progress=kill_one)
+    assert len(alive) == 1
+    assert survived.table() == bn.bootstrap(data, replicates=40).table()

@@ -1,0 +1,63 @@
+"""Builds and runs the C++ tests and the C++ example."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+import bnfastcore as bn
+from oracles import ROOT
+
+# The test extra installs CMake and Ninja beside Python, which need not be on the path.
+ENVIRONMENT = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+
+
+def run(*command):
+    done = subprocess.run(
+        list(map(str, command)), env=ENVIRONMENT, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def build(source, folder, *definitions):
+    run("cmake", "-GNinja", "-S", source, "-B", folder, *(f"-D{it}" for it in definitions))
+    run("cmake", "--build", folder, "--parallel", os.cpu_count())
+
+
+def test_the_engine(tmp_path):
+    build(ROOT, tmp_path, "BNFASTCORE_TESTS=ON", "CMAKE_CXX_FLAGS=-O1")
+    assert ", 0 failed" in run(tmp_path / "tests" / "cpp" / "engine_tests")
+
+
+def test_the_example_builds_from_the_wheels_files_without_openmp(tmp_path):
+    assert (Path(bn.get_include()) / "bnfastcore" / "bnfastcore.hpp").is_file()
+    build(
+        ROOT / "examples" / "cpp",
+        tmp_path,
+        f"bnfastcore_DIR={bn.get_cmake_dir()}",
+        "BNFASTCORE_OPENMP=OFF",
+    )
+    assert "openmp" not in (tmp_path / "build.ninja").read_text()
+    assert run(tmp_path / "example").startswith("0 -> 2\n1 -> 2\nP(rain | wet) = 0.3")
+
+
+def test_the_example_builds_from_a_cmake_installation(tmp_path):
+    build(ROOT, tmp_path / "engine")
+    run("cmake", "--install", tmp_path / "engine", "--prefix", tmp_path / "prefix")
+    build(ROOT / "examples" / "cpp", tmp_path / "user", f"CMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
+    assert run(tmp_path / "user" / "example").startswith("0 -> 2\n1 -> 2\n")
+
+
+@pytest.mark.skipif(
+    not (shutil.which("aarch64-linux-gnu-g++") and shutil.which("qemu-aarch64")),
+    reason="needs Debian's g++-aarch64-linux-gnu and qemu-user",
+)
+def test_the_neon_kernel_under_emulation(tmp_path):
+    sources = [ROOT / "tests" / "cpp" / name for name in ("main.cpp", "count_test.cpp")]
+    flags = ["-std=c++17", "-O2", "-static", "-pthread", "-I", ROOT / "cpp" / "include"]
+    run("aarch64-linux-gnu-g++", *flags, *sources, "-o", tmp_path / "tests")
+    assert "0 failed; kernels: neon" in run("qemu-aarch64", tmp_path / "tests")

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import bnfastcore as bn
+import oracles
+from oracles import LAWN
+
+pytestmark = pytest.mark.filterwarnings("ignore:structural EM", "ignore:fitted by EM")
+
+
+def with_gaps(frame, share):
+    return frame.mask(np.random.default_rng(0).random(frame.shape) < share)
+
+
+@pytest.fixture(scope="module")
+def gapped():
+    frame = pd.read_csv(LAWN)
+    frame.loc[:99, "rain"] = None
+    return frame
+
+
+def test_structural_em_is_the_default_and_says_what_the_score_means(gapped, lawn):
+    with pytest.warns(bn.DataWarning, match="filled 100 missing values in 'rain'"):
+        net = bn.learn(gapped)
+    assert bn.compare(net, lawn).shd_cpdag == 0
+    assert (net.report.em_rounds > 0, net.report.optimal) == (True, False)
+    assert "score is that of the table as last filled" in net.report.notes[0]
+    assert oracles.entries(bn.learn(gapped)) == oracles.entries(net)
+
+
+def test_the_other_rules(gapped):
+    net = bn.learn(gapped, missing="state")
+    assert net.states["rain"] == ("no", "yes", None)
+    assert net.sample(500)["rain"].null_count > 0
+    assert net.score == pytest.approx(bn.learn(gapped.fillna("unknown")).score)
+    with pytest.warns(bn.DataWarning, match="dropped 100 of 1,000 rows"):
+        assert bn.learn(gapped, missing="drop").score == pytest.approx(
+            bn.learn(gapped.dropna()).score
+        )
+    for refuse in (
+        lambda: bn.learn(gapped, missing="error"),
+        lambda: bn.score(gapped, {}),
+        lambda: bn.parent_sets(gapped),
+    ):
+        with pytest.raises(bn.Error, match="column 'rain' is missing 100"):
+            refuse()
+
+
+def test_em_parameters_equal_the_closed_form():
+    # Only the parent is missing, so P(b) comes from all rows and P(a | b) from the whole ones.
+    rows = (
+        [("x", "u")] * 30
+        + [("y", "u")] * 10
+        + [("x", "v")] * 20
+        + [("y", "v")] * 40
+        + [(None, "u")] * 100
+    )
+    net = bn.fit(pd.DataFrame(rows, columns=["a", "b"]), {"b": ["a"]}, prior=0)
+    assert net.joint(["a", "b"])["x", "u"] == pytest.approx(0.7 * 0.75, abs=0.005)
+    assert net.score is None
+
+
+@pytest.mark.parametrize("options", [{}, {"treewidth": 3}, {"method": "asobs-rpgw"}])
+def test_structural_em_beats_filling_with_the_mode(options):
+    truth = bn.load(oracles.classic_networks()["child"])
+    whole, held_out = (truth.sample(2000, seed=seed).to_pandas() for seed in (0, 1))
+    frame = with_gaps(whole, 0.3)
+    by_mode = frame.fillna(frame.mode().iloc[0])
+    net = bn.learn(frame, **options)
+    best, mode, em = (
+        it.log_likelihood(held_out).mean() for it in (bn.learn(whole), bn.learn(by_mode), net)
+    )
+    assert em - mode > 0.7 * (best - mode)
+    filled = net.impute(frame)
+    assert (filled == whole).sum().sum() > (by_mode == whole).sum().sum()
+    assert filled.mask(frame.isna()).equals(frame)
+    assert net.width <= options.get("treewidth", 20)
+
+
+def test_structural_em_obeys_constraints_and_any_time_limit(gapped):
+    net = bn.learn(gapped, required=[("shoes", "sky")], forbidden=[("rain", "grass")], effort=0.2)
+    assert ("shoes", "sky") in net.arcs
+    assert ("rain", "grass") not in net.arcs
+    with pytest.warns(bn.DataWarning, match="before every pair"):
+        assert bn.learn(gapped, time_limit=1e-9).query("rain")

@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from bnfastcore.sklearn import BayesianNetworkClassifier, BayesianNetworkDensity
+from oracles import LAWN, PENGUINS
+
+pytestmark = pytest.mark.filterwarnings("ignore::bnfastcore.DataWarning")
+
+
+@parametrize_with_checks(
+    [BayesianNetworkClassifier(effort=0.1), BayesianNetworkDensity(effort=0.1)]
+)
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_classifier_takes_gaps_measurements_and_text():
+    penguins = pd.read_csv(PENGUINS)
+    features, species = penguins.drop(columns="species"), penguins["species"]
+    assert cross_val_score(BayesianNetworkClassifier(), features, species, cv=3).mean() > 0.9
+
+
+def test_a_pipeline_of_arrays():
+    lawn = pd.read_csv(LAWN)
+    pipeline = make_pipeline(OrdinalEncoder(), BayesianNetworkClassifier())
+    pipeline.fit(lawn.drop(columns="rain"), lawn["rain"])
+    assert pipeline.score(lawn.drop(columns="rain"), lawn["rain"]) > 0.9
+    assert np.allclose(pipeline.predict_proba(lawn.drop(columns="rain")).sum(axis=1), 1)
+
+
+def test_a_grid_search_prefers_the_density_with_arcs():
+    lawn = pd.read_csv(LAWN)
+    search = GridSearchCV(BayesianNetworkDensity(), {"treewidth": [0, 2]}, cv=3).fit(lawn)
+    assert search.best_params_ == {"treewidth": 2}
+    rows = search.best_estimator_.sample(5, random_state=1)
+    assert list(rows.columns) == list(lawn.columns)
+    assert (
+        search.score_samples(rows) == search.best_estimator_.network_.log_likelihood(rows)
+    ).all()

@@ -1,0 +1,286 @@
+"""Tables as people have them: each gives the result of the clean one, or names its fault."""
+
+import csv
+import gzip
+import io
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bnfastcore as bn
+from bnfastcore._tables.output import raw_table
+
+CLEAN = "colour,size,dose\n" + "red,1,0.5\nblue,2,1.5\nred,3,0.5\ngreen,1,1.5\n" * 5
+CELLS = {
+    "colour": ["red", "blue", "red", "green"] * 5,
+    "size": [1, 2, 3, 1] * 5,
+    "dose": [0.5, 1.5] * 10,
+}
+
+
+def cells(source, **options):
+    table = raw_table(bn.read_table(source, **options))
+    return {name: it.to_pylist() for name, it in zip(table.names, table.columns, strict=True)}
+
+
+SAME = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "bom": "\ufeff" + CLEAN,
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n"),
+    "padding": CLEAN.replace(",", " ,  "),
+    "quotes": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "a separator at the end": CLEAN.replace("\n", ",\n"),
+    "rows of separators": CLEAN.replace("\ngreen", "\n,,\ngreen") + ",,\n",
+    "no last line end": CLEAN[:-1],
+    "excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
+    "one number in three ways": CLEAN.replace("red,1,", "red,1.0,").replace("green,1", "green, 1"),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(form, write):
+    assert repr(cells(write(SAME[form]))) == repr(CELLS)
+
+
+def test_every_kind_of_source_reads_alike(tmp_path, write):
+    frame = pd.DataFrame(CELLS)
+    frame.set_index(np.arange(20) ** 2).to_parquet(tmp_path / "x.parquet")
+    frame.to_feather(tmp_path / "x.feather")
+    frame.to_excel(tmp_path / "x.xlsx", index=False, startrow=2, startcol=1)
+    files = [tmp_path / f"x.{it}" for it in ("parquet", "feather", "xlsx")]
+    packed = write(gzip.compress(CLEAN.encode()), "x.CSV.GZ")
+    for source in (
+        CELLS,
+        frame,
+        pl.DataFrame(CELLS),
+        pa.table(CELLS),
+        frame.to_records(index=False),
+        packed,
+        *files,
+    ):
+        assert repr(cells(source)) == repr(CELLS)
+    assert cells(frame.to_numpy()) == dict(enumerate(CELLS.values()))
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("a b\n2 3\n0 2\n1\t0\n1  1 \n", "ab"), ("2\n2 3\n3\n0 2\n1 0\n1 1\n", (0, 1))],
+)
+def test_the_dat_files_of_blip_and_gobnilp(text, names, write):
+    assert cells(write(text, "x.dat")) == dict(zip(names, ([0, 1, 1], [2, 0, 1]), strict=True))
+
+
+@pytest.mark.parametrize("extension", ["sav", "dta"])
+def test_spss_and_stata_value_labels_become_states(extension, tmp_path):
+    import pyreadstat
+
+    frame = pd.DataFrame({"agrees": [2, 1, None, 2], "children": [0.0, 2, 2, 1]})
+    writer = getattr(pyreadstat, f"write_{extension}")
+    writer(
+        frame,
+        str(tmp_path / f"x.{extension}"),
+        variable_value_labels={"agrees": {1: "yes", 2: "no"}},
+    )
+    assert cells(tmp_path / f"x.{extension}") == {
+        "agrees": ["no", "yes", None, "no"],
+        "children": [0, 2, 2, 1],
+    }
+
+
+def test_a_workbooks_sheets(tmp_path):
+    with pd.ExcelWriter(tmp_path / "x.xlsx") as book:
+        pd.DataFrame({"a": ["x", "y"]}).to_excel(book, sheet_name="notes", index=False)
+        pd.DataFrame(CELLS).to_excel(book, sheet_name="data", index=False)
+    assert cells(tmp_path / "x.xlsx", sheet="data") == cells(tmp_path / "x.xlsx", sheet=1) == CELLS
+    with pytest.warns(bn.DataWarning, match="sheet= chooses"):
+        bn.read_table(tmp_path / "x.xlsx")
+
+
+@given(
+    st.lists(st.text('ab,;"\n é=', min_size=1).map("x{}x".format), min_size=6, max_size=6),
+    st.sampled_from(",;\t"),
+)
+def test_whatever_a_csv_writer_quotes_comes_back(tmp_path_factory, values, sep):
+    text = io.StringIO()
+    csv.writer(text, delimiter=sep).writerows(
+        [("p", "q"), *zip(values[:3], values[3:], strict=True)] + [values[::3]] * 9
+    )
+    path = tmp_path_factory.mktemp("quoted") / "x.csv"
+    path.write_bytes(text.getvalue().encode())
+    assert cells(path) == {"p": values[:3] + values[:1] * 9, "q": values[3:] + values[3:4] * 9}
+
+
+def test_none_and_null_are_states_and_na_is_missing(write):
+    path = write("a,b\nNone,NA\nnull,?\nno,N/A\n,NaN\nno,x\n")
+    with pytest.warns(bn.DataWarning, match="as missing in 'b'") as notices:
+        assert cells(path) == {"a": ["None", "null", "no", None, "no"], "b": [None] * 4 + ["x"]}
+    assert len(notices) == 1
+    assert cells(path, missing_values=[])["b"] == ["NA", "?", "N/A", "NaN", "x"]
+
+
+def test_codes_for_no_answer_differ_by_column(write):
+    with pytest.warns(bn.DataWarning, match="as missing"):
+        found = cells(write("a,b\n-99,98\n98,-99\n1,1\n"), missing_values={"a": [-99], "b": 98})
+    assert found == {"a": [None, 98, 1], "b": [None, -99, 1]}
+
+
+def test_strings_mixed_with_nan_none_and_numbers():
+    frame = pd.DataFrame(
+        {"a": ["x", np.nan, None, "y", pd.NA], "b": ["x", 1, None, 1, 2.5]}, dtype=object
+    )
+    assert cells(frame) == {"a": ["x", None, None, "y", None], "b": ["x", "1", None, "1", "2.5"]}
+
+
+def test_a_code_keeps_its_leading_zeros(write):
+    assert cells(write("code\n007\n7\n010\n"))["code"] == ["007", "7", "010"]
+
+
+@pytest.mark.filterwarnings("ignore:the network has no arcs")
+def test_labels_keep_their_types_and_declared_categories_stay(tmp_path):
+    sizes = pd.Categorical(["S", "L", "S"] * 9, ["S", "M", "L"], ordered=True)
+    frame = pd.DataFrame({"n": [1, 2, 3] * 9, "flag": [True, False, True] * 9, "size": sizes})
+    bn.learn(frame).save(tmp_path / "net.json")
+    net = bn.load(tmp_path / "net.json")
+    assert net.sample(9).to_pandas().dtypes.equals(frame.dtypes)
+    assert [net.predict(frame, name).dtype for name in frame] == list(frame.dtypes)
+    for row in net.cpt("size").values():
+        assert list(row) == ["S", "M", "L"]
+        assert sum(row.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("names", [(0, 1, 2), ("a b", "é", "天気"), ("<", '"', "'")])
+def test_any_names_work_everywhere(names, tmp_path):
+    frame = pd.DataFrame(dict(zip(names, CELLS.values(), strict=True)))
+    bn.learn(frame, required=[names[:2]], tiers=[names[:1], names[1:]]).save(tmp_path / "net.json")
+    net = bn.load(tmp_path / "net.json")
+    assert names[:2] in net.arcs
+    assert net.query(names[1], {names[0]: "blue"})[names[1]][2] > 0.5
+    assert list(net.impute(frame)) == list(names)
+    assert net.plot(around=names[0]).svg
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b,a\n1,x,3\n", "two columns are named 'a'"),
+        (CLEAN + "red,1\n", "line 22: 2 fields"),
+        (CLEAN * 1 + "red,1,0.5\n" * 500 + "red,1,0.5,x\n", "line 522: 4 fields"),
+        (CLEAN.partition("\n")[2], "line 1 looks like data.*header=False"),
+        ("My survey\n" + "a,b\n" + "x,y\n" * 9, "skip_rows="),
+        (CLEAN.replace("red", "r\xe9d").encode("cp1252"), "encoding="),
+        ((CLEAN + "red,1,0.5\n" * 9000 + "r\xe9d,1,0.5\n").encode("cp1252"), "encoding="),
+        (CLEAN.encode("utf-16"), "encoding="),
+        (
+            'a,b\nWhy?,How?\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n' + "x,y\n" * 9,
+            "skip_after_header=2",
+        ),
+        ('a,b\nx,"y\nx,y\nx,y\n', "line 2: a quote is left open"),
+        ("a;b\nx;1,234\ny;2,345\n", "decimal="),
+        ("a b\nx y\nz y\nx w\n", "sep=' '"),
+        ("a,b\nx,\ny,\n", "column 'b' has no values"),
+        (CLEAN + CLEAN, "remove its copy on line 22"),
+        ("a,b\n", "no rows"),
+        ("", "no rows"),
+    ],
+    ids=lambda it: str(it)[:24],
+)
+def test_a_fault_or_an_ambiguity_names_its_cause(content, message, write):
+    with pytest.raises(bn.Error, match=message):
+        bn.read_table(write(content))
+
+
+def test_the_options_that_those_messages_name(write):
+    head, _, body = CLEAN.partition("\n")
+    assert cells(write(body), header=False) == dict(enumerate(CELLS.values()))
+    assert cells(write("Title,x\nmore\n" + CLEAN), skip_rows=2) == CELLS
+    assert cells(write(f"{head}\nWhich?,How big?,How much?\n{body}"), skip_after_header=1) == CELLS
+    assert cells(write(CLEAN.encode("utf-16")), encoding="utf-16") == CELLS
+    assert cells(write(CLEAN.replace(",", " ")), sep=" ") == CELLS
+    assert cells(write("a;b\nx;1,234\ny;2,345\n"), decimal=",")["b"] == [1.234, 2.345]
+    assert cells(write("a\nYes\nyes\nyes\nno\n"), ignore_case=True)["a"] == ["yes"] * 3 + ["no"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Results of 2024\n" + CLEAN, "below the title 'Results of 2024'"),
+        (CLEAN.replace("dose\n", "dose\nWhich?,How big?,How much?\n"), "skip_after_header="),
+        (CLEAN + "Red,1,0.5\n", "'Red', 'red'.*ignore_case=True"),
+        ("id,a\n" + "".join(f"p{it},x\n" for it in range(50)), "'id', as with an ID.*exclude="),
+        ("id,a\n" + "".join(f"{it},x\n" for it in range(50)), "'id', as with an ID.*exclude="),
+        (pd.DataFrame(CELLS).to_csv(), "'Unnamed: 0' has no name.*exclude="),
+        (CLEAN + "red,1,0.5\n" * 200 + CLEAN, "is the header repeated"),
+    ],
+    ids=lambda it: it[:24],
+)
+def test_what_may_be_a_mistake_gets_a_notice(text, message, write):
+    with pytest.warns(bn.DataWarning, match=message):
+        bn.read_table(write(text))
+
+
+def test_an_id_column_stays_isolated_or_is_left_out():
+    rows = np.arange(70_000)
+    with pytest.warns(bn.DataWarning, match="left out 'id'"):
+        assert bn.read_table({"id": [f"p{it}" for it in rows], "a": rows % 2}).variables == ("a",)
+    with pytest.warns(bn.DataWarning, match="ID"):
+        net = bn.learn(
+            {"id": [f"p{it}" for it in rows[:5000]], "a": rows[:5000] % 2, "b": rows[:5000] % 2}
+        )
+    assert [set(arc) for arc in net.arcs] == [{"a", "b"}]
+
+
+@pytest.mark.filterwarnings("ignore:the network has no arcs")
+@pytest.mark.parametrize("table", [{"a": ["x"], "b": ["y"]}, {"a": ["x", "y"]}, {"a": ["x"]}])
+@pytest.mark.parametrize("options", [{}, {"treewidth": 2}, {"method": "asobs-rpgw"}])
+def test_one_row_or_one_column_gives_a_network(table, options):
+    assert bn.learn(table, **options).sample(2).column_names == list(table)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        None,
+        3,
+        [[1, 2]],
+        np.zeros(3),
+        np.zeros((0, 3)),
+        {},
+        {"a": [1], "b": [1, 2]},
+        pa.table({"a": [[1]]}),
+    ],
+)
+def test_what_is_no_table(source):
+    with pytest.raises(bn.Error):
+        bn.read_table(source)
+
+
+def test_choosing_columns_states_and_counts():
+    assert bn.read_table(CELLS, columns=["dose", "size"]).variables == ("dose", "size")
+    assert bn.read_table(CELLS, exclude="size").variables == ("colour", "dose")
+    assert bn.read_table(CELLS, states={"size": [3, 2, 1, 0]}).states["size"] == (3, 2, 1, 0)
+    for options, message in [
+        ({"states": {"size": [1, 2]}}, "'size' has the value 3"),
+        ({"counts": "dose"}, "fractional weights"),
+        ({"exclude": ["color"]}, "did you mean 'colour'"),
+        ({"bins": {"colour": 3}}, "'colour' is to be binned"),
+        ({"sep": ";"}, "does not apply"),
+    ]:
+        with pytest.raises(bn.Error, match=message):
+            bn.read_table(CELLS, **options)
+
+
+@pytest.mark.parametrize("shape", [(1, 70_000), (3 * 10**9, 1), (10**9, 100)])
+def test_a_table_past_the_limits_is_refused_before_it_is_touched(shape):
+    with pytest.raises(MemoryError, match="the limit is"):
+        bn.read_table(np.broadcast_to(np.int8(0), shape))
