@@ -40,7 +40,7 @@ std::vector<T> to_vector(const Array<T>& array) {
 
 /// Runs `job(progress callback)` on a thread of its own, while this one handles signals and calls
 /// `show(phase, seconds, best score)`. If either raises, the job is cancelled, and the exception
-/// goes on with whatever the job still returned as its attribute `partial`.
+/// goes on; a KeyboardInterrupt has whatever the job still returned as its attribute `partial`.
 ///
 /// The fresh thread also gives OpenMP a fresh pool. A pool inherited across a fork has no threads,
 /// and using it would hang.
@@ -81,7 +81,7 @@ auto run_interruptibly(const py::object& show, const Job& job) {
     } catch (const Error&) {
       partial = py::none();  // the job failed too; the user's interruption matters more
     }
-    py::setattr(stop.value(), "partial", partial);
+    if (stop.matches(PyExc_KeyboardInterrupt)) py::setattr(stop.value(), "partial", partial);
     throw;
   }
   return future.get();

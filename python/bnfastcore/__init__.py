@@ -44,7 +44,7 @@ __all__ = [
     "score",
 ]
 
-# Pickles and tracebacks then name these by their public path, which outlives any private module.
+# Tracebacks and a network's pickle then use the public path, which outlives any private module.
 for _public in (
     ArcStrengths,
     Comparison,

@@ -36,7 +36,7 @@ def bootstrap(
     """Learn from many resamples of the rows, to see how sure each arc is (Friedman et al. 1999).
 
     Each replicate runs on one thread and is seeded by the seed and its index. So without a time
-    limit, a seed gives the same strengths wherever the replicates run.
+    limit, a seed gives the same strengths on any executor with one kind of processor.
 
     Parameters
     ----------

@@ -11,7 +11,7 @@ from bnfastcore._variables import as_number
 
 
 def _is_formula(text: str) -> bool:
-    return re.match(r"'*\s*[=+\-@]", text) is not None and as_number(text) is None
+    return re.match(r"'*\s*[=+\-@].", text, re.S) is not None and as_number(text) is None
 
 
 def cell(value: object) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from bnfastcore import _checks, _core
-from bnfastcore._dataset import with_missing_rule
+from bnfastcore._dataset import Dataset, with_missing_rule
 from bnfastcore._errors import engine_errors, listed, warn
 from bnfastcore._graph import Graph
 from bnfastcore._network import Network
 from bnfastcore._options import proof_of
-from bnfastcore._parameters import Parameters
+from bnfastcore._parameters import DEFAULT_PRIOR, Parameters
 from bnfastcore._read_table import as_dataset
 from bnfastcore._scoring import Scoring
 
@@ -69,17 +69,24 @@ def fit(
     [('rain', 'grass'), ('sprinkler', 'grass')]
     """
     table = with_missing_rule(as_dataset(data, parents), missing)
+    return fitted(table, parents, Scoring(), _checks.real(prior, "prior"), _checks.threads(threads))
+
+
+def fitted(
+    table: Dataset,
+    parents: object,
+    scoring: Scoring,
+    prior: float = DEFAULT_PRIOR,
+    threads: int | None = None,
+) -> Network:
     variables = table._variables
     graph = Graph(variables, variables.graph(parents, "parents"), proof_of(parents, variables))
     with engine_errors(variables.names):
-        model = _core.fit(
-            table._codes, graph.parents, _checks.real(prior, "prior"), _checks.threads(threads)
-        )
+        model = _core.fit(table._codes, graph.parents, prior, threads)
     if table._codes.has_missing:
         warn(
             f"fitted by EM, for the missing values in {listed(table.missing)}; "
             "missing= changes that"
         )
         return Network(Parameters(graph, model=model))
-    scoring = Scoring()
     return Network(Parameters(graph, table, scoring, model), scoring.of_graph(table, graph.parents))

@@ -13,7 +13,7 @@ from bnfastcore._graph import Graph
 from bnfastcore._network import Network
 from bnfastcore._options import Search
 from bnfastcore._parameters import Parameters
-from bnfastcore._parent_sets import ParentSets
+from bnfastcore._parent_sets import FIRST_PASS_CUT, ParentSets
 from bnfastcore._progress import Progress, showing
 from bnfastcore._read_table import as_dataset
 from bnfastcore._report import Report
@@ -61,7 +61,7 @@ def learn(
         Wall seconds, for parent sets and search together.
     effort
         Instead of a time limit, a multiple of the default amount of work. The same data, seed,
-        effort and number of threads give the same network.
+        effort and number of threads give the same network on one kind of processor.
     memory_limit
         Bytes for caches and memos.
     threads
@@ -110,8 +110,10 @@ def learn(
         start=start,
         method_options=method_options,
     )
-    if isinstance(source, ParentSets) and search.scoring == source._scoring:
-        search.scoring = Scoring()  # naming the score that they have asks for no other
+    if isinstance(source, ParentSets):
+        search.values["required"] += source._required
+        if search.scoring == source._scoring:
+            search.scoring = Scoring()  # naming the score that they have asks for no other
     codes = source._codes if isinstance(source, Dataset) else source._sets
     try:
         with (
@@ -172,7 +174,7 @@ def _notes(
         )
     asked_for_none = 0 in (search.values["treewidth"], search.values["max_parents"])
     if report.stop_reason == "time_limit_in_first_pass":
-        yield "the time limit ended before every pair of variables was scored; allow more time"
+        yield FIRST_PASS_CUT
     elif report.stop_reason == "memory_limit":
         yield "the search stopped at its memory limit; memory_limit= raises it"
     elif not graph.arcs and not asked_for_none and report.stop_reason != "interrupted":

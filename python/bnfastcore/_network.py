@@ -21,15 +21,7 @@ Evidence = Mapping[Any, Label]
 
 
 class Network:
-    """A discrete Bayesian network, made by `learn`, `fit` or `load`. It does not change.
-
-    Attributes
-    ----------
-    score
-        In natural logs; higher is better. None where no data is known, as for a BIF file.
-    report
-        How the search went; None for a network that was not learned.
-    """
+    """A discrete Bayesian network, made by `learn`, `fit` or `load`. It does not change."""
 
     def __init__(
         self, parameters: Parameters, score: float | None = None, report: Report | None = None
@@ -37,8 +29,18 @@ class Network:
         self._parameters = parameters
         self._graph = parameters.graph
         self._variables = parameters.graph.variables
-        self.score = score
-        self.report = report
+        self._score = score
+        self._report = report
+
+    @property
+    def score(self) -> float | None:
+        """In natural logs; higher is better. None where no data is known, as for a BIF file."""
+        return self._score
+
+    @property
+    def report(self) -> Report | None:
+        """How the search went; None for a network that was not learned."""
+        return self._report
 
     # Structure
 
@@ -237,13 +239,16 @@ class Network:
         return saved(graphs.network(self, centres, _checks.whole(depth, "depth"), evidence), path)
 
     def __repr__(self) -> str:
+        return f"<Network: {self._summary()}>"
+
+    def _summary(self) -> str:
         parts = [counted(len(self.variables), "variable"), counted(len(self._graph.arcs), "arc")]
         if self.score is not None:
             scoring = self._parameters.scoring
             parts.append(f"{scoring.title if scoring else 'score'} {self.score:,.1f}")
         if self.report and self.report.optimal:
             parts.append("optimal")
-        return f"<Network: {', '.join(parts)}>"
+        return ", ".join(parts)
 
     def __getstate__(self) -> str:
         """A pickle holds the JSON format, so it opens in later releases too."""

@@ -32,8 +32,8 @@ class Parameters:
         if self.model is None:
             if self.data is None:
                 raise InputError(
-                    "this network has a structure but no parameters; bn.fit(data, "
-                    "network) adds them"
+                    "this network has a structure but no parameters; "
+                    "bn.fit, or the command fit, adds them"
                 )
             with engine_errors(self.data.variables):
                 self.model = _core.fit(self.data._codes, self.graph.parents, DEFAULT_PRIOR, None)

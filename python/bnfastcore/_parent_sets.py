@@ -9,12 +9,13 @@ from functools import partial
 
 from bnfastcore import _core, _files, _workers
 from bnfastcore._dataset import with_missing_rule
-from bnfastcore._errors import InputError, counted, engine_errors
+from bnfastcore._errors import InputError, counted, engine_errors, warn
 from bnfastcore._options import Search
 from bnfastcore._progress import Progress, Show, showing
 from bnfastcore._read_table import as_dataset
-from bnfastcore._scoring import Scoring
 from bnfastcore._variables import Name, Variable, Variables
+
+FIRST_PASS_CUT = "the time limit ended before every pair of variables was scored; allow more time"
 
 # Names go in a last comment line, where they disturb no other reader.
 _NAMES = "# names: "
@@ -24,11 +25,13 @@ class ParentSets:
     """Each variable's candidate parent sets with their scores, which `learn` can search."""
 
     def __init__(
-        self, variables: Variables, sets: _core.ParentSets, scoring: Scoring | None = None
+        self, variables: Variables, sets: _core.ParentSets, search: Search | None = None
     ) -> None:
         self._variables = variables
         self._sets = sets
-        self._scoring = scoring
+        self._scoring = search.scoring if search else None
+        # Every set has these arcs, so a search of the sets must require them too.
+        self._required = search.values["required"] if search else []
 
     @property
     def variables(self) -> tuple[Name, ...]:
@@ -66,8 +69,11 @@ class ParentSets:
         return sum(map(self._sets.size, range(len(self.variables))))
 
     def __repr__(self) -> str:
+        return f"<ParentSets: {self._summary()}>"
+
+    def _summary(self) -> str:
         size = f"{counted(len(self), 'set')} for {counted(len(self.variables), 'variable')}"
-        return f"<ParentSets: {size}{', complete' if self.complete else ''}>"
+        return f"{size}, complete" if self.complete else size
 
     def _text(self) -> str:
         return f"{self._sets.to_jkl()}{_NAMES}{json.dumps(self.variables)}\n"
@@ -142,16 +148,18 @@ def parent_sets(
     children = range(len(table.variables))
     with showing(progress, search.values["time_limit"]) as show, engine_errors(table.variables):
         if executor is None:
-            sets = job(table._codes, children, show)
+            found = [job(table._codes, children, show)]
         else:
             parts = min(len(children), _workers.count(executor))
             shares = [children[first::parts] for first in range(parts)]
             found = _workers.run(executor, job, table._codes, shares, show, "parts")
-            sets = _core.ParentSets.merge(found)
-    return ParentSets(table._variables, sets, search.scoring)
+    if not all(first_pass_done for _, first_pass_done in found):
+        warn(FIRST_PASS_CUT)
+    sets = _core.ParentSets.merge([part for part, _ in found])
+    return ParentSets(table._variables, sets, search)
 
 
 def _search(
     search: Search, exhaustive: bool, table: _core.Dataset, children: range, show: Show | None
-) -> _core.ParentSets:
+) -> tuple[_core.ParentSets, bool]:
     return _core.parent_sets(table, list(children), search.options(), exhaustive, show)

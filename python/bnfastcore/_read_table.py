@@ -49,12 +49,12 @@ def read_table(
         Labels to declare, by column, in order. Some may be absent from the rows.
     missing_values
         What means "no value", for all columns or by column, in place of NA, N/A, NaN and ?.
-        An empty cell is always missing.
+        The key None is for the columns not named. An empty cell is always missing.
     ignore_case
         Merge labels that differ only in letter case.
     bins
         How many bins a column of measurements gets; None keeps every number as a state.
-        By column, it is a number of bins, the inner edges, or None.
+        By column, it is a number of bins, the inner edges, or None; the key None is for the rest.
     binning
         "quantile" for equally full bins, or "uniform" for equally wide ones.
     sep, decimal
@@ -88,8 +88,12 @@ def read_table(
 
 
 def as_dataset(data: object, graph: object = None) -> Dataset:
-    """A table for a network that has bins is read with those, not with bins of its own."""
-    if isinstance(data, Dataset):
-        return data
+    return data if isinstance(data, Dataset) else read_for(graph, data)
+
+
+def read_for(graph: object, source: object, **options: Any) -> Dataset:
+    """Read a table by the rules that a network's own was read by, though its states may differ."""
+    from bnfastcore._tables.options import Precedent
+
     variables = getattr(graph, "_variables", None)
-    return read_table(data, bins=variables.edges() if variables else {})
+    return read_table(source, like=variables and Precedent(variables), **options)  # type: ignore[arg-type]

@@ -11,7 +11,7 @@ import numpy as np
 from bnfastcore import _checks, _files
 from bnfastcore._dataset import Dataset
 from bnfastcore._errors import InputError, counted, listed, warn
-from bnfastcore._fit import fit
+from bnfastcore._fit import fitted
 from bnfastcore._graph import Arc, Graph
 from bnfastcore._network import Network
 from bnfastcore._options import Search
@@ -37,6 +37,7 @@ class ArcStrengths:
 
     def __init__(self, data: Dataset, search: Search, graphs: Iterable[Graph]) -> None:
         self._data = data
+        self._search = search
         required, forbidden = search.values["required"], search.values["forbidden"]
         self._fixed = {*required, *((child, parent) for parent, child in forbidden)}
         tiers = search.values.get("tiers", ())
@@ -102,7 +103,19 @@ class ArcStrengths:
         if left_out:
             pairs = ((names[a], names[b]) for a, b in left_out)
             warn(f"left out the arcs {listed(pairs)}, which would have closed a cycle")
-        return fit(self._data, {names[it]: [names[p] for p in of] for it, of in enumerate(parents)})
+        graph = {names[child]: [names[it] for it in of] for child, of in enumerate(parents)}
+        network = fitted(self._data, graph, self._search.scoring)
+        reached = {
+            "max_parents": lambda: max(map(len, parents)),
+            "treewidth": lambda: network.width,
+        }
+        for option, measure in reached.items():
+            if (bound := self._search.values[option]) is not None and measure() > bound:
+                warn(
+                    f"the averaged network is past {option}={bound}; "
+                    "a higher threshold= leaves fewer arcs"
+                )
+        return network
 
     def plot(self, path: _files.PathLike | None = None, *, most: int = 40) -> Picture:
         """Draw the strongest arcs as bars, split by direction, and save it if given a path."""
@@ -110,11 +123,14 @@ class ArcStrengths:
         return saved(charts.arc_strengths(rows, self.threshold), path)
 
     def __repr__(self) -> str:
+        return f"<ArcStrengths: {self._summary()}>"
+
+    def _summary(self) -> str:
         least = self.threshold
         strong = sum(self._strength(arc) >= least for arc in self._ranked())
         return (
-            f"<ArcStrengths: {counted(self.replicates, 'replicate')}, "
-            f"{counted(strong, 'arc')} of strength {least:.2f} or more>"
+            f"{counted(self.replicates, 'replicate')}, "
+            f"{counted(strong, 'arc')} of strength {least:.2f} or more"
         )
 
     def _strength(self, arc: Arc) -> float:

@@ -76,7 +76,9 @@ class Variable:
         except TypeError:
             return None
         if code is None and value is not None:
-            code = self._codes.get(self._folded(str(value)))
+            text = self._folded(str(value))
+            # Our CSV files put an apostrophe before a label that looks like a formula.
+            code = self._codes.get(text, self._codes.get(text.removeprefix("'")))
         if code is None and (number := as_number(value)) is not None:
             if self.edges is not None:
                 return bisect.bisect_left(self.edges, number)
@@ -93,7 +95,9 @@ class Variable:
         return code
 
     def means_missing(self, value: object) -> bool:
-        if value is None or (isinstance(value, float) and math.isnan(value)):
+        if value is None or type(value).__name__ in ("NAType", "NaTType"):
+            return True
+        if isinstance(value, numbers.Real) and value != value:
             return True
         text = str(value).strip()
         return not text or text in self.missing_values or as_number(value) in self._missing_numbers
@@ -168,7 +172,8 @@ class Variables:
         pairs = []
         for name, value in _checks.mapping(evidence, "evidence").items():
             variable = self[index := self.index(name)]
-            if not variable.means_missing(value):
+            is_label = isinstance(value, str) and value in variable.labels
+            if is_label or not variable.means_missing(value):
                 pairs.append((index, variable.code(value)))
             elif variable.labels[-1] is None:
                 pairs.append((index, len(variable.labels) - 1))
@@ -176,9 +181,6 @@ class Variables:
 
     def labels(self) -> dict[Name, tuple[Label, ...]]:
         return {variable.name: variable.labels for variable in self._variables}
-
-    def edges(self) -> dict[Name, tuple[float, ...]]:
-        return {variable.name: variable.edges for variable in self._variables if variable.edges}
 
     def state_counts(self) -> list[int]:
         return [len(variable.labels) for variable in self._variables]

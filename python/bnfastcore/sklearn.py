@@ -75,9 +75,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             self, X, reset=fitting, skip_check_array=is_frame, dtype=None, ensure_all_finite=False
         )
         table = frames.read(X)
+        if fitting:
+            self._names = table.names
         # scikit-learn has checked the names, and means columns by their position.
-        names = table.names if fitting else self.network_.variables
-        return dict(zip(names, table.columns, strict=False))
+        return dict(zip(self._names, table.columns, strict=True))
 
     def _learn(self, columns: Mapping[Name, Any], states: Mapping[Name, Any]) -> None:
         self.network_ = learn(

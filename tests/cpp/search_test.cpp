@@ -69,7 +69,7 @@ Graph random_graph(const Caches& caches, Random& random) {
 /// Growers whose caches are the given ones.
 struct Given {
   explicit Given(Caches sets) : caches(std::move(sets)), problem(static_cast<int>(caches.size())) {
-    problem.given = &caches;
+    problem.give(caches, false);
     for (const Cache& cache : caches) problem.base.push_back(cache.back());
     for (const int child : indices(caches.size()))
       growers.emplace_back(problem, child, 1e6).start(0);

@@ -82,3 +82,19 @@ def test_edges_travel_with_the_network(tmp_path):
     ]
     with pytest.raises(bn.Error, match="binned differently"):
         net.predict(bn.read_table(frame, bins={"height": 2}), "tall")
+
+
+@pytest.mark.filterwarnings("ignore:read '-' as missing", "ignore:dropped")
+def test_a_table_for_a_network_is_read_as_its_own_was():
+    levels = np.arange(600) % 20
+    table = {
+        "dose": levels / 8,
+        "height": HEIGHTS[:600],
+        "said": np.array(["Yes", "yes", "no", "-"])[levels // 5],
+    }
+    data = bn.read_table(
+        table, bins={None: None, "height": 3}, ignore_case=True, missing_values="-"
+    )
+    net = bn.learn(data, missing="drop")
+    assert bn.score(table, net, missing="drop") == pytest.approx(net.score)
+    assert bn.fit(net.sample(500), net).states == net.states

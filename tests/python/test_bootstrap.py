@@ -73,11 +73,21 @@ def test_the_table_is_sorted_and_survives_pickle(strengths):
     assert min(table["direction"].to_pylist()) >= 0.5
 
 
-def test_a_resample_draws_observations_in_proportion():
-    data = bn.read_table({"a": ["x", "y", "z"], "n": [9000, 0, 1000]}, counts="n")
-    first, none, last = data._codes.resample(1).counts()
-    assert (first + last, none) == (10_000, 0)
-    assert 0 < abs(int(last) - 1000) < 120
+@pytest.mark.parametrize("scale", [1, 30, 10**8])
+def test_resampled_counts_are_multinomial(scale):
+    counts = scale * np.array([6, 0, 1, 3])
+    data = bn.read_table({"a": list("wxyz"), "n": counts}, counts="n")
+    draws = np.array([data._codes.resample(seed).counts() for seed in range(3000)], float)
+    variances = counts * (1 - counts / counts.sum())
+    assert (draws.sum(axis=1) == counts.sum()).all()
+    assert (abs(draws.mean(axis=0) - counts) <= 4 * np.sqrt(variances / 3000)).all()
+    assert draws.var(axis=0) == pytest.approx(variances, rel=0.12)
+
+
+def test_the_averaged_network_keeps_the_score_and_warns_past_a_bound():
+    found = bn.bootstrap(random_table(0, 8, rows=80), replicates=20, treewidth=1, score="aic")
+    with pytest.warns(bn.DataWarning, match="past treewidth=1"):
+        assert "AIC" in repr(found.network(threshold=0))
 
 
 def test_bad_arguments():

@@ -44,7 +44,8 @@ def test_learn_prints_the_same_result_every_time_and_writes_files(run, lawn):
 
 def test_flags_reach_the_library(run):
     run(
-        "learn penguins.csv -o net.json --exclude year,island --bins body_mass_g=4000,5000 --bins "
+        "learn penguins.csv -o net.json --exclude year,island --edges body_mass_g=4000,5000 --bins "
+        "5 --bins "
         "flipper_length_mm=2 "
         "--states sex=male,female,other --missing state --required sex species --tier sex --tier "
         "species,body_mass_g "
@@ -55,6 +56,7 @@ def test_flags_reach_the_library(run):
     assert net.states["body_mass_g"] == ("<= 4000", "(4000, 5000]", "> 5000", None)
     assert net.states["sex"] == ("male", "female", "other", None)
     assert (len(net.variables), len(net.states["flipper_length_mm"])) == (6, 3)
+    assert len(net.states["bill_depth_mm"]) == 6
     assert ("sex", "species") in net.arcs
     assert (net.report.method, "BDeu" in repr(net)) == ("asobs-rpgw", True)
 
@@ -63,6 +65,10 @@ def test_parent_sets_score_convert_and_compare(run, lawn):
     run("parent-sets lawn.csv --exhaustive -o sets.jkl")
     run("learn sets.jkl -o arcs.csv")
     assert float(run("score lawn.csv arcs.csv").out) == pytest.approx(lawn.score)
+    run("fit lawn.csv arcs.csv --prior 0 -o fitted.json")
+    assert bn.load("fitted.json").query("season")["season"]["spring"] == pytest.approx(
+        (pd.read_csv(LAWN)["season"] == "spring").mean()
+    )
     run("convert lawn.json lawn.xdsl")
     assert "shd_cpdag\t0\n" in run("compare arcs.csv lawn.xdsl").out
 
@@ -92,11 +98,14 @@ def test_sample_predict_and_impute(run, lawn):
 def test_a_label_that_is_a_formula_stays_text(run):
     bn.fit({"=name": ["=1+1", "@x", "-5"]}, {}).save("net.json")
     printed = {row[0] for row in csv.reader(io.StringIO(run("sample net.json -n 99").out))}
+    assert bn.load("net.json").most_probable({"=name": "'@x"}) == {"=name": "@x"}
     assert printed == {"'=name", "'=1+1", "'@x", "-5"}
 
 
 def test_bootstrap_and_plot(run, tmp_path):
-    printed = run("bootstrap lawn.csv --replicates 9 --network mean.json --plot strengths.png")
+    printed = run(
+        "bootstrap lawn.csv --replicates 9 --output-network mean.json --plot strengths.png"
+    )
     assert "rain,grass,1.0," in printed.out
     run("plot mean.json -o bars.svg --around rain -e grass=wet")
     run("plot lawn.json -o trace.svg --trace")
@@ -119,7 +128,7 @@ def test_the_summary_of_a_large_network_fits_a_screen(run):
         ("learn lawn.csv --treewidth x", "invalid int"),
         ("learn lawn.csv --threads 0", "at least 1"),
         ("learn lawn.csv --skip-rows 1", "--no-header"),
-        ("learn lawn.csv --bins 3 --bins rain=2", "once for all columns"),
+        ("learn penguins.csv --bins year=2007,2008", "expected a number"),
         ("learn lawn.csv --tree 2", "unrecognized"),
         ("query lawn.json snow", "no variable 'snow'"),
         ("query lawn.json -e rain", "NAME=VALUE"),

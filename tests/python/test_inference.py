@@ -201,6 +201,13 @@ def test_an_unseen_state_is_an_error_or_else_missing(lawn):
         lawn.query("rain", {"sky": "green"})
 
 
+def test_a_state_named_like_a_missing_value_is_evidence(tmp_path):
+    net = network_of(tmp_path, [("region", ["EU", "NA"], [], [0.5, 0.5])])
+    assert net.query("region", {"region": "NA"})["region"]["NA"] == 1
+    for nothing in (None, "?", np.float32("nan"), pd.NA):
+        assert net.query("region", {"region": nothing})["region"]["NA"] == 0.5
+
+
 def test_threads_do_not_change_a_batch(lawn):
     frame = pd.read_csv(LAWN)
     frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.4)

@@ -135,8 +135,9 @@ def test_a_time_limit_shorter_than_the_first_pass_gives_a_valid_network_and_says
 
 
 def test_exact_search_that_is_cut_off_is_marked_unproven():
-    net = bn.learn(random_table(0, 22, rows=2000), method="exact", effort=0.2)
+    net = bn.learn(random_table(0, 22, rows=2000), method="exact", effort=0.02)
     assert net.arcs
+    assert net.report.work < 1e7 * bn._core.thread_count(None)
     assert (net.report.optimal, net.report.stop_reason) == (False, "effort")
 
 

@@ -85,3 +85,12 @@ def test_options_about_data_do_not_apply_to_sets():
     for options in ({"score": "aic"}, {"missing": "drop"}):
         with pytest.raises(bn.Error, match="parent sets"):
             bn.learn(sets, **options)
+
+
+def test_sets_bring_their_required_arcs_along():
+    assert ("shoes", "sky") in bn.learn(bn.parent_sets(LAWN, required=[("shoes", "sky")])).arcs
+
+
+def test_a_first_pass_that_is_cut_is_reported():
+    with pytest.warns(bn.DataWarning, match="before every pair"):
+        assert not bn.parent_sets(LAWN, time_limit=1e-9).complete

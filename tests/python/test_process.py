@@ -123,6 +123,10 @@ def test_a_kernel_can_be_forced(lawn):
     assert "this processor runs only" in python("bn.learn(LAWN)", BNFASTCORE_KERNEL="x").stderr
 
 
+def test_the_default_threads_obey_the_environment():
+    assert python("print(bn._core.thread_count(None))", OMP_NUM_THREADS="1").stdout == "1\n"
+
+
 def test_importing_loads_no_extra_and_a_missing_one_is_named():
     done = python("""
         import sys

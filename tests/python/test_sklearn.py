@@ -42,3 +42,9 @@ def test_a_grid_search_prefers_the_density_with_arcs():
     assert (
         search.score_samples(rows) == search.best_estimator_.network_.log_likelihood(rows)
     ).all()
+
+
+def test_a_column_that_is_left_out_shifts_no_other():
+    rows = np.arange(66_000)
+    features = pd.DataFrame({"id": [f"p{it}" for it in rows], "a": rows % 2})
+    assert BayesianNetworkClassifier().fit(features, rows % 2).score(features, rows % 2) == 1

@@ -190,6 +190,7 @@ def test_any_names_work_everywhere(names, tmp_path):
         ("a b\nx y\nz y\nx w\n", "sep=' '"),
         ("a,b\nx,\ny,\n", "column 'b' has no values"),
         (CLEAN + CLEAN, "remove its copy on line 22"),
+        ('a,b\nx,"u\ny,v\ny,"v\nx,v\ny,u\n', "line 2: a quote is left open"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
     ],
@@ -219,6 +220,8 @@ def test_the_options_that_those_messages_name(write):
         (CLEAN + "Red,1,0.5\n", "'Red', 'red'.*ignore_case=True"),
         ("id,a\n" + "".join(f"p{it},x\n" for it in range(50)), "'id', as with an ID.*exclude="),
         ("id,a\n" + "".join(f"{it},x\n" for it in range(50)), "'id', as with an ID.*exclude="),
+        ('a,b\nx,"u\ny,v\nx,v"\nx,v\n', "seems to hold rows"),
+        ('a,b\nx,"1,2"\ny,2\n', "commas in 'b' as decimal marks"),
         (pd.DataFrame(CELLS).to_csv(), "'Unnamed: 0' has no name.*exclude="),
         (CLEAN + "red,1,0.5\n" * 200 + CLEAN, "is the header repeated"),
     ],
@@ -265,6 +268,15 @@ def test_what_is_no_table(source):
         bn.read_table(source)
 
 
+def test_reading_like_a_network_or_a_dataset():
+    data = bn.read_table(CELLS)
+    assert bn.read_table(CELLS, like=data, exclude="size").missing == {"size": 20}
+    with pytest.warns(bn.DataWarning, match="no column for 'size', 'dose'"):
+        assert bn.read_table({"colour": ["red"]}, like=data).states == data.states
+    with pytest.raises(bn.Error, match="already read"):
+        bn.read_table(data, columns=["size"])
+
+
 def test_choosing_columns_states_and_counts():
     assert bn.read_table(CELLS, columns=["dose", "size"]).variables == ("dose", "size")
     assert bn.read_table(CELLS, exclude="size").variables == ("colour", "dose")
@@ -274,6 +286,7 @@ def test_choosing_columns_states_and_counts():
         ({"counts": "dose"}, "fractional weights"),
         ({"exclude": ["color"]}, "did you mean 'colour'"),
         ({"bins": {"colour": 3}}, "'colour' is to be binned"),
+        ({"bins": {"dose": [[1], [1, 2]]}}, "must be a number"),
         ({"sep": ";"}, "does not apply"),
     ]:
         with pytest.raises(bn.Error, match=message):

@@ -26,6 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(
         prog="bnfastcore",
         description="Learn discrete Bayesian networks from tables, and ask them questions.",
+        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"bnfastcore {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)

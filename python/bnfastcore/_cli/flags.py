@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from bnfastcore._dataset import Dataset
 from bnfastcore._errors import InputError, brief
-from bnfastcore._network import load
-from bnfastcore._read_table import read_table
+from bnfastcore._network import Network, load
+from bnfastcore._read_table import read_for
 
 LAYOUT = ("sep", "encoding", "header", "skip_rows", "skip_after_header", "sheet")
 _PLAIN = (*LAYOUT, "decimal", "counts", "ignore_case", "binning")
-TABLE = (*_PLAIN, "missing_values", "columns", "exclude", "states", "bins")
+TABLE = (*_PLAIN, "missing_values", "columns", "exclude", "states", "bins", "edges")
 _SEARCH = [
     "method",
     "score",
@@ -71,8 +71,9 @@ def declare_table(parser: argparse.ArgumentParser) -> None:
         "--bins",
         action="append",
         metavar="[COLUMN=]N",
-        help="bins for measurements (default: 4), 'none', or a column's edges such as age=18,65",
+        help="bins for measurements (default: 4), or 'none'",
     )
+    add("--edges", action="append", metavar="COLUMN=X,Y", help="the inner edges of a column's bins")
     add("--binning", choices=("quantile", "uniform"), help="default: quantile")
 
 
@@ -117,23 +118,29 @@ def declare_search(parser: argparse.ArgumentParser, *, whole: bool) -> None:
     add("--progress", action=argparse.BooleanOptionalAction, help="default: in a terminal")
 
 
-def table(given: argparse.Namespace, edges: dict[Any, Any] | None = None) -> Dataset:
-    """Read the table. ``edges`` are a network's bins, which hold unless --bins is given."""
+def table(given: argparse.Namespace, network: Network | None = None) -> Dataset:
+    """Read the table; for a network, as its own was read unless the flags say otherwise."""
     options = present(given, _PLAIN)
     for option, texts in present(given, ("columns", "exclude")).items():
         options[option] = [name for text in texts for name in split(text)]
     if given.states:
         options["states"] = {name: _typed(split(text)) for name, text in map(pair, given.states)}
-    if given.bins or edges:
-        options["bins"] = _by_column(given.bins, "--bins", _bins) if given.bins else edges
-    return read_table(given.data, missing_values=missing_values(given), **options)
+    bins: dict[str | None, object] = {
+        name: None if text.lower() == "none" else _number(text)
+        for name, text in _by_column(given.bins)
+    }
+    for name, text in map(pair, given.edges or ()):
+        bins[name] = [_number(edge) for edge in split(text)]
+    if bins:
+        options["bins"] = bins
+    return read_for(network, given.data, missing_values=missing_values(given), **options)
 
 
-def missing_values(given: argparse.Namespace) -> Any:
-    texts = given.missing_values
-    if texts and not any("=" in text for text in texts):
-        texts = [",".join(texts)]
-    return _by_column(texts, "--missing-values", lambda text, _: split(text)) if texts else None
+def missing_values(given: argparse.Namespace) -> dict[str | None, list[str]] | None:
+    markers: dict[str | None, list[str]] = {}
+    for name, text in _by_column(given.missing_values):
+        markers.setdefault(name, []).extend(split(text))
+    return markers or None
 
 
 def search(given: argparse.Namespace) -> dict[str, Any]:
@@ -160,20 +167,9 @@ def pair(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def _by_column(texts: list[str], flag: str, meaning: Callable[[str, bool], object]) -> Any:
-    if all("=" in text for text in texts):
-        return {name: meaning(value, True) for name, value in map(pair, texts)}
-    if len(texts) > 1:
-        raise InputError(f"give {flag} once for all columns, or each time with COLUMN=")
-    return meaning(texts[0], False)
-
-
-def _bins(text: str, by_column: bool) -> object:
-    if text.lower() == "none":
-        return None
-    if text.isdecimal() or not by_column:
-        return _number(text)
-    return [_number(edge) for edge in split(text)]
+def _by_column(texts: Iterable[str] | None) -> Iterator[tuple[str | None, str]]:
+    """A text without COLUMN= is for all other columns, whose key is None."""
+    return (pair(text) if "=" in text else (None, text) for text in texts or ())
 
 
 def _typed(labels: list[str]) -> list[Any]:

@@ -11,7 +11,7 @@ from bnfastcore import _files, _picture
 from bnfastcore._bootstrap import bootstrap
 from bnfastcore._cli import flags, results
 from bnfastcore._errors import FileError, InputError, Interrupted, require
-from bnfastcore._fit import score
+from bnfastcore._fit import fit, score
 from bnfastcore._learn import learn
 from bnfastcore._network import Network, load
 from bnfastcore._parent_sets import parent_sets
@@ -67,7 +67,7 @@ def _parent_sets(given: Namespace) -> None:
         sets.save(path)
     else:
         sys.stdout.write(sets._text())
-    print(repr(sets).removeprefix("<ParentSets: ").removesuffix(">"), file=sys.stderr)
+    print(sets._summary(), file=sys.stderr)
 
 
 def _declare_score(parser: ArgumentParser) -> None:
@@ -78,9 +78,28 @@ def _declare_score(parser: ArgumentParser) -> None:
 
 def _score(given: Namespace) -> None:
     network = load(given.network)
-    data = flags.table(given, network._variables.edges())
+    data = flags.table(given, network)
     options = flags.present(given, ("score", "equivalent_sample_size", "missing"))
     print(f"{score(data, network, **options):.6f}")
+
+
+def _declare_fit(parser: ArgumentParser) -> None:
+    flags.declare_table(parser)
+    add = parser.add_argument
+    add("network", metavar="NETWORK", help="a saved network, or a .csv of arcs")
+    add("-o", "--output", action="append", required=True, metavar="FILE", help=_NETWORK_FILES)
+    add("--prior", type=float, metavar="X", help="added to every count; default: 1")
+    add("--missing", choices=("em", "state", "drop", "error"), help="default: em")
+    add("--threads", type=int, metavar="N", help="default: all cores")
+
+
+def _fit(given: Namespace) -> None:
+    paths = results.network_paths(given.output, given.data)
+    graph = load(given.network)
+    options = flags.present(given, ("prior", "missing", "threads"))
+    network = fit(flags.table(given, graph), graph, **options)
+    results.put_network(network, paths)
+    results.print_summary(network)
 
 
 def _declare_bootstrap(parser: ArgumentParser) -> None:
@@ -92,7 +111,7 @@ def _declare_bootstrap(parser: ArgumentParser) -> None:
         help="for the strengths: .csv, .tsv or .parquet; default: the terminal",
     )
     add("--replicates", type=int, metavar="N", help="default: 200")
-    add("--network", action="append", metavar="FILE", help="for the averaged network")
+    add("--output-network", action="append", metavar="FILE", help="for the averaged network")
     add("--threshold", type=float, metavar="X", help="its least strength; by default estimated")
     add("--plot", metavar="FILE", help="for a chart of the strengths: .svg or .png")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
@@ -102,12 +121,12 @@ def _declare_bootstrap(parser: ArgumentParser) -> None:
 
 def _bootstrap(given: Namespace) -> None:
     table_path = results.table_path(given.output, given.data)
-    network_paths = results.network_paths(given.network, given.data)
+    network_paths = results.network_paths(given.output_network, given.data)
     if given.plot:
         _picture.checked_format(given.plot)
         require("matplotlib", "drawing a chart", "plot")
     if given.threshold is not None and not (network_paths and 0 <= given.threshold <= 1):
-        raise InputError("--threshold needs --network, and must be from 0 to 1")
+        raise InputError("--threshold needs --output-network, and must be from 0 to 1")
     data, options = flags.table(given), flags.search(given) | flags.present(given, ["replicates"])
     with _cluster(given.scheduler) as executor:
         strengths = bootstrap(data, executor=executor, **options)
@@ -116,7 +135,7 @@ def _bootstrap(given: Namespace) -> None:
         results.put_network(strengths.network(threshold=given.threshold), network_paths)
     if given.plot:
         strengths.plot(given.plot)
-    print(repr(strengths).removeprefix("<ArcStrengths: ").removesuffix(">"), file=sys.stderr)
+    print(strengths._summary(), file=sys.stderr)
 
 
 def _cluster(address: str | None) -> AbstractContextManager[Any]:
@@ -136,5 +155,6 @@ COMMANDS = {
     "learn": ("learn a network from a table or a .jkl file", _declare_learn, _learn),
     "parent-sets": ("find each variable's best parent sets", _declare_parent_sets, _parent_sets),
     "score": ("score a network on a table", _declare_score, _score),
+    "fit": ("fit the parameters of a given graph", _declare_fit, _fit),
     "bootstrap": ("say how sure each arc is", _declare_bootstrap, _bootstrap),
 }

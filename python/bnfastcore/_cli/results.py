@@ -74,7 +74,7 @@ def shown(value: object) -> str:
 
 
 def print_summary(network: Network) -> None:
-    print(repr(network).removeprefix("<Network: ").removesuffix(">"))
+    print(network._summary())
     if network._graph.proof:
         print(f"width {network.width}, largest inference table {network.largest_table:,} entries")
     families = [(child, parents) for child, parents in network.parents.items() if parents]

@@ -50,7 +50,8 @@ def check_path(path: Path, has_parameters: bool = True) -> None:
         raise InputError(f"cannot write {path}: a network is written as {', '.join(_FORMATS)}")
     if kind.needs_parameters and not has_parameters:
         raise InputError(
-            f"cannot write {path}: that format needs parameters, which bn.fit(data, network) adds"
+            f"cannot write {path}: that format needs parameters; bn.fit, or the command fit, "
+            "adds them"
         )
     _files.check_writable(path)
 

@@ -20,6 +20,10 @@ def score_over_time(trace: Sequence[tuple[float, float]], seconds: float) -> Pic
     points = [*(trace[1:] or trace), *((seconds, score) for _, score in trace[-1:])]
     axes.step([it[0] for it in points], [it[1] for it in points], where="post", color=_DARK)
     axes.set(xscale="log", xlabel="seconds", ylabel="best score")
+    ticks = require("matplotlib.ticker", "drawing a chart", "plot")
+    axes.xaxis.set_major_locator(ticks.LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("")
     axes.yaxis.set_major_formatter("{x:,.0f}")
     axes.grid(alpha=0.3)
     return _picture(axes.figure)

@@ -67,7 +67,7 @@ def _bars(name: Name, posterior: Mapping[Label, float]) -> str:
         for label, share in bars
     )
     title = f'<tr><td colspan="3"><b>{_text(name)}</b></td></tr>'
-    return f'<table border="0" cellspacing="0" cellpadding="1">{title}{rows}</table>'
+    return f'<table border="0" cellspacing="2" cellpadding="1">{title}{rows}</table>'
 
 
 def _bar(share: float) -> str:

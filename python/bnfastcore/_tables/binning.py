@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -38,7 +39,7 @@ def binned(
     order = order[np.isfinite(numbers[order]) & (weights[order] > 0)]
     numbers, weights = numbers[order], weights[order]
     option = f"the bins of {brief(name)}"
-    if np.ndim(bins) == 0:  # type: ignore[arg-type]
+    if not isinstance(bins, Iterable):
         edges = _edges(
             numbers, weights, _checks.whole(bins, option, 2, _core.MAX_STATES - 1), binning
         )

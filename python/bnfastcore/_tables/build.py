@@ -6,6 +6,8 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +18,7 @@ from bnfastcore._dataset import Dataset
 from bnfastcore._errors import InputError, InputTypeError, brief, engine_errors, listed, warn
 from bnfastcore._tables import files, frames, notices, output
 from bnfastcore._tables.encode import ColumnEncoder, Encoded
-from bnfastcore._tables.options import Layout, Selection, Values
+from bnfastcore._tables.options import DEFAULT_BINS, Layout, Precedent, Selection, Values
 from bnfastcore._tables.raw import RawTable
 from bnfastcore._variables import Name, Variable, Variables
 
@@ -28,40 +30,37 @@ _ROWS_FOR_THREADS = 50_000
 def dataset(
     source: object, layout: Layout, selection: Selection, values: Values, like: object, unseen: str
 ) -> Dataset:
+    if isinstance(source, Dataset):
+        raise InputTypeError("this Dataset is already read; pass the options with its source")
     table = raw_table(source, layout)
     unnamed = _name_the_unnamed(table)
     found = Variables(map(Variable, table.names))
     found.indices(values.columns_named())
     places = _chosen(found, selection)
-    counts = (
-        NO_COUNTS if selection.counts is None else _counts(table, found.index(selection.counts))
-    )
-    if like is not None:
-        known = getattr(like, "_variables", None)
-        if not isinstance(known, Variables):
-            raise InputTypeError(f"like must be a network or a Dataset, not {brief(like)}")
-        if (
-            values.states
-            or values.ignore_case
-            or (values.bins, values.binning) != (Values().bins, Values().binning)
-        ):
-            raise InputError("like= sets the states and bins, so they cannot be given too")
-        chosen = RawTable(
-            [table.names[it] for it in places], [table.columns[it] for it in places], table.is_text
+    counts = NO_COUNTS
+    if selection.counts is not None:
+        counts = _counts(table, found.index(selection.counts))
+    if like is not None and not isinstance(like, Precedent):
+        known = _variables_of(like, values)
+        chosen = replace(
+            table,
+            names=[table.names[it] for it in places],
+            columns=[table.columns[it] for it in places],
         )
-        return conformed(chosen, known, unseen, values=values, counts=counts, optional=known.names)
+        expected_absent = found.names if selection.columns is None else known.names
+        return conformed(
+            chosen, known, unseen, values=values, counts=counts, optional=expected_absent
+        )
     if unseen != "error":
         raise InputError("unseen= needs like=")
-
     with engine_errors():
         _core.check_shape(table.rows, len(places))
-    encoded = _map(
-        lambda place: ColumnEncoder(table, place, values, counts).encode(), places, table.rows
-    )
+    precedent = like.variables if like else Variables(())
+    encoded = _map(partial(_encode, table, values, counts, precedent), places, table.rows)
     for it in encoded:
         if it.variable.name in unnamed and it.column is not None:
             it.remarks = {"unnamed": None}
-    notices.announce(encoded)
+    notices.announce(encoded, table.sep)
     with engine_errors():
         codes = _core.Dataset([it.column for it in encoded if it.column is not None], counts)
     variables = Variables(it.variable for it in encoded if it.column is not None)
@@ -69,6 +68,28 @@ def dataset(
         del table.columns[:]
         pa.default_memory_pool().release_unused()
     return Dataset(variables, codes)
+
+
+def _variables_of(like: object, values: Values) -> Variables:
+    known = getattr(like, "_variables", None)
+    if not isinstance(known, Variables) or not all(known.state_counts()):
+        raise InputTypeError(f"like must be a network with states, or a Dataset, not {brief(like)}")
+    if replace(values, missing_values=None, decimal=None) != Values():
+        raise InputError("like= sets the states and bins, so they cannot be given too")
+    return known
+
+
+def _encode(
+    table: RawTable, values: Values, counts: NDArray[np.uint32], precedent: Variables, place: int
+) -> Encoded:
+    index = precedent.find(table.names[place])
+    if index is None or not precedent[index].labels:
+        return ColumnEncoder(table, place, values, counts).encode()
+    known = precedent[index]
+    if known.edges is None or values.bins != DEFAULT_BINS:
+        return ColumnEncoder(table, place, values.following(known), counts).encode()
+    bins = replace(known, labels=known.labels[: len(known.edges) + 1])
+    return ColumnEncoder(table, place, values, counts, bins).conform(bins, "it is no number either")
 
 
 def raw_table(source: object, layout: Layout) -> RawTable:

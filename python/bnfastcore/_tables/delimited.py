@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from bnfastcore import _core
-from bnfastcore._errors import InputError, engine_errors, warn
+from bnfastcore._errors import InputError, brief, engine_errors, warn
 from bnfastcore._tables import header
 from bnfastcore._tables.options import Layout
 from bnfastcore._tables.raw import Distinct, RawTable
@@ -56,7 +56,7 @@ def read(source: TextSource, layout: Layout) -> RawTable:
     found = header.find(records, layout, source.name)
     longest = max(map(len, head))
     table = RawTable(found.names, _read_columns(source, layout, sep, found, longest), is_text=True)
-    return _without_blanks(table, source.name)
+    return replace(_without_blanks(table, source.name), sep=sep)
 
 
 def _not_text(source: TextSource, layout: Layout) -> InputError:
@@ -151,13 +151,16 @@ def _read_columns(
                         f"but the table has {found.width} columns"
                     ) from None
         raise InputError(f"cannot read {source.name}: {error}") from None
-    if table.num_rows and table.columns[-1][-1].as_py().endswith(("\n", "\r")):
+    chunks = [chunk.dictionary for column in table.columns for chunk in column.chunks]
+    values = pa.chunked_array(chunks, pa.string())
+    if several_lines := values.filter(pc.match_substring_regex(values, r"[\r\n]")).to_pylist():
         _refuse_open_quote(source, layout, sep)
+        _notice_swallowed_rows(several_lines, sep, found.width, source.name)
     return list(table.columns)
 
 
 def _refuse_open_quote(source: TextSource, layout: Layout, sep: str) -> None:
-    """An open quote in the last column swallows the rest of the file, and no row looks ragged."""
+    """An open quote swallows the lines up to the next one, and no row need look ragged."""
     with _lines(source, layout) as lines:
         reader, line = csv.reader(lines, delimiter=sep, strict=True), 0
         try:
@@ -167,6 +170,15 @@ def _refuse_open_quote(source: TextSource, layout: Layout, sep: str) -> None:
             raise InputError(
                 f"{source.name}, line {layout.skip_rows + line + 1}: a quote is left open"
             ) from None
+
+
+def _notice_swallowed_rows(values: list[str], sep: str, width: int, source: str) -> None:
+    """Two stray quotes make a valid cell, but its inner lines are then whole rows."""
+    for value in values:
+        inner = value.splitlines()[1:-1]
+        if inner and width > 1 and all(line.count(sep) == width - 1 for line in inner):
+            warn(f"{source}: the quoted cell {brief(value)} seems to hold rows; is a quote stray?")
+            return
 
 
 def _without_blanks(table: RawTable, source: str) -> RawTable:

@@ -21,8 +21,14 @@ MESSAGES = {
 }
 
 
-def announce(columns: list[Encoded]) -> None:
+def announce(columns: list[Encoded], sep: str | None) -> None:
     refuse_ambiguous_numbers(columns)
+    # Where commas separate, "1,2" may as well be two answers to one question.
+    if sep == "," and (names := [it.variable.name for it in columns if it.cells.mark == ","]):
+        warn(
+            f"read the commas in {listed(names)} as decimal marks; if they separate a list, "
+            "pass decimal='.'"
+        )
     if marked := [it for it in columns if it.cells.markers_found]:
         markers = sorted({marker for it in marked for marker in it.cells.markers_found})
         names = [it.variable.name for it in marked]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bnfastcore import _checks, _core
 from bnfastcore._errors import InputError, InputTypeError, brief
-from bnfastcore._variables import DEFAULT_MISSING, Label, Name
+from bnfastcore._variables import DEFAULT_MISSING, Label, Name, Variable, Variables, spelled
 
 DEFAULT_BINS = 4
 
@@ -84,7 +84,7 @@ class Values:
 
     def columns_named(self) -> list[str]:
         options = (self.states, self.missing_values, self.bins)
-        return [name for option in options if isinstance(option, dict) for name in option]
+        return [name for it in options if isinstance(it, dict) for name in it if name is not None]
 
     def declared(self, name: Name) -> list[Label] | None:
         labels = self.states.get(str(name))
@@ -93,7 +93,7 @@ class Values:
     def markers(self, name: Name, default: tuple[str, ...] = DEFAULT_MISSING) -> tuple[str, ...]:
         given = self.missing_values
         if isinstance(given, dict):
-            given = given.get(str(name))
+            given = given.get(str(name), given.get(None))
         return (
             default
             if given is None
@@ -104,8 +104,29 @@ class Values:
         """Return a column's bins, and whether they were asked for by name."""
         if not isinstance(self.bins, dict):
             return self.bins, False
-        return self.bins.get(str(name), DEFAULT_BINS), str(name) in self.bins
+        return self.bins.get(str(name), self.bins.get(None, DEFAULT_BINS)), str(name) in self.bins
+
+    def following(self, known: Variable) -> Values:
+        """Return the options that read a column as this variable's was read, unless told how."""
+        is_numeric = isinstance(known.labels[0], int | float)
+        labels = set(map(spelled, known.labels))
+        markers = self.markers(
+            known.name, tuple(it for it in known.missing_values if it not in labels)
+        )
+        return replace(
+            self,
+            missing_values=markers,
+            ignore_case=self.ignore_case or known.ignore_case,
+            bins=None if is_numeric and self.bins == DEFAULT_BINS else self.bins,
+        )
 
 
-def _by_spelling(by_column: Mapping[Any, Any]) -> dict[str, Any]:
-    return {str(name): value for name, value in by_column.items()}
+@dataclass
+class Precedent:
+    """Passed as ``like``, this lends a network's bins and ways of reading, but not its states."""
+
+    variables: Variables
+
+
+def _by_spelling(by_column: Mapping[Any, Any]) -> dict[str | None, Any]:
+    return {None if name is None else str(name): value for name, value in by_column.items()}

@@ -23,6 +23,8 @@ class RawTable:
     is_text: bool = False
     # Every number is a code, never a measurement.
     is_coded: bool = False
+    # Of a text file.
+    sep: str | None = None
 
     @property
     def rows(self) -> int:

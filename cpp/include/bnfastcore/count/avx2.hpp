@@ -10,7 +10,7 @@
 
 #include "bnfastcore/count/kernel.hpp"
 
-#define BNFASTCORE_AVX2 [[gnu::target("avx2,fma,bmi,popcnt")]]
+#define BNFASTCORE_DETAIL_AVX2 [[gnu::target("avx2,fma,bmi,popcnt")]]
 
 namespace bnfastcore::detail {
 
@@ -28,24 +28,25 @@ struct Avx2 : DefaultIsa {
            __builtin_cpu_supports("bmi");
   }
 
-  BNFASTCORE_AVX2 static void widen(Ints& ints, const std::uint8_t* bytes) {
+  BNFASTCORE_DETAIL_AVX2 static void widen(Ints& ints, const std::uint8_t* bytes) {
     ints = reinterpret_cast<Ints>(_mm256_cvtepu8_epi32(_mm_loadu_si64(bytes)));
   }
 
-  BNFASTCORE_AVX2 static void look_up(Floats& values, const float* table, const Ints& indices) {
+  BNFASTCORE_DETAIL_AVX2 static void look_up(Floats& values, const float* table,
+                                             const Ints& indices) {
     const auto index = reinterpret_cast<__m256i>(indices);
     values = _mm256_blendv_ps(_mm256_permutevar8x32_ps(_mm256_loadu_ps(table), index),
                               _mm256_permutevar8x32_ps(_mm256_loadu_ps(table + 8), index),
                               _mm256_castsi256_ps(_mm256_slli_epi32(index, 28)));
   }
 
-  BNFASTCORE_AVX2 [[gnu::flatten]] static void pass(const PassInput& input, float* sums) {
+  BNFASTCORE_DETAIL_AVX2 [[gnu::flatten]] static void pass(const PassInput& input, float* sums) {
     extension_pass<Avx2>(input, sums);
   }
 
   /// Looks each nibble's popcount up with a byte shuffle (Mula, Kurz and Lemire 2018).
-  BNFASTCORE_AVX2 static std::uint32_t intersect(const Word* a, const Word* b, Word* out,
-                                                 std::size_t words) {
+  BNFASTCORE_DETAIL_AVX2 static std::uint32_t intersect(const Word* a, const Word* b, Word* out,
+                                                        std::size_t words) {
     const __m256i table =
         _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     const __m256i nibble = _mm256_set1_epi8(0x0f);
@@ -64,13 +65,13 @@ struct Avx2 : DefaultIsa {
     return static_cast<std::uint32_t>(sums[0] + sums[1] + sums[2] + sums[3]);
   }
 
-  BNFASTCORE_AVX2 static void list(Span<const Word*> planes, std::size_t words,
-                                   std::uint32_t* out) {
+  BNFASTCORE_DETAIL_AVX2 static void list(Span<const Word*> planes, std::size_t words,
+                                          std::uint32_t* out) {
     list_rows(planes, words, out);
   }
 
-  BNFASTCORE_AVX2 static void append(std::uint32_t* keys, const std::uint8_t* digits,
-                                     std::uint32_t radix, std::size_t count) {
+  BNFASTCORE_DETAIL_AVX2 static void append(std::uint32_t* keys, const std::uint8_t* digits,
+                                            std::uint32_t radix, std::size_t count) {
     append_digits(keys, digits, radix, count);
   }
 

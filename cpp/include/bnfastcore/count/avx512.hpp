@@ -12,7 +12,7 @@
 #include "bnfastcore/count/avx2.hpp"
 #include "bnfastcore/count/kernel.hpp"
 
-#define BNFASTCORE_AVX512 [[gnu::target("avx512f,avx512bw,avx512vl,avx512dq,fma")]]
+#define BNFASTCORE_DETAIL_AVX512 [[gnu::target("avx512f,avx512bw,avx512vl,avx512dq,fma")]]
 
 namespace bnfastcore::detail {
 
@@ -32,7 +32,8 @@ struct Avx512 {
 
   /// A full adder is two instructions, each given as a truth table of three inputs.
   template <class Bits>
-  BNFASTCORE_AVX512 static void add_bits(Bits& carry, Bits& sum, const Bits& a, const Bits& b) {
+  BNFASTCORE_DETAIL_AVX512 static void add_bits(Bits& carry, Bits& sum, const Bits& a,
+                                                const Bits& b) {
     constexpr int kOdd = 0x96;
     constexpr int kCarryGivenSum =
         0xb2;  // of (a, the new sum, b): a where a == b, else not the sum
@@ -41,13 +42,14 @@ struct Avx512 {
     ternary<kCarryGivenSum>(carry, sum, b);
   }
 
-  BNFASTCORE_AVX512 static void widen(Ints& ints, const std::uint8_t* bytes) {
+  BNFASTCORE_DETAIL_AVX512 static void widen(Ints& ints, const std::uint8_t* bytes) {
     __m128i narrow;
     load(narrow, bytes);
     ints = reinterpret_cast<Ints>(_mm512_maskz_cvtepu8_epi32(0xffff, narrow));
   }
 
-  BNFASTCORE_AVX512 static void look_up(Floats& values, const float* table, const Ints& indices) {
+  BNFASTCORE_DETAIL_AVX512 static void look_up(Floats& values, const float* table,
+                                               const Ints& indices) {
     const auto index = reinterpret_cast<__m512i>(indices);
     values = _mm512_mask_blend_ps(
         _mm512_test_epi32_mask(index, _mm512_set1_epi32(32)),
@@ -55,7 +57,7 @@ struct Avx512 {
         _mm512_permutex2var_ps(_mm512_loadu_ps(table + 32), index, _mm512_loadu_ps(table + 48)));
   }
 
-  BNFASTCORE_AVX512 [[gnu::flatten]] static void pass(const PassInput& input, float* sums) {
+  BNFASTCORE_DETAIL_AVX512 [[gnu::flatten]] static void pass(const PassInput& input, float* sums) {
     extension_pass<Avx512>(input, sums);
   }
 
@@ -75,8 +77,8 @@ struct Avx512 {
     return static_cast<std::uint32_t>(quarters[0] + quarters[1]);
   }
 
-  BNFASTCORE_AVX512 static void append(std::uint32_t* keys, const std::uint8_t* digits,
-                                       std::uint32_t radix, std::size_t count) {
+  BNFASTCORE_DETAIL_AVX512 static void append(std::uint32_t* keys, const std::uint8_t* digits,
+                                              std::uint32_t radix, std::size_t count) {
     append_digits(keys, digits, radix, count);
   }
 
@@ -120,7 +122,7 @@ struct Avx512 {
 
  private:
   template <int Table, class Bits>
-  BNFASTCORE_AVX512 static void ternary(Bits& a, const Bits& b, const Bits& c) {
+  BNFASTCORE_DETAIL_AVX512 static void ternary(Bits& a, const Bits& b, const Bits& c) {
     if constexpr (sizeof(Bits) == 64) {
       a = Bits(_mm512_ternarylogic_epi64(__m512i(a), __m512i(b), __m512i(c), Table));
     } else if constexpr (sizeof(Bits) == 32) {

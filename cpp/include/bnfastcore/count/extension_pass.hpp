@@ -45,10 +45,11 @@ template <class Isa>
 struct EntropyTerm {
   float reciprocal;
 
-  BNFASTCORE_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
+  BNFASTCORE_DETAIL_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
     sum = typename Isa::Floats{};
   }
-  BNFASTCORE_INLINE void add(typename Isa::Floats& sum, const typename Isa::Ints& count) const {
+  BNFASTCORE_DETAIL_INLINE void add(typename Isa::Floats& sum,
+                                    const typename Isa::Ints& count) const {
     typename Isa::Floats x;
     typename Isa::Floats ln;
     to_floats(x, count);
@@ -63,10 +64,11 @@ struct SmallEntropyTerm {
   const float* table;
   float whole;  ///< size ln size
 
-  BNFASTCORE_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
+  BNFASTCORE_DETAIL_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
     sum = typename Isa::Floats{} - whole;
   }
-  BNFASTCORE_INLINE void add(typename Isa::Floats& sum, const typename Isa::Ints& count) const {
+  BNFASTCORE_DETAIL_INLINE void add(typename Isa::Floats& sum,
+                                    const typename Isa::Ints& count) const {
     typename Isa::Floats value;
     Isa::look_up(value, table, count);
     sum += value;
@@ -83,7 +85,7 @@ struct DirichletTerm {
   Floats at_zero{};
 
   /// Stirling's series at y + 2, without its constant, brought back to y.
-  BNFASTCORE_INLINE static void log_gamma(Floats& result, const Floats& y) {
+  BNFASTCORE_DETAIL_INLINE static void log_gamma(Floats& result, const Floats& y) {
     const Floats shifted = y + 2.0F;
     const Floats inverse = 1.0F / shifted;
     const Floats square = inverse * inverse;
@@ -94,13 +96,13 @@ struct DirichletTerm {
     result = (shifted - 0.5F) * ln_shifted - shifted - ln_steps +
              inverse * (1.0F / 12 - square * (1.0F / 360 - square * (1.0F / 1260)));
   }
-  BNFASTCORE_INLINE void start(Floats& sum, int lane) {
+  BNFASTCORE_DETAIL_INLINE void start(Floats& sum, int lane) {
     load(share, states + lane);
     share = prior / share;
     log_gamma(at_zero, share);
     sum = Floats{};
   }
-  BNFASTCORE_INLINE void add(Floats& sum, const typename Isa::Ints& count) const {
+  BNFASTCORE_DETAIL_INLINE void add(Floats& sum, const typename Isa::Ints& count) const {
     Floats x;
     Floats value;
     to_floats(x, count);
@@ -112,10 +114,10 @@ struct DirichletTerm {
 template <class Isa>
 class BlockPass {
  public:
-  BNFASTCORE_INLINE BlockPass(const PassInput& input, const Block& block, float* sums)
+  BNFASTCORE_DETAIL_INLINE BlockPass(const PassInput& input, const Block& block, float* sums)
       : input_(input), block_(block), sums_(sums), cells_(block.slots * kLanes) {}
 
-  BNFASTCORE_INLINE void run() {
+  BNFASTCORE_DETAIL_INLINE void run() {
     const Buckets& buckets = *input_.buckets;
     const bool subtract = buckets.last_by_subtraction();
     if (subtract) {
@@ -148,12 +150,13 @@ class BlockPass {
   using Floats = typename Isa::Floats;
   using Counts = std::array<std::int32_t, kCellsPerBlock>;
 
-  BNFASTCORE_INLINE void count(const Bucket& bucket, Counts& counts) {
+  BNFASTCORE_DETAIL_INLINE void count(const Bucket& bucket, Counts& counts) {
     count_bucket<Isa>(block_, bucket, input_.buckets->rows(), input_.row_counts, counts.data());
   }
 
   template <int Sign>
-  BNFASTCORE_INLINE void combine(Counts& out, const std::int32_t* a, const std::int32_t* b) const {
+  BNFASTCORE_DETAIL_INLINE void combine(Counts& out, const std::int32_t* a,
+                                        const std::int32_t* b) const {
     const int cells = cells_;
     for (int cell = 0; cell < cells; cell += Isa::kWidth) {
       Ints left;
@@ -164,7 +167,8 @@ class BlockPass {
     }
   }
 
-  BNFASTCORE_INLINE void reduce(const Counts& counts, std::uint32_t size, float prior, float sign) {
+  BNFASTCORE_DETAIL_INLINE void reduce(const Counts& counts, std::uint32_t size, float prior,
+                                       float sign) {
     if (prior > 0) {
       reduce_by(DirichletTerm<Isa>{input_.table->states().data(), prior}, counts, size, sign);
       return;
@@ -181,8 +185,8 @@ class BlockPass {
 
   /// Adds to each lane's sum the term of each of its states, the one without a slot too.
   template <class Term>
-  BNFASTCORE_INLINE void reduce_by(Term&& term, const Counts& counts, std::uint32_t size,
-                                   float sign) {
+  BNFASTCORE_DETAIL_INLINE void reduce_by(Term&& term, const Counts& counts, std::uint32_t size,
+                                          float sign) {
     const int lanes = input_.lanes;
     float* const sums = sums_;
     for (const Group group : block_.groups) {
@@ -217,7 +221,7 @@ class BlockPass {
 
 /// Writes a sum for each lane wanted. `sums` has room for whole groups.
 template <class Isa>
-BNFASTCORE_INLINE void extension_pass(const PassInput& input, float* sums) {
+BNFASTCORE_DETAIL_INLINE void extension_pass(const PassInput& input, float* sums) {
   std::fill_n(sums, round_up(input.lanes, kLanes), 0.0F);
   for (const Block& block : input.table->blocks()) {
     if (block.groups.front().first_lane >= input.lanes) break;

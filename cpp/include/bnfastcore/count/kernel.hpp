@@ -28,7 +28,8 @@ struct Kernel {
 
 /// `Kernel::list_rows` in scalar code. Positions go out eight at a time, wanted or not, because a
 /// loop that ends on the last bit is mispredicted at every word.
-BNFASTCORE_INLINE void list_rows(Span<const Word*> planes, std::size_t words, std::uint32_t* out) {
+BNFASTCORE_DETAIL_INLINE void list_rows(Span<const Word*> planes, std::size_t words,
+                                        std::uint32_t* out) {
   for (std::size_t word = 0; word < words; ++word) {
     Word rows = ~Word{0};
     for (const Word* plane : planes) rows &= plane[word];

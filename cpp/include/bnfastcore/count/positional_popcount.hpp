@@ -21,8 +21,8 @@ inline constexpr std::size_t kStepsPerFlush = 15;
 
 /// Adds 2^Level rows into the counters below `Level`, and leaves their carry.
 template <class Isa, int Level, std::size_t RowBytes, class Bits>
-BNFASTCORE_INLINE void add_rows(Bits& carry, Bits* counters, const std::uint8_t* bits,
-                                const std::uint32_t* rows) {
+BNFASTCORE_DETAIL_INLINE void add_rows(Bits& carry, Bits* counters, const std::uint8_t* bits,
+                                       const std::uint32_t* rows) {
   if constexpr (Level == 0) {
     load(carry, bits + *rows * RowBytes);
   } else {
@@ -36,7 +36,7 @@ BNFASTCORE_INLINE void add_rows(Bits& carry, Bits* counters, const std::uint8_t*
 
 /// One of the three rounds that transpose the bits of each byte position across eight vectors.
 template <int Distance, class Bits>
-BNFASTCORE_INLINE void exchange_bits(Bits* counters, Word mask) {
+BNFASTCORE_DETAIL_INLINE void exchange_bits(Bits* counters, Word mask) {
 #pragma GCC unroll 8
   for (int low = 0; low < 8; ++low) {
     if ((low & Distance) != 0) continue;
@@ -48,8 +48,8 @@ BNFASTCORE_INLINE void exchange_bits(Bits* counters, Word mask) {
 
 /// Counts up to kStepsPerFlush steps of rows into `bytes`, laid out as [slot % 8][byte of the row].
 template <class Isa, class Bits, std::size_t RowBytes>
-BNFASTCORE_INLINE void count_into_bytes(const Block& block, const std::uint32_t* rows,
-                                        std::size_t steps, std::uint8_t* bytes) {
+BNFASTCORE_DETAIL_INLINE void count_into_bytes(const Block& block, const std::uint32_t* rows,
+                                               std::size_t steps, std::uint8_t* bytes) {
   const std::size_t used_bytes = slot_offset(block.slots - 1) + kLanes;
   for (std::size_t offset = 0; offset < used_bytes; offset += sizeof(Bits)) {
     Bits counters[8] = {};
@@ -75,9 +75,9 @@ BNFASTCORE_INLINE void count_into_bytes(const Block& block, const std::uint32_t*
 
 /// Sets `counts[slot][lane]` from the bucket's rows.
 template <class Isa>
-BNFASTCORE_INLINE void count_bucket(const Block& block, const Bucket& bucket,
-                                    const std::uint32_t* rows, const std::uint32_t* row_counts,
-                                    std::int32_t* counts) {
+BNFASTCORE_DETAIL_INLINE void count_bucket(const Block& block, const Bucket& bucket,
+                                           const std::uint32_t* rows,
+                                           const std::uint32_t* row_counts, std::int32_t* counts) {
   using Ints = typename Isa::Ints;
   const int slots = block.slots;
   alignas(kCacheLine) std::array<std::uint8_t, kCellsPerBlock> bytes;

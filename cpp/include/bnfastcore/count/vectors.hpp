@@ -10,7 +10,7 @@
 #include <cstring>
 #include <type_traits>
 
-#define BNFASTCORE_INLINE [[gnu::always_inline]] inline
+#define BNFASTCORE_DETAIL_INLINE [[gnu::always_inline]] inline
 
 namespace bnfastcore::detail {
 
@@ -19,17 +19,17 @@ using Bits256 [[gnu::vector_size(32)]] = std::uint64_t;
 using Bits512 [[gnu::vector_size(64)]] = std::uint64_t;
 
 template <class Vector>
-BNFASTCORE_INLINE void load(Vector& vector, const void* from) {
+BNFASTCORE_DETAIL_INLINE void load(Vector& vector, const void* from) {
   std::memcpy(&vector, from, sizeof vector);
 }
 
 template <class Vector>
-BNFASTCORE_INLINE void store(void* to, const Vector& vector) {
+BNFASTCORE_DETAIL_INLINE void store(void* to, const Vector& vector) {
   std::memcpy(to, &vector, sizeof vector);
 }
 
 template <class Floats, class Ints>
-BNFASTCORE_INLINE void to_floats(Floats& floats, const Ints& ints) {
+BNFASTCORE_DETAIL_INLINE void to_floats(Floats& floats, const Ints& ints) {
   if constexpr (std::is_arithmetic_v<Ints>) {
     floats = static_cast<float>(ints);
   } else {
@@ -39,7 +39,8 @@ BNFASTCORE_INLINE void to_floats(Floats& floats, const Ints& ints) {
 
 /// The natural logarithm, within 2e-7 plus rounding. Finite at 0, so that 0 * ln 0 is 0.
 template <class Isa>
-BNFASTCORE_INLINE void logarithm(typename Isa::Floats& result, const typename Isa::Floats& x) {
+BNFASTCORE_DETAIL_INLINE void logarithm(typename Isa::Floats& result,
+                                        const typename Isa::Floats& x) {
   // x = 2^exponent * (1 + t), with 1 + t between sqrt(1/2) and sqrt(2).
   constexpr std::int32_t kRootHalf = 0x3f3504f3;
   typename Isa::Ints bits;
@@ -69,7 +70,8 @@ struct DefaultIsa {
 
   /// A full adder on every bit position: `sum + a + b` becomes `2 * carry + sum`.
   template <class Bits>
-  BNFASTCORE_INLINE static void add_bits(Bits& carry, Bits& sum, const Bits& a, const Bits& b) {
+  BNFASTCORE_DETAIL_INLINE static void add_bits(Bits& carry, Bits& sum, const Bits& a,
+                                                const Bits& b) {
     const Bits odd = a ^ b;
     carry = (a & b) | (odd & sum);
     sum ^= odd;
@@ -77,9 +79,9 @@ struct DefaultIsa {
 };
 
 /// keys = keys * radix + digits, in a loop that compilers vectorise.
-BNFASTCORE_INLINE void append_digits(std::uint32_t* __restrict keys,
-                                     const std::uint8_t* __restrict digits, std::uint32_t radix,
-                                     std::size_t count) {
+BNFASTCORE_DETAIL_INLINE void append_digits(std::uint32_t* __restrict keys,
+                                            const std::uint8_t* __restrict digits,
+                                            std::uint32_t radix, std::size_t count) {
   for (std::size_t row = 0; row < count; ++row) keys[row] = keys[row] * radix + digits[row];
 }
 

@@ -1,9 +1,8 @@
 // Bootstrap samples, as new row counts over the same columns.
 #pragma once
 
-#include <algorithm>
+#include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -12,15 +11,34 @@
 
 namespace bnfastcore::detail {
 
-/// Draws as many observations as the table has, with replacement. No column is copied.
+/// A binomial draw, by the waiting times between successes. From a variance at which that would be
+/// slow, the normal distribution stands in; its skew is then off by under 0.05.
+inline std::size_t binomial(std::size_t trials, double chance, Random& random) {
+  constexpr double kNormalFrom = 400;
+  if (chance > 0.5) return trials - binomial(trials, 1 - chance, random);
+  if (chance <= 0) return 0;
+  const auto size = static_cast<double>(trials);
+  if (const double variance = size * chance * (1 - chance); variance > kNormalFrom) {
+    const double radius = std::sqrt(-2 * variance * std::log(random.unit()));
+    return std::llround(size * chance + radius * std::cos(2 * std::acos(-1) * random.unit()));
+  }
+  const double log_failure = std::log1p(-chance);
+  std::size_t successes = 0;
+  for (double tried = 0; (tried += std::ceil(std::log(random.unit()) / log_failure)) <= size;)
+    ++successes;
+  return successes;
+}
+
+/// Draws as many observations as the table has, with replacement. No column is copied, and the time
+/// follows the rows, whatever their counts.
 inline Dataset resample(const Dataset& data, Random& random) {
-  std::vector<std::uint32_t> ends = DatasetAccess::counts(data);
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
   std::vector<std::uint32_t> counts(data.rows());
-  for (std::size_t draw = 0; draw < data.observations(); ++draw) {
-    const auto observation = static_cast<std::uint32_t>(random.next() % data.observations());
-    ++counts[ends.empty() ? observation
-                          : std::upper_bound(ends.begin(), ends.end(), observation) - ends.begin()];
+  std::size_t draws = data.observations();
+  auto observations = static_cast<double>(draws);
+  for (std::size_t row = 0; draws > 0; observations -= count_of(data, row++)) {
+    counts[row] =
+        static_cast<std::uint32_t>(binomial(draws, count_of(data, row) / observations, random));
+    draws -= counts[row];
   }
   return DatasetAccess::make(DatasetAccess::columns(data), std::move(counts));
 }

@@ -32,9 +32,11 @@ inline Dataset without_gaps(const Dataset& data, const Options& options) {
   return table;
 }
 
-/// Insightful Searching for some of the variables, with their share of the default work.
-inline ParentSets parent_sets_of(const Dataset& data, const std::vector<int>& children,
-                                 const Options& options, bool exhaustive) {
+/// Insightful Searching for some of the variables, with their share of the default work. Also
+/// returns whether every single parent was scored.
+inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
+                                                  const std::vector<int>& children,
+                                                  const Options& options, bool exhaustive) {
   Monitor monitor(options.progress);
   const Allowance allowance{Budget(monitor, options.time_limit), options.effort};
   if (options.method != "auto" || options.treewidth || !options.start.empty() ||
@@ -53,7 +55,7 @@ inline ParentSets parent_sets_of(const Dataset& data, const std::vector<int>& ch
   FoundSets found = with_team(
       problem.threads, [&] { return insightful_searching(problem, children, exhaustive, budget); });
   if (found.overflowed) refuse_overflow(problem);
-  return ParentSetsAccess::make(std::move(found.caches), found.complete);
+  return {ParentSetsAccess::make(std::move(found.caches), found.complete), found.first_pass_done};
 }
 
 /// The score of each family, given as its parents and then its child.
@@ -64,7 +66,9 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
   const Metric metric = metric_for(options, table);
   std::vector<Scorer> scorers(thread_count(options.threads), {index, metric});
   std::vector<double> scores(families.size());
+  Monitor monitor(options.progress);
   parallel_for(families.size(), static_cast<int>(scorers.size()), [&](int number, int worker) {
+    if (Budget(monitor).interrupted()) throw Cancelled();
     const std::vector<int>& family = families[number];
     check_distinct(family, table.variables(), "in a family");
     if (family.empty()) fail("a family needs a child");
@@ -102,7 +106,7 @@ inline Result learn(const ParentSets& sets, const Options& options = {}) {
 /// options limit it.
 inline ParentSets parent_sets(const Dataset& data, const Options& options = {},
                               bool exhaustive = false) {
-  return detail::parent_sets_of(data, detail::indices(data.variables()), options, exhaustive);
+  return detail::parent_sets_of(data, detail::indices(data.variables()), options, exhaustive).first;
 }
 
 /// The score of any acyclic graph. Reads the options on the score, missing values and threads.

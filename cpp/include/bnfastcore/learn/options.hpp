@@ -18,7 +18,7 @@ namespace bnfastcore {
 /// A parent, and its child.
 using Arc = std::pair<int, int>;
 
-/// An option that the method cannot honour throws Error; none is ignored.
+/// `learn` throws Error for an option that its method cannot honour.
 struct Options {
   /// auto, anneal, exact, asobs-rpgw, asobs-random, k-greedy, k-astar, k-max or a-kg.
   std::string method = "auto";

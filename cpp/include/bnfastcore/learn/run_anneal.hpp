@@ -20,6 +20,7 @@ inline Ending anneal_unbounded(const Run& run) {
 
 inline Ending anneal_bounded(const Run& run) {
   constexpr double kWarmingShare = 0.2;
+  constexpr double kLatestWarming = 0.9;
   const Problem& problem = run.problem;
   const Budget& whole = run.allowance.whole;
   BoundedAnnealer annealer(problem, run.width(), run.best, whole.monitor());
@@ -37,7 +38,8 @@ inline Ending anneal_bounded(const Run& run) {
     const double left = whole.work_left(problem.threads);
     const Budget budget = whole.share(left < 8 * stage ? 1 : stage / left);
     bool fits = annealer.warm(budget.share(kWarmingShare));
-    while (fits && budget.used() < 0.9) fits = annealer.warm(budget.share(0.5));
+    // While the bound does not bind, the unbounded search is the quicker one.
+    while (fits && budget.used() < kLatestWarming) fits = annealer.warm(budget.share(0.5));
     annealer.run(budget.share(1));
   }
   return Ending::kBudgetSpent;
@@ -56,6 +58,7 @@ inline Ending run_anneal(Run& run) {
 inline Ending run_auto(Run& run) {
   constexpr double kQuick =
       4e8;  // work a thread that is worth a proof, whatever the default effort
+  constexpr double kProofShare = 0.7;  // of a time limit; the rest is for annealing if it fails
   const Problem& problem = run.problem;
   const Allowance& allowance = run.allowance;
   const double affordable = allowance.whole.timed()
@@ -67,7 +70,7 @@ inline Ending run_auto(Run& run) {
 
   std::optional<Graph> optimum;
   try {
-    optimum = solve_exactly(problem, allowance.whole.share(0.7));
+    optimum = solve_exactly(problem, allowance.whole.share(kProofShare));
   } catch (const TooLargeError&) {
     return run_anneal(run);  // the caches came out too large for the memory limit
   }

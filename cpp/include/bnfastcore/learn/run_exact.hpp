@@ -65,12 +65,13 @@ inline Ending run_exact(Run& run) {
 
 /// The problem allows one parent.
 inline Ending run_forest(Run& run) {
+  constexpr double kScoringShare = 0.8;  // of a time limit; the branching cannot be cut short
   const Problem& problem = run.problem;
   run.method = "forest";
   FoundSets found{{}, problem.given_complete, true, false};
   if (problem.given == nullptr) {
     found = insightful_searching(problem, indices(problem.variables()), true,
-                                 run.allowance.whole.share(0.8));
+                                 run.allowance.whole.share(kScoringShare));
   }
   const Graph forest = optimal_forest(problem.given == nullptr ? found.caches : *problem.given);
   // In a forest, children may simply go before their parents.

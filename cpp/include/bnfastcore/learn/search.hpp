@@ -117,9 +117,8 @@ inline Result search_given(const Caches& caches, bool complete, const Options& o
     fail("the parent sets have no score for exactly the required arcs ",
          arcs_into(child, {required.begin(), required.end()}), "; learn from the data instead");
   }
-  problem.given = &allowed;
   // Pruning may have dropped a set for the sake of a subset that lacks a required parent.
-  problem.given_complete = complete && options.required.empty();
+  problem.give(allowed, complete && options.required.empty());
   return search(problem, options, allowance);
 }
 

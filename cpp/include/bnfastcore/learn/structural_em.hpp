@@ -45,7 +45,7 @@ class StructuralEm {
     // Only annealing can build on the narrow network; other methods keep to their own results.
     const bool builds_on = narrow && (options_.method == "auto" || options_.method == "anneal");
     Result result =
-        search_data(completed_, options_, {allowance_.whole.share(0.6), allowance_.effort},
+        search_data(completed_, options_, {allowance_.whole.share(kSearchShare), allowance_.effort},
                     builds_on ? &*narrow : nullptr);
     result.model =
         fitted(result, kLastIterations, allowance_.whole.capped(kLastFills * fill_work_));
@@ -62,7 +62,11 @@ class StructuralEm {
   }
 
  private:
+  /// Shares of a time limit: for all rounds; of a round or of the rest, for the search; and of what
+  /// a round then has left, for the parameters.
   static constexpr double kFillingShare = 0.7;
+  static constexpr double kSearchShare = 0.55;
+  static constexpr double kParametersShare = 0.7;
   /// A round's search starts from the last one's result, so it needs a small part of the default.
   static constexpr double kRoundEffort = 0.08;
   static constexpr int kIterationsPerRound = 2;
@@ -127,12 +131,14 @@ class StructuralEm {
     narrow.treewidth = narrow_width();
     narrow.seed = random_.next();
     if (!options_.treewidth) narrow.start.clear();
-    Result result = search_data(completed_, narrow,
-                                {budget.share(0.5), kRoundEffort * allowance_.effort.value_or(1)},
-                                last ? &*last : nullptr);
+    Result result =
+        search_data(completed_, narrow,
+                    {budget.share(kSearchShare), kRoundEffort * allowance_.effort.value_or(1)},
+                    last ? &*last : nullptr);
 
-    const CompiledModel compiled(fitted(result, kIterationsPerRound, budget.share(0.7)),
-                                 result.elimination_order);
+    const CompiledModel compiled(
+        fitted(result, kIterationsPerRound, budget.share(kParametersShare)),
+        result.elimination_order);
     budget.monitor().enter("filling gaps");
     const std::uint64_t seed = random_.next();
     const double before = budget.monitor().work();

@@ -66,6 +66,10 @@ inline Model improve_by_em(Model model, const Dataset& data, const std::vector<i
                            double prior, int iterations, int threads, const Budget& budget) {
   constexpr double kMostCellsPerRow = 1 << 20;
   constexpr double kConvergedPerRow = 1e-4;  // nats gained by an iteration
+  // Each thread tallies apart, and together they must stay within the limit on one model.
+  const std::vector<std::size_t> sizes = table_sizes(model.states(), model.parents());
+  threads = static_cast<int>(
+      std::min<double>(threads, kMaxModelCells / std::accumulate(sizes.begin(), sizes.end(), 0.0)));
   double before = -kInfinity;
   for (int iteration = 0; iteration < iterations && !budget.exhausted(); ++iteration) {
     const CompiledModel compiled(model, order);
@@ -114,7 +118,7 @@ inline Model fit(const Dataset& data, const Parents& parents, double prior = det
   detail::Monitor monitor(options.progress);
   model = detail::improve_by_em(model, data, {}, prior, detail::kMostEmIterations, threads,
                                 detail::Budget(monitor));
-  if (monitor.cancelled()) detail::fail("cancelled");
+  if (monitor.cancelled()) throw Cancelled();
   return model;
 }
 

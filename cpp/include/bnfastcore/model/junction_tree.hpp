@@ -17,7 +17,7 @@ using Evidence = std::vector<std::pair<int, int>>;
 
 struct BatchOptions {
   std::optional<int> threads;  ///< By default, the cores that this process may use.
-  ProgressCallback progress;   ///< Cancelling throws Error.
+  ProgressCallback progress;   ///< Cancelling throws Cancelled.
 };
 
 /// Threads may share one. Impossible evidence throws Error, and a question that needs too much
@@ -104,7 +104,7 @@ class JunctionTree {
     const std::optional<Dataset> filled = detail::fill_gaps(
         shared_->compiled, data, detail::thread_count(options.threads), detail::Budget(monitor),
         [](detail::Inference& inference, std::size_t /*row*/) { inference.maximise(); });
-    if (!filled) detail::fail("cancelled");
+    if (!filled) throw Cancelled();
     return *filled;
   }
 
@@ -150,7 +150,7 @@ class JunctionTree {
     detail::Monitor monitor(options.progress);
     if (!detail::for_each_row(shared_->compiled, data, detail::thread_count(options.threads),
                               detail::Budget(monitor), answer)) {
-      detail::fail("cancelled");
+      throw Cancelled();
     }
   }
 

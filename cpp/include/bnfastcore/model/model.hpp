@@ -6,12 +6,11 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
-#include <string>
 #include <utility>
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
-#include "bnfastcore/search/graph.hpp"
+#include "bnfastcore/model/graph_checks.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
 
@@ -21,35 +20,6 @@ namespace bnfastcore {
 using Parents = std::vector<std::vector<int>>;
 
 namespace detail {
-
-inline void check_distinct(std::vector<int> listed, std::size_t variables, const char* where) {
-  std::sort(listed.begin(), listed.end());
-  for (const int variable : listed) check_variable(variable, variables);
-  const auto twice = std::adjacent_find(listed.begin(), listed.end());
-  if (twice != listed.end()) fail("#", *twice, " is listed twice ", where);
-}
-
-inline void check_order(const std::vector<int>& order, std::size_t variables) {
-  check_distinct(order, variables, "in the elimination order");
-  if (order.size() != variables)
-    fail("the elimination order has ", order.size(), " of the ", variables, " variables");
-}
-
-/// Messages write variable 3 as #3, for a caller that has names to put in.
-inline void check_graph(const Parents& parents, std::size_t variables,
-                        const char* whose_arcs = "the arcs") {
-  if (variables > kMaxVariables)
-    fail<TooLargeError>("there are ", variables, " variables; the limit is ", kMaxVariables);
-  if (parents.size() != variables)
-    fail("the graph has ", parents.size(), " variables, not ", variables);
-  for (const std::vector<int>& of_child : parents)
-    check_distinct(of_child, variables, "as a parent of one variable");
-  const std::vector<int> cycle = find_cycle(parents);
-  if (cycle.empty()) return;
-  std::string path;
-  for (const int variable : cycle) path += "#" + std::to_string(variable) + " -> ";
-  fail(whose_arcs, " form a cycle: ", path, "#", cycle.front());
-}
 
 /// The entries of each variable's table. Refuses tables past the limits.
 inline std::vector<std::size_t> table_sizes(const std::vector<int>& states,

@@ -40,13 +40,6 @@ struct Constraints {
     return std::any_of(required.begin(), required.end(),
                        [](const ParentSet& parents) { return !parents.empty(); });
   }
-
-  /// Whether any arc is barred, in one direction at least.
-  bool any_barred() const {
-    return std::any_of(forbidden.begin(), forbidden.end(),
-                       [](const auto& of) { return !of.empty(); }) ||
-           std::any_of(tier.begin(), tier.end(), [](int its) { return its != kNoTier; });
-  }
 };
 
 }  // namespace bnfastcore::detail

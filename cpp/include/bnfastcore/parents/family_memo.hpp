@@ -18,16 +18,13 @@ class FamilyMemo {
   /// When `bytes` are used up it forgets everything. A search moves on, so old entries are seldom
   /// missed, and nothing has to be tracked for the sake of eviction.
   FamilyMemo(const Problem& problem, int child, double bytes)
-      : problem_(&problem), child_(child), bytes_(bytes) {
-    if (problem.given == nullptr) return;
-    for (const ScoredSet& set : (*problem.given)[child]) entries_.insert(set.parents, {set.score});
-  }
+      : problem_(&problem), child_(child), bytes_(bytes) {}
 
   /// Minus infinity for a set that the variable may not have, or that was not given.
   double score(int worker, const ParentSet& parents) {
     if (problem_->given == nullptr) return entry(worker, parents).score;
-    const Entry* const known = entries_.find(parents);
-    return known == nullptr ? -kInfinity : known->score;
+    const double* const known = (*problem_->given_scores)[child_].find(parents);
+    return known == nullptr ? -kInfinity : *known;
   }
 
   struct Extensions {

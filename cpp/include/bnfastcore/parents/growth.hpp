@@ -33,6 +33,11 @@ class alignas(kCacheLine) Grower {
   /// The best single additions to the base set, best first.
   const std::vector<Extension>& singles() const { return singles_; }
 
+  /// One of those, the better ones more often; -1 if there is none.
+  int draw_single(Random& random) const {
+    return singles_.empty() ? -1 : singles_[random.below(1 + random.below(singles_.size()))].parent;
+  }
+
   /// The first pass: scores every single parent.
   void start(int worker) {
     const ScoredSet& base = problem_->base[child_];
@@ -129,8 +134,7 @@ class alignas(kCacheLine) Grower {
         return grow(worker, parents.without(dropped), here, dropped);
       }
     } else if (drawn(kRegrowFromSingle)) {
-      if (!singles_.empty()) {
-        const int parent = singles_[random_.below(1 + random_.below(singles_.size()))].parent;
+      if (const int parent = draw_single(random_); parent >= 0) {
         return grow(worker, problem_->base[child_].parents.with(parent), here, -1);
       }
     } else if (drawn(kAddAnyParent)) {

@@ -3,10 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "bnfastcore/parents/constraints.hpp"
 #include "bnfastcore/parents/parent_set.hpp"
+#include "bnfastcore/parents/set_map.hpp"
 #include "bnfastcore/score/scorer.hpp"
 #include "bnfastcore/support/random.hpp"
 
@@ -21,12 +24,24 @@ struct Problem {
   /// Parent sets scored beforehand. They obey the constraints and hold each base set.
   const Caches* given = nullptr;
   bool given_complete = false;
+  /// Their scores by set, for all threads to share.
+  std::shared_ptr<const std::vector<SetMap<double>>> given_scores;
   /// Each variable's base set with its score: the graph with only the required arcs.
   std::vector<ScoredSet> base;
 
   int threads = 1;
   std::uint64_t seed = 0;
   double memory = 0;  ///< Bytes for caches and memos.
+
+  void give(const Caches& caches, bool complete) {
+    given = &caches;
+    given_complete = complete;
+    std::vector<SetMap<double>> scores(caches.size());
+    for (std::size_t child = 0; child < caches.size(); ++child) {
+      for (const ScoredSet& set : caches[child]) scores[child].insert(set.parents, set.score);
+    }
+    given_scores = std::make_shared<decltype(scores)>(std::move(scores));
+  }
 
   int variables() const { return constraints.variables(); }
   Scorer& scorer(int worker) const { return (*scorers)[worker]; }

@@ -21,6 +21,8 @@ class SetMap {
     return entry == 0 ? nullptr : &entries_[entry - 1].second;
   }
 
+  const Value* find(const ParentSet& set) const { return const_cast<SetMap&>(*this).find(set); }
+
   /// The set must be absent.
   Value& insert(const ParentSet& set, const Value& value) {
     if (full()) grow();

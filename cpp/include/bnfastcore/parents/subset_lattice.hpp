@@ -59,6 +59,8 @@ class SubsetLattice {
 
   /// Nothing if the budget ends first.
   std::optional<Caches> caches(const Budget& budget) {
+    // Work that depends on other threads cannot be tested inside the loops, so it is tested here.
+    if (!budget.timed() && work() > budget.work_left(problem_.threads)) return std::nullopt;
     budget.monitor().enter("parent sets");
     count_subsets(budget);
     Caches found(problem_.variables());

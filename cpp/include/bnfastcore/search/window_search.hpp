@@ -71,14 +71,11 @@ class WindowSearch {
     window_.assign(1, random_.below(graph_.size()));
     for (std::size_t tries = 0; tries < 8 * kWindow && window_.size() < kWindow; ++tries) {
       const int from = random_.chance(kFollowPath) ? window_.back() : random_.pick(window_);
-      const std::vector<Extension>& singles = growers_[from].singles();
-      int next = from;
-      if (!singles.empty() && (neighbours_[from].empty() || random_.chance(kTakeCandidate))) {
-        next = singles[random_.below(1 + random_.below(singles.size()))].parent;
-      } else if (!neighbours_[from].empty()) {
-        next = random_.pick(neighbours_[from]);
-      }
-      if (std::find(window_.begin(), window_.end(), next) == window_.end()) window_.push_back(next);
+      const bool by_arc = !neighbours_[from].empty() && !random_.chance(kTakeCandidate);
+      const int next =
+          by_arc ? random_.pick(neighbours_[from]) : growers_[from].draw_single(random_);
+      if (next >= 0 && std::find(window_.begin(), window_.end(), next) == window_.end())
+        window_.push_back(next);
     }
   }
 

@@ -20,6 +20,12 @@ class TooLargeError : public Error {
   using Error::Error;
 };
 
+/// A progress callback cancelled a call that has no result so far to return.
+class Cancelled : public Error {
+ public:
+  Cancelled() : Error("cancelled") {}
+};
+
 namespace detail {
 
 template <class Exception = Error, class... Parts>

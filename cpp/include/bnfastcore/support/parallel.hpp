@@ -1,39 +1,17 @@
 // The one parallel loop.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <exception>
 #include <functional>
 #include <optional>
-#include <thread>
+#include <utility>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
-#include "bnfastcore/support/error.hpp"
-#include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/cores.hpp"
 #include "bnfastcore/support/team.hpp"
 
 namespace bnfastcore::detail {
-
-/// The threads asked for, checked, or else the cores that this process may use.
-inline int thread_count(std::optional<int> wanted) {
-  if (wanted) {
-    if (*wanted < 1 || *wanted > kMaxThreads) {
-      fail("threads must be from 1 to ", kMaxThreads, ", not ", *wanted);
-    }
-    return *wanted;
-  }
-#ifdef _OPENMP
-  const int cores = omp_get_num_procs();
-#else
-  const int cores = static_cast<int>(std::thread::hardware_concurrency());
-#endif
-  return std::clamp(cores, 1, kMaxThreads);
-}
 
 /// Returns `job()`, whose parallel loops then share one team of threads.
 template <class Job>

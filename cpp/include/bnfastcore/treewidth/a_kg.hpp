@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "bnfastcore/treewidth/frontier.hpp"
-#include "bnfastcore/treewidth/k_greedy.hpp"
+#include "bnfastcore/treewidth/k_tree_network.hpp"
 
 namespace bnfastcore::detail {
 

@@ -114,6 +114,14 @@ class alignas(kCacheLine) BoundedChain {
   static constexpr int kLongestWalk = 6;
   static constexpr int kLongestWalkToBag = 16;
 
+  /// When an arc turns round: whether the old child takes its parent's parents, whether the old
+  /// parent keeps them, and whether it takes the child's other parents.
+  static constexpr std::array<std::array<bool, 3>, 5> kReversals{{{false, true, false},
+                                                                  {false, true, true},
+                                                                  {true, true, true},
+                                                                  {true, false, true},
+                                                                  {true, false, false}}};
+
   struct Change {
     int child;
     ScoredSet family;
@@ -170,10 +178,7 @@ class alignas(kCacheLine) BoundedChain {
     const int parent = random_.pick(parents);
     const ParentSet rest = parents.without(parent);
     const ParentSet& grandparents = state_.graph[parent].parents;
-    const int variant = random_.below(5);
-    const bool child_inherits = variant >= 2;
-    const bool parent_keeps = variant <= 1 || variant == 2;
-    const bool parent_inherits = variant == 1 || variant == 2 || variant == 3;
+    const auto [child_inherits, parent_keeps, parent_inherits] = random_.pick(kReversals);
     ParentSet turned = problem_->base[parent].parents;
     if (turned.full()) return;
     turned.insert(child);
@@ -184,10 +189,7 @@ class alignas(kCacheLine) BoundedChain {
   }
 
   /// A variable that is a good parent on its own, or -1.
-  int good_parent(int child) {
-    const std::vector<Extension>& singles = (*growers_)[child].singles();
-    return singles.empty() ? -1 : singles[random_.below(1 + random_.below(singles.size()))].parent;
-  }
+  int good_parent(int child) { return (*growers_)[child].draw_single(random_); }
 
   /// Adds, drops or swaps a parent. A new one is good on its own, or near in the tree.
   void propose_one_parent(int child) {

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "bnfastcore/treewidth/k_greedy.hpp"
+#include "bnfastcore/treewidth/k_tree_network.hpp"
 
 namespace bnfastcore::detail {
 

@@ -1,0 +1,51 @@
+// The tables and parent sets that the C++ benchmarks run on.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "bnfastcore/bnfastcore.hpp"
+
+namespace workload {
+
+using namespace bnfastcore;
+using namespace bnfastcore::detail;
+
+inline constexpr std::size_t kRows = 5000;
+
+/// Rows of a random network in which each variable has up to three parents.
+inline Dataset table(int variables, int states, std::size_t rows = kRows) {
+  Random random(1);
+  Parents parents(variables);
+  std::vector<std::vector<double>> tables(variables);
+  for (int child = 0; child < variables; ++child) {
+    parents[child] = random_order(child, random);
+    parents[child].resize(std::min(child, random.below(states > 4 ? 2 : 4)));
+    const auto configurations = static_cast<int>(std::pow(states, parents[child].size()));
+    for (int row = 0; row < configurations; ++row) {
+      std::vector<double> weights(states);
+      for (double& weight : weights) weight = std::pow(random.unit(), 2);
+      const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+      for (const double weight : weights) tables[child].push_back(weight / total);
+    }
+  }
+  return sample(Model(std::vector(variables, states), parents, tables), rows);
+}
+
+/// The parent sets of a fixed, small effort.
+inline Caches caches(int variables) {
+  Options options;
+  options.effort = 0.3;
+  options.threads = 2;
+  return ParentSetsAccess::caches(parent_sets(table(variables, 2), options));
+}
+
+/// `count` parents that follow the child.
+inline ParentSet parents_after(int child, int count, int variables) {
+  ParentSet parents;
+  for (int step = 1; step <= count; ++step) parents.insert((child + step) % variables);
+  return parents;
+}
+
+}  // namespace workload
