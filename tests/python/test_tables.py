@@ -107,6 +107,7 @@ def test_a_workbooks_sheets(tmp_path):
         bn.read_table(tmp_path / "x.xlsx")
 
 
+@pytest.mark.filterwarnings("ignore:.*seems to hold rows")
 @given(
     st.lists(st.text('ab,;"\n é=', min_size=1).map("x{}x".format), min_size=6, max_size=6),
     st.sampled_from(",;\t"),

@@ -108,7 +108,7 @@ class OrderingAnnealer {
 
   /// A round's work, for each variable and chain. Past the longest, a fresh round and a crossover
   /// gain more than slower cooling does.
-  static constexpr double kShortestRound = 2e4;
+  static constexpr double kShortestRound = 1e5;
   static constexpr double kLongestRound = 1e6;
   static constexpr double kLongestRoundPerPair = 3e3;
   /// Short early rounds give a network soon, at the expense of the last and best round.
