@@ -86,7 +86,7 @@ def random_rows(
     codes: list[Codes] = []
     parents = {}
     for child in range(variables):
-        chosen = rng.choice(child, min(child, rng.integers(5)), replace=False)
+        chosen = rng.choice(child, min(child, int(rng.integers(5))), replace=False)
         key = np.zeros(rows, np.int64)
         for parent in chosen:
             key = key * counts[parent] + codes[parent]
@@ -101,7 +101,8 @@ def bic(columns: Columns, parents: Parents) -> float:
     states = {name: np.count_nonzero(np.bincount(codes)) for name, codes in columns.items()}
     total = 0.0
     for name, codes in columns.items():
-        key, parameters = np.zeros(len(codes), np.int64), float(states[name] - 1)
+        key: Codes = np.zeros(len(codes), np.int64)
+        parameters = float(states[name] - 1)
         for parent in parents.get(name, ()):
             key = _refined(key, columns[parent])
             parameters *= states[parent]

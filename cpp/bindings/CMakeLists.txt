@@ -3,6 +3,9 @@ find_package(pybind11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS module.cpp data.cpp graph.cpp learn.cpp model.cpp)
+# Each unit pays for pybind11 again. learn.cpp takes as long as the rest together, so two are best.
+set_target_properties(_core PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(learn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(_core PRIVATE bnfastcore::bnfastcore Threads::Threads)
 target_compile_definitions(_core PRIVATE BNFASTCORE_VERSION="${PROJECT_VERSION}")
 install(TARGETS _core DESTINATION .)

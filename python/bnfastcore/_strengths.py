@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -105,7 +105,7 @@ class ArcStrengths:
             warn(f"left out the arcs {listed(pairs)}, which would have closed a cycle")
         graph = {names[child]: [names[it] for it in of] for child, of in enumerate(parents)}
         network = fitted(self._data, graph, self._search.scoring)
-        reached = {
+        reached: dict[str, Callable[[], int]] = {
             "max_parents": lambda: max(map(len, parents)),
             "treewidth": lambda: network.width,
         }

@@ -37,7 +37,10 @@ inline std::optional<Caches> complete_caches(const Problem& problem, const Budge
 /// The optimum without regard to treewidth; nothing if the budget ends first.
 inline std::optional<Graph> solve_exactly(const Problem& problem, const Budget& budget) {
   std::optional<Caches> found;
-  if (problem.given == nullptr && !(found = complete_caches(problem, budget))) return std::nullopt;
+  if (problem.given == nullptr) {
+    found = complete_caches(problem, budget);
+    if (!found) return std::nullopt;
+  }
   const Caches& caches = found ? *found : *problem.given;
   check_exact_fits(caches, problem.memory);
   budget.monitor().enter("exact search");

@@ -68,6 +68,7 @@ inline Result search(Problem& problem, const Options& options, const Allowance& 
                earlier->elimination_order, whose_arcs);
   }
 
+  allowance.whole.monitor().start_pacing();
   const Ending ending = with_team(problem.threads, [&] { return method.run(run); });
 
   Result result;

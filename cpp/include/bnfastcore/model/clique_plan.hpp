@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "bnfastcore/model/relevance.hpp"
@@ -44,7 +45,7 @@ class CliquePlan {
       std::vector<int> order =
           best_order(scopes_, states_, Prefer::kSmallTables, indices(variables_.size()));
       for (int& clique : order) clique = variables_[clique];
-      variables_ = order;
+      variables_ = std::move(order);
       build(model, question);
     }
     question_ = question;

@@ -122,22 +122,23 @@ class alignas(kCacheLine) Grower {
       owed_to_full_passes_ -= static_cast<double>(spent);
       work_ += spent;
     }
+    const double daring = std::min(1.0, ++steps_ / kStepsToDare);
     double draw = random_.unit();
     const auto drawn = [&](double share) { return (draw -= share) < 0; };
     if (drawn(kAdoptChild)) {
-      if (!children.empty()) return adopt_child(worker, standing, random_.pick(children));
+      if (!children.empty()) return adopt_child(worker, standing, random_.pick(children), daring);
     } else if (drawn(kReleaseParent)) {
       if (!parents.empty()) return release_parent(worker, standing, random_.pick(parents));
-    } else if (drawn(kDropParent)) {
+    } else if (drawn(daring * kDropParent)) {
       if (!parents.empty()) {
         const int dropped = random_.pick(parents);
         return grow(worker, parents.without(dropped), here, dropped);
       }
-    } else if (drawn(kRegrowFromSingle)) {
+    } else if (drawn(daring * kRegrowFromSingle)) {
       if (const int parent = draw_single(random_); parent >= 0) {
         return grow(worker, problem_->base[child_].parents.with(parent), here, -1);
       }
-    } else if (drawn(kAddAnyParent)) {
+    } else if (drawn(daring * kAddAnyParent)) {
       // A parent that is worth nothing alone may be half of a pair that is.
       if (!parents.full()) {
         return grow(worker, parents.with(random_.below(problem_->variables())), here, -1);
@@ -176,6 +177,8 @@ class alignas(kCacheLine) Grower {
   /// The chances that a step goes on to a pass, and that it first drops a parent.
   static constexpr double kRegrowAfterAdopting = 0.3;
   static constexpr double kDropFirst = 0.3;
+  /// Steps that reach further are phased in over this many: a short run gains more from cheap ones.
+  static constexpr double kStepsToDare = 200;
 
   /// The variables before a position in an ordering.
   struct Reach {
@@ -223,7 +226,7 @@ class alignas(kCacheLine) Grower {
   }
 
   /// The sets that this variable would need if the arc to `child` were turned round.
-  void adopt_child(int worker, const Standing& standing, int child) {
+  void adopt_child(int worker, const Standing& standing, int child, double daring) {
     const ParentSet& parents = standing.families[child_].parents;
     if (parents.size() + 2 > kMaxParents) return;
     const ParentSet reversed = parents.with(child);
@@ -232,7 +235,7 @@ class alignas(kCacheLine) Grower {
     offer(worker, reversed.with_all(spouses));
     for (const int spouse : spouses) offer(worker, reversed.with(spouse));
     for (const int parent : parents) offer(worker, reversed.without(parent));
-    if (random_.chance(kRegrowAfterAdopting)) {
+    if (random_.chance(daring * kRegrowAfterAdopting)) {
       const ParentSet from =
           random_.chance(0.5) ? problem_->base[child_].parents.with(child) : reversed;
       grow(worker, from, {standing, standing.position[child]}, -1);
@@ -267,6 +270,7 @@ class alignas(kCacheLine) Grower {
   Random random_;
   std::vector<Extension> singles_, pulling_;
   Among among_ = Among::kAll;
+  double steps_ = 0;
   double owed_to_full_passes_ = 0;
   Work work_ = 0;
 };

@@ -125,7 +125,10 @@ class OrderingAnnealer {
   /// Longer epochs mean fewer barriers, and caches that lag further behind the chains.
   static constexpr double kLongestEpoch = 2e6;
   static constexpr double kFewestEpochs = 100;
+  /// Growth's share of an epoch. It is larger until the caches have had some visits each.
   static constexpr double kGrowthShare = 0.6;
+  static constexpr double kFirstGrowthShare = 0.85;
+  static constexpr double kVisitsToFill = 20;
   static constexpr double kLookaheadShare = 0.2;
   /// With fewer variables, a pass over all of them is worth its price.
   static constexpr int kShortlistsFrom = 1500;
@@ -188,10 +191,11 @@ class OrderingAnnealer {
     const double epoch_work = std::min(kLongestEpoch * problem_.threads,
                                        budget.work_left(problem_.threads) / kFewestEpochs);
     const Budget cooling = budget.share(1 - kPolishShare);
-    for (double used = 0; used < 1; used = cooling.used()) {
+    do {
+      const double used = cooling.used();
       epoch(used > kQuenchFrom ? kFrozen : hot * std::pow(kCold / hot, used / kQuenchFrom),
             epoch_work, budget, best);
-    }
+    } while (!cooling.exhausted());
     polish([&](int chain) -> const Graph& { return chains_[chain].standing().families; },
            budget.share(kWindowShare), best);
     if (budget.exhausted()) return;
@@ -218,9 +222,10 @@ class OrderingAnnealer {
 
   /// Grows the caches for part of the work, and sweeps for the rest.
   void epoch(double temperature, double work, const Budget& budget, Incumbent& best) {
-    const int sweeps =
-        static_cast<int>(std::clamp((1 - kGrowthShare) * work / sweep_work_, 1.0, 1000.0));
-    grow(sweeps * sweep_work_ * kGrowthShare / (1 - kGrowthShare), budget);
+    const double filled = std::min(1.0, visits_ / (kVisitsToFill * growing_.size()));
+    const double share = kFirstGrowthShare + filled * (kGrowthShare - kFirstGrowthShare);
+    const int sweeps = static_cast<int>(std::clamp((1 - share) * work / sweep_work_, 1.0, 1000.0));
+    grow(sweeps * sweep_work_ * share / (1 - share), budget);
     sweep(temperature, sweeps, budget, best);
   }
 
@@ -248,6 +253,7 @@ class OrderingAnnealer {
         std::min(visits / least_repeats, static_cast<double>(growing_.size())));
     const int repeats = static_cast<int>(std::min(visits / static_cast<double>(count), 100.0));
     std::vector<const Standing*> standings;
+    standings.reserve(chains_.size());
     for (const OrderingChain& chain : chains_) standings.push_back(&chain.standing());
     const double before = budget.monitor().work();
     parallel_for(count, problem_.threads, [&](int offset, int worker) {
@@ -263,6 +269,7 @@ class OrderingAnnealer {
       index_.note(child);
       budget.spend(grower.take_work(worker) + grower.cache().size() + 200);
     });
+    visits_ += static_cast<double>(count * repeats);
     next_to_grow_ = (next_to_grow_ + count) % growing_.size();
     const double spent = budget.monitor().work() - before;
     growth_owed_ = std::min(growth_owed_ - spent, work);
@@ -278,6 +285,7 @@ class OrderingAnnealer {
   std::size_t next_to_grow_ = 0;
   bool shortlists_ = problem_.scorers != nullptr && problem_.scorers->index().built() &&
                      problem_.scorers->index().one_hot().lanes() >= kShortlistsFrom;
+  double visits_ = 0;
   double mean_gain_ = 0;
   /// Running estimates of work, by which epochs are sized.
   double sweep_work_ = 1;

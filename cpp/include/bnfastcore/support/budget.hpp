@@ -43,6 +43,22 @@ class Monitor {
   void show(double best_score) { best_score_ = best_score; }
   bool cancelled() const { return cancelled_; }
 
+  /// Starts measuring `pace`. What came before, such as building tables, counts no work.
+  void start_pacing() {
+    paced_since_ = seconds();
+    unpaced_work_ = work();
+  }
+
+  /// The work that these threads do in a second. It starts as a guess, which measurement soon
+  /// outweighs: processors differ several times over.
+  double pace(int threads) const {
+    constexpr double kGuess = 1e9;
+    constexpr double kSecondsOfGuess = 1e-3;
+    if (!paced_since_) return kGuess * threads;
+    return (kGuess * threads * kSecondsOfGuess + work() - unpaced_work_) /
+           (kSecondsOfGuess + seconds() - *paced_since_);
+  }
+
   /// Calls the callback if it is due. Any thread may poll.
   void poll(double now) {
     if (!callback_ || now < next_call_ || cancelled_) return;
@@ -57,6 +73,8 @@ class Monitor {
   static constexpr double kSecondsBetweenCalls = 0.05;
 
   Clock::time_point start_ = Clock::now();
+  std::optional<double> paced_since_;
+  double unpaced_work_ = 0;
   ProgressCallback callback_;
   std::mutex calling_;
   std::atomic<Work> work_{0};
@@ -119,13 +137,11 @@ class Budget {
 
   /// The work that these threads can still do; an estimate where there is a deadline.
   double work_left(int threads) const {
-    const double by_clock = (deadline_ - monitor_->seconds()) * kWorkPerSecond * threads;
+    const double by_clock = (deadline_ - monitor_->seconds()) * monitor_->pace(threads);
     return std::max(0.0, std::min(by_clock, work_limit_ - monitor_->work()));
   }
 
  private:
-  static constexpr double kWorkPerSecond = 1e9;
-
   Monitor* monitor_;
   double opened_at_;
   double deadline_;

@@ -132,7 +132,8 @@ class BoundedAnnealer {
     const Decomposed start = decomposed_best();
     for (BoundedChain& chain : chains_) chain.go_to(start);
 
-    for (double used = 0; used < 1; used = budget.used()) {
+    do {
+      const double used = budget.used();
       const double temperature =
           used > kQuenchFrom ? cold * std::pow(kQuenchTo, (used - kQuenchFrom) / (1 - kQuenchFrom))
                              : hot * std::pow(cold / hot, used / kQuenchFrom);
@@ -148,7 +149,7 @@ class BoundedAnnealer {
       for (BoundedChain& chain : chains_) {
         if (&chain != &*leader) chain.go_to(leader->state());
       }
-    }
+    } while (!budget.exhausted());
   }
 
   Problem warming_;

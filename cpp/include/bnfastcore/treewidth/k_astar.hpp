@@ -74,7 +74,7 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
     budget.spend(work);
   }
   network.complete_greedily(order, random);
-  if (total_score(network.graph()) < to_beat) network = greedy;
+  if (total_score(network.graph()) < to_beat) network = std::move(greedy);
   return had_room;
 }
 
