@@ -29,7 +29,7 @@ def build(source, folder, *definitions):
 
 
 def test_the_engine(tmp_path):
-    build(ROOT, tmp_path, "BNFASTCORE_TESTS=ON", "CMAKE_CXX_FLAGS=-O1")
+    build(ROOT, tmp_path, "BNFASTCORE_TESTS=ON", "CMAKE_UNITY_BUILD=ON", "CMAKE_CXX_FLAGS=-O1")
     assert ", 0 failed" in run(tmp_path / "tests" / "cpp" / "engine_tests")
 
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "bnfastcore/parents/problem.hpp"
@@ -15,6 +16,7 @@ inline double default_work(const Problem& problem) {
   constexpr double kPerVariable = 1.5e6;  // about two thousand moves
   constexpr double kPassesPerVariable = 60;
   constexpr double kSmallProblem = 40;  // variables; fewer need proportionally more restarts
+  constexpr double kWideProblem = 700;  // past this the wait grows only as the square root
   double pass = 0;
   if (problem.scorers != nullptr) {
     // On very wide tables most passes are over shortlists, whose cost follows the rows alone.
@@ -22,14 +24,18 @@ inline double default_work(const Problem& problem) {
     pass = std::min(problem.scorers->pass_work(), 12 * rows + 2e4);
   }
   const double variables = problem.variables();
-  return problem.threads * (variables + std::min(variables, kSmallProblem)) *
-         (kPerVariable + kPassesPerVariable * pass);
+  const double size =
+      std::min(variables + std::min(variables, kSmallProblem), std::sqrt(kWideProblem * variables));
+  return problem.threads * size * (kPerVariable + kPassesPerVariable * pass);
 }
 
 /// For annealing a tree decomposition, after the search over orderings.
 inline double default_bounded_work(const Problem& problem) {
   constexpr double kPerVariable = 8e6;  // some tens of thousands of moves
-  return problem.threads * problem.variables() * kPerVariable + default_work(problem) / 2;
+  constexpr double kLongestWait = 7e9;  // unless the search over orderings takes longer
+  const double unbounded = default_work(problem);
+  return std::min(problem.threads * problem.variables() * kPerVariable + unbounded / 2,
+                  std::max(problem.threads * kLongestWait, unbounded));
 }
 
 /// A time limit, or else a multiple of the default work.
