@@ -35,8 +35,9 @@ def long(seconds: float) -> None:
     print(f"{drawn.gain_kept(net.parents):.3%} of the true graph's gain, {took:.1f} s")
     for rows in (10_000, 100_000, 1_000_000):
         data = tables.encoded({name: codes[:rows] for name, codes in drawn.columns.items()})
-        took = timed(bn.parent_sets, data, max_parents=2, exhaustive=True)[1]
-        print(f"{rows:,} rows: every set of up to two parents in {took:.2f} s")
+        singles = min(timed(bn.parent_sets, data, max_parents=1)[1] for _ in range(3))
+        search = timed(bn.learn, data, effort=0.1)[1]
+        print(f"{rows:,} rows: every single parent in {singles:.3f} s; effort=0.1 in {search:.2f} s")
 
 
 def reading(_seconds: float) -> None:

@@ -119,12 +119,10 @@ class Network:
         asked = range(len(variables)) if names is None else dict.fromkeys(variables.indices(names))
         with engine_errors(variables.names):
             posteriors = tree.marginals(list(asked), variables.evidence(evidence))
-        return {
-            variable.name: dict(zip(variable.labels, posterior, strict=True))
-            for variable, posterior in zip(
-                map(variables.__getitem__, asked), posteriors, strict=True
-            )
-        }
+        # On a wide network, a loop in Python here would take longer than the inference.
+        chosen = list(variables if names is None else map(variables.__getitem__, asked))
+        tables = map(dict, map(zip, [it.labels for it in chosen], posteriors))
+        return dict(zip([it.name for it in chosen], tables, strict=True))
 
     def joint(
         self, names: Iterable[Name], evidence: Evidence | None = None

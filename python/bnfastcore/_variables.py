@@ -172,7 +172,7 @@ class Variables:
         pairs = []
         for name, value in _checks.mapping(evidence, "evidence").items():
             variable = self[index := self.index(name)]
-            is_label = isinstance(value, str) and value in variable.labels
+            is_label = isinstance(value, str | int) and value in variable.labels
             if is_label or not variable.means_missing(value):
                 pairs.append((index, variable.code(value)))
             elif variable.labels[-1] is None:

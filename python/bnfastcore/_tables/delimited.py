@@ -114,8 +114,9 @@ def _read_columns(
     source: TextSource, layout: Layout, sep: str, found: header.Header, longest_line: int
 ) -> list[Any]:
     fields = [str(place) for place in range(found.width)]
-    # A block holds some thousand rows, or a wide table would come in a million small pieces.
-    block_size = min(max(1 << 22, 2000 * longest_line), 1 << 26)
+    # Blocks that fit in the cache are read in half the time. But one holds some thousand rows, or
+    # a wide table would come in a million small pieces.
+    block_size = min(max(1 << 19, 2000 * longest_line), 1 << 26)
     try:
         with source.open() as stream:
             table = pyarrow.csv.read_csv(
@@ -134,9 +135,13 @@ def _read_columns(
                     ),
                 ),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string()))
+                    column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string())),
+                    check_utf8=False,  # checking the distinct values alone is far quicker
                 ),
             )
+        chunks = [chunk.dictionary for column in table.columns for chunk in column.chunks]
+        values = pa.chunked_array(chunks, pa.string())
+        values.validate(full=True)
     except (pa.ArrowInvalid, UnicodeError) as error:
         # pyarrow's threads do not know their line numbers, so look for the fault again.
         with _lines(source, layout) as lines:
@@ -151,8 +156,6 @@ def _read_columns(
                         f"but the table has {found.width} columns"
                     ) from None
         raise InputError(f"cannot read {source.name}: {error}") from None
-    chunks = [chunk.dictionary for column in table.columns for chunk in column.chunks]
-    values = pa.chunked_array(chunks, pa.string())
     if several_lines := values.filter(pc.match_substring_regex(values, r"[\r\n]")).to_pylist():
         _refuse_open_quote(source, layout, sep)
         _notice_swallowed_rows(several_lines, sep, found.width, source.name)
