@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -63,9 +62,9 @@ class SlicedCache {
   std::vector<std::size_t> ends_;
 };
 
-/// One thread's ancestor matrix. Only variables that have yet to choose need their descendants, so
-/// rows are kept in queue order and the live ones are always a tail. The matrix is stored a word
-/// of all rows at a time, which makes finding the ancestors of a variable a scan of adjacent words.
+/// One thread's matrices of who reaches whom; each variable counts as reaching itself. Only those
+/// that have yet to choose need their descendants. Ancestors are therefore kept by their turn in
+/// the queue, where the ones that still matter are always a tail.
 class alignas(kCacheLine) Asobs {
  public:
   Asobs(const Caches& caches, const std::vector<SlicedCache>& sliced)
@@ -73,34 +72,31 @@ class alignas(kCacheLine) Asobs {
         sliced_(&sliced),
         variables_(caches.size()),
         words_(words_for(variables_)),
-        reaches_(words_ * variables_),
-        descendants_(words_),
-        hits_(variables_),
-        ancestors_(variables_) {}
+        descendants_(variables_ * words_),
+        ancestors_(variables_ * words_),
+        joined_(words_) {}
 
   static double bytes(int variables) {
-    return static_cast<double>(words_for(variables)) * variables * sizeof(Word);
+    return 2 * static_cast<double>(words_for(variables)) * variables * sizeof(Word);
   }
 
   /// Writes the rank of each variable's chosen set, and returns the total score. The last set of
   /// each cache is its base set; base sets must not form a cycle.
   double evaluate(const std::vector<int>& ordering, std::vector<int>& ranks) {
-    std::fill(reaches_.begin(), reaches_.end(), 0);
-    for (std::size_t row = 0; row < variables_; ++row) {
-      reaches_[ordering[row] / kWordBits * variables_ + row] = bit(ordering[row]);
+    std::fill(descendants_.begin(), descendants_.end(), 0);
+    std::fill(ancestors_.begin(), ancestors_.end(), 0);
+    for (std::size_t turn = 0; turn < variables_; ++turn) {
+      descendants(turn)[ordering[turn] / kWordBits] = bit(ordering[turn]);
+      ancestors(ordering[turn])[turn / kWordBits] = bit(turn);
     }
-    for (std::size_t row = 0; row < variables_; ++row) {
-      const ParentSet& required = (*caches_)[ordering[row]].back().parents;
-      if (required.empty()) continue;
-      read_row(row);
-      link(required, 0);
+    for (std::size_t turn = 0; turn < variables_; ++turn) {
+      link((*caches_)[ordering[turn]].back().parents, ordering[turn], turn, 0);
     }
     ranks.resize(variables_);
-    for (std::size_t row = 0; row < variables_; ++row) {
-      const int child = ordering[row];
-      read_row(row);
-      ranks[child] = (*sliced_)[child].first_avoiding(descendants_.data(), work_);
-      link((*caches_)[child][ranks[child]].parents, row + 1);
+    for (std::size_t turn = 0; turn < variables_; ++turn) {
+      const int child = ordering[turn];
+      ranks[child] = (*sliced_)[child].first_avoiding(descendants(turn), work_);
+      link((*caches_)[child][ranks[child]].parents, child, turn, turn);
     }
     double score = 0;  // summed by variable, so that equal graphs get equal sums
     for (std::size_t child = 0; child < variables_; ++child)
@@ -112,44 +108,54 @@ class alignas(kCacheLine) Asobs {
   Work take_work() { return std::exchange(work_, 0); }
 
  private:
-  void read_row(std::size_t row) {
-    for (std::size_t word = 0; word < words_; ++word)
-      descendants_[word] = reaches_[word * variables_ + row];
+  Word* descendants(std::size_t turn) { return &descendants_[turn * words_]; }
+  Word* ancestors(std::size_t variable) { return &ancestors_[variable * words_]; }
+
+  static void unite(Word* into, const Word* from, std::size_t begin, std::size_t end) {
+    for (std::size_t word = begin; word < end; ++word) into[word] |= from[word];
   }
 
-  /// Gives `descendants_` to every row from `first` on that reaches one of the parents.
-  void link(const ParentSet& parents, std::size_t first) {
+  /// Adds arcs into `child`, whose turn is `turn`. Turns before `first_live` are left stale.
+  void link(const ParentSet& parents, int child, std::size_t turn, std::size_t first_live) {
     if (parents.empty()) return;
-    const std::size_t rows = variables_;
-    Word* const hits = hits_.data();
-    std::fill(hits + first, hits + rows, 0);
-    for (const int parent : parents) {
-      const Word* const column = &reaches_[parent / kWordBits * rows];
-      for (std::size_t row = first; row < rows; ++row) hits[row] |= column[row] & bit(parent);
+    const std::size_t words = words_;
+    const std::size_t first = first_live / kWordBits;
+    Word* const joined = joined_.data();  // the live ancestors that the child gains
+    std::fill(joined + first, joined + words, 0);
+    for (const int parent : parents) unite(joined, ancestors(parent), first, words);
+    joined[first] &= ~(bit(first_live) - 1);
+
+    const Word* const below = descendants(turn);
+    std::size_t rows = 0;
+    std::size_t begin = words;
+    std::size_t end = 0;
+    for (std::size_t word = first; word < words; ++word) {
+      joined[word] &= ~ancestors(child)[word];
+      if (joined[word] == 0) continue;
+      begin = std::min(begin, word);
+      end = word + 1;
+      for_each_bit(joined[word], [&](int place) {
+        unite(descendants(word * kWordBits + place), below, 0, words);
+        ++rows;
+      });
     }
-    std::uint32_t* const ancestors = ancestors_.data();
-    std::size_t count = 0;
-    for (std::size_t row = first; row < rows; ++row) {
-      ancestors[count] = static_cast<std::uint32_t>(row);
-      count += hits[row] != 0 ? 1 : 0;
+    if (rows == 0) return;
+    for (std::size_t word = 0; word < words; ++word) {
+      for_each_bit(below[word], [&](int place) {
+        unite(ancestors(word * kWordBits + place), joined, begin, end);
+        ++rows;
+      });
     }
-    work_ += (rows - first) * (2 + parents.size()) / 4;
-    for (std::size_t word = 0; word < words_; ++word) {
-      const Word added = descendants_[word];
-      if (added == 0) continue;
-      Word* const column = &reaches_[word * rows];
-      for (std::size_t index = 0; index < count; ++index) column[ancestors[index]] |= added;
-      work_ += count / 2;
-    }
+    work_ += rows * (3 + words / 4);
   }
 
   const Caches* caches_;
   const std::vector<SlicedCache>* sliced_;
   std::size_t variables_;
   std::size_t words_;
-  std::vector<Word> reaches_;  ///< [word][row]: the row's variable and its descendants.
-  std::vector<Word> descendants_, hits_;
-  std::vector<std::uint32_t> ancestors_;
+  std::vector<Word> descendants_;  ///< [turn], a bit for each variable.
+  std::vector<Word> ancestors_;    ///< [variable], a bit for each turn.
+  std::vector<Word> joined_;
   Work work_ = 0;
 };
 
