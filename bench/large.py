@@ -37,9 +37,7 @@ def long(seconds: float) -> None:
         data = tables.encoded({name: codes[:rows] for name, codes in drawn.columns.items()})
         singles = min(timed(bn.parent_sets, data, max_parents=1)[1] for _ in range(3))
         search = timed(bn.learn, data, effort=0.1)[1]
-        print(
-            f"{rows:,} rows: every single parent in {singles:.3f} s; effort=0.1 in {search:.2f} s"
-        )
+        print(f"{rows:,} rows: single parents in {singles:.3f} s; effort=0.1 in {search:.2f} s")
 
 
 def reading(_seconds: float) -> None:

@@ -51,7 +51,7 @@ def read_table(
         What means "no value", for all columns or by column, in place of NA, N/A, NaN and ?.
         The key None is for the columns not named. An empty cell is always missing.
     ignore_case
-        Merge labels that differ only in letter case.
+        Merge labels that differ only in letter case, Unicode form or a final period.
     bins
         How many bins a column of measurements gets; None keeps every number as a state.
         By column, it is a number of bins, the inner edges, or None; the key None is for the rest.

@@ -6,6 +6,7 @@ import bisect
 import difflib
 import math
 import numbers
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -38,6 +39,11 @@ def as_number(value: object) -> float | None:
     return None if math.isnan(number) else number
 
 
+def folded(text: str) -> str:
+    """Return text without what typing varies: case, the form of characters, and a final period."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
 def spelled(label: Label) -> str:
     """Return a label as files and pictures show it."""
     return "(missing)" if label is None else str(label)
@@ -67,7 +73,7 @@ class Variable:
         return codes | {label: code for code, label in enumerate(self.labels)}
 
     def _folded(self, text: str) -> str:
-        return text.strip().casefold() if self.ignore_case else text.strip()
+        return folded(text.strip()) if self.ignore_case else text.strip()
 
     def find(self, value: object) -> int | None:
         """Return the state of a label, of its spelling, or of a raw number."""

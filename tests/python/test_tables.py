@@ -233,6 +233,14 @@ def test_what_may_be_a_mistake_gets_a_notice(text, message, write):
         bn.read_table(write(text))
 
 
+@pytest.mark.parametrize("stray", ["Caf\xe9", "caf\xe9.", "cafe\u0301", "\uff43af\xe9"])
+def test_another_spelling_of_a_label_is_noticed_and_can_be_merged(stray, write):
+    path = write(f"a\n{stray}\ncaf\xe9\ncaf\xe9\nbar\n")
+    with pytest.warns(bn.DataWarning, match="ignore_case=True"):
+        assert len(set(cells(path)["a"])) == 3
+    assert cells(path, ignore_case=True)["a"] == ["caf\xe9"] * 3 + ["bar"]
+
+
 def test_an_id_column_stays_isolated_or_is_left_out():
     rows = np.arange(70_000)
     with pytest.warns(bn.DataWarning, match="left out 'id'"):

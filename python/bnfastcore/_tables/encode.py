@@ -16,7 +16,7 @@ from bnfastcore._tables import binning
 from bnfastcore._tables.cells import Cells, interpret
 from bnfastcore._tables.options import Values
 from bnfastcore._tables.raw import Distinct, RawTable
-from bnfastcore._variables import Label, Name, Variable, spelled
+from bnfastcore._variables import Label, Name, Variable, folded, spelled
 
 # With fewer distinct values than this, a column is too small to call an ID.
 _FEWEST_IDS = 20
@@ -214,7 +214,7 @@ class ColumnEncoder:
     def _merge_cases(self, labels: list[str], values: list[str]) -> tuple[list[str], list[str]]:
         spellings = defaultdict(list)
         for label in labels:
-            spellings[label.casefold()].append(label)
+            spellings[folded(label)].append(label)
         if len(spellings) == len(labels):
             return labels, values
         if not self._options.ignore_case:
@@ -225,12 +225,10 @@ class ColumnEncoder:
             values, self._distinct.weights(self._counts)[self._present], strict=True
         ):
             uses[value] += weight
-        commonest = {
-            folded: max(group, key=uses.__getitem__) for folded, group in spellings.items()
-        }
+        commonest = {key: max(group, key=uses.__getitem__) for key, group in spellings.items()}
         kept = set(commonest.values())
         return [label for label in labels if label in kept], [
-            commonest[value.casefold()] for value in values
+            commonest[folded(value)] for value in values
         ]
 
 

@@ -14,8 +14,8 @@ MESSAGES = {
     "unnamed": "the column {columns} has no name and may be a row index; exclude= leaves it out",
     "many states": "each number in {columns} is a state, and there are many for so few rows; "
     "if these are measurements, name them in bins=",
-    "cases": "labels that differ only in letter case, such as {example}, are distinct states in "
-    "{columns}; ignore_case=True merges them",
+    "cases": "labels that differ only in letter case, Unicode form or a final period, such as "
+    "{example}, are distinct states in {columns}; ignore_case=True merges them",
     "own name": "{columns}: the column's name is also one of its values; is the header repeated, "
     "or missing (header=False)?",
 }
