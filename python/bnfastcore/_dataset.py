@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from bnfastcore import _checks, _core
-from bnfastcore._errors import counted, engine_errors, listed, warn
+from bnfastcore._errors import InputError, counted, engine_errors, listed, warn
 from bnfastcore._variables import Label, Name, Variable, Variables
 
 
@@ -45,6 +45,16 @@ class Dataset:
     def __repr__(self) -> str:
         shape = f"{counted(self.rows, 'row')} of {counted(len(self.variables), 'variable')}"
         return f"<Dataset: {shape}: {listed(self.variables, 5)}>"
+
+
+def without_gaps(data: Dataset, rule: str) -> Dataset:
+    """Apply ``missing=`` for what needs a complete table, and so cannot use EM."""
+    if _checks.choice(rule, "missing", ("error", "state", "drop")) == "error" and data.missing:
+        raise InputError(
+            f"values are missing in {listed(data.missing)}, but a score needs a complete table; "
+            "pass missing='state' or missing='drop'"
+        )
+    return with_missing_rule(data, rule)
 
 
 def with_missing_rule(data: Dataset, rule: str) -> Dataset:

@@ -59,6 +59,10 @@ class DataWarning(UserWarning):
     """Something about the data, or what was done to it, that you should know."""
 
 
+# Ends a notice that names options of `read_table`, which the caller may never have called.
+OF_READ_TABLE = " (see read_table)"
+
+
 def warn(message: str) -> None:
     """Issue a `DataWarning` at the first caller outside this package."""
     frame, level = sys._getframe(), 1
@@ -105,5 +109,5 @@ def require(module: str, purpose: str, extra: str | None = None) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         package = module.partition(".")[0]
-        remedy = f"install bnfastcore with the extra [{extra}]" if extra else f"install {package}"
+        remedy = f"pip install 'bnfastcore[{extra}]' adds it" if extra else f"install {package}"
         raise MissingPackageError(f"{purpose} needs {package}; {remedy}") from error

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bnfastcore import _checks, _core
-from bnfastcore._dataset import Dataset, with_missing_rule
-from bnfastcore._errors import engine_errors, listed, warn
+from bnfastcore._dataset import Dataset, with_missing_rule, without_gaps
+from bnfastcore._errors import OF_READ_TABLE, engine_errors, listed, warn
 from bnfastcore._graph import Graph
 from bnfastcore._network import Network
 from bnfastcore._options import proof_of
@@ -35,8 +35,7 @@ def score(
         "error", "state" or "drop". A score needs a table without gaps.
     """
     scoring = Scoring.checked(score, equivalent_sample_size)
-    rule = _checks.choice(missing, "missing", ("error", "state", "drop"))
-    table = with_missing_rule(as_dataset(data, parents), rule)
+    table = without_gaps(_table_for(parents, data), missing)
     graph = Graph(table._variables, table._variables.graph(parents, "parents"))
     return scoring.of_graph(table, graph.parents)
 
@@ -68,8 +67,20 @@ def fit(
     >>> fit("examples/lawn.csv", {"grass": ["rain", "sprinkler"]}).arcs
     [('rain', 'grass'), ('sprinkler', 'grass')]
     """
-    table = with_missing_rule(as_dataset(data, parents), missing)
+    table = with_missing_rule(_table_for(parents, data), missing)
     return fitted(table, parents, Scoring(), _checks.real(prior, "prior"), _checks.threads(threads))
+
+
+def _table_for(graph: object, data: object) -> Dataset:
+    table = as_dataset(data, graph)
+    if isinstance(graph, Network) and (
+        extra := [name for name in table.variables if graph._variables.find(name) is None]
+    ):
+        warn(
+            f"the network lacks the table's {listed(extra)}, taken as having no arcs; "
+            f"exclude= leaves such a column out{OF_READ_TABLE}"
+        )
+    return table
 
 
 def fitted(

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from bnfastcore import _core, _files, _workers
-from bnfastcore._dataset import with_missing_rule
+from bnfastcore._dataset import without_gaps
 from bnfastcore._errors import InputError, counted, engine_errors, warn
 from bnfastcore._options import Search
 from bnfastcore._progress import Progress, Show, showing
@@ -130,7 +130,7 @@ def parent_sets(
     >>> parent_sets("examples/lawn.csv", exhaustive=True).complete
     True
     """
-    table = with_missing_rule(as_dataset(data), missing)
+    table = without_gaps(as_dataset(data), missing)
     search = Search.checked(
         table._variables,
         score=score,

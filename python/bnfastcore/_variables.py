@@ -95,8 +95,10 @@ class Variable:
     def code(self, value: object) -> int:
         code = self.find(value)
         if code is None:
+            also = "" if self.edges is None else ", and takes numbers such as 1234.5"
             raise InputError(
-                f"{brief(self.name)} has no state {brief(value)}; it has {listed(self.labels)}"
+                f"{brief(self.name)} has no state {brief(value)}; "
+                f"it has {listed(self.labels)}{also}"
             )
         return code
 

@@ -98,3 +98,12 @@ def test_a_table_for_a_network_is_read_as_its_own_was():
     net = bn.learn(data, missing="drop")
     assert bn.score(table, net, missing="drop") == pytest.approx(net.score)
     assert bn.fit(net.sample(500), net).states == net.states
+
+
+@pytest.mark.filterwarnings("ignore:.*reads the originals back")
+def test_a_format_without_the_edges_of_bins_says_so(tmp_path):
+    net = bn.fit(bn.read_table({"height": HEIGHTS}, bins={"height": 3}), {})
+    with pytest.warns(bn.DataWarning, match="lacks the edges of the bins of 'height'"):
+        net.save(tmp_path / "net.bif")
+    with pytest.raises(bn.Error, match=r"only a \.json file keeps them"):
+        bn.load(tmp_path / "net.bif").log_likelihood({"height": HEIGHTS})

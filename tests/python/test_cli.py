@@ -128,7 +128,7 @@ def test_the_summary_of_a_large_network_fits_a_screen(run):
         ("learn lawn.csv --treewidth x", "invalid int"),
         ("learn lawn.csv --threads 0", "at least 1"),
         ("learn lawn.csv --skip-rows 1", "--no-header"),
-        ("learn penguins.csv --bins year=2007,2008", "expected a number"),
+        ("learn penguins.csv --bins year=2007,2008", "N or COLUMN=N"),
         ("learn lawn.csv --tree 2", "unrecognized"),
         ("query lawn.json snow", "no variable 'snow'"),
         ("query lawn.json -e rain", "NAME=VALUE"),
@@ -161,3 +161,10 @@ def test_ctrl_c_writes_the_best_network(tmp_path):
     net = bn.load(tmp_path / "net.json")
     assert (process.returncode, net.report.stop_reason) == (130, "interrupted")
     assert net.arcs
+
+
+def test_names_may_follow_the_evidence(run):
+    expected = run("query lawn.json rain sky -e shoes=muddy").out
+    assert run("query lawn.json -e shoes=muddy rain sky").out == expected
+    assert run("query lawn.json rain -e shoes=muddy sky").out == expected
+    assert "unrecognized" in run("query lawn.json rain --nothing", status=2).err

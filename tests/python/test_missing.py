@@ -43,7 +43,7 @@ def test_the_other_rules(gapped):
         lambda: bn.score(gapped, {}),
         lambda: bn.parent_sets(gapped),
     ):
-        with pytest.raises(bn.Error, match="column 'rain' is missing 100"):
+        with pytest.raises(bn.Error, match="'rain' is missing 100|missing in 'rain'"):
             refuse()
 
 

@@ -136,4 +136,4 @@ def test_importing_loads_no_extra_and_a_missing_one_is_named():
         bn.learn(LAWN).plot()
     """)
     assert done.stdout == "set()\n"
-    assert "extra [plot]" in done.stderr
+    assert "bnfastcore[plot]" in done.stderr

@@ -60,3 +60,16 @@ def test_a_bad_graph_is_named(parents, message):
 def test_an_arcs_gain_is_what_the_score_loses_without_it(lawn):
     gain = lawn.to_networkx().edges["rain", "grass"]["gain"]
     assert gain == pytest.approx(lawn.score - bn.score(LAWN, lawn.parents | {"grass": "sprinkler"}))
+
+
+@pytest.mark.parametrize("call", [bn.score, bn.fit])
+def test_a_column_that_the_network_lacks_is_noticed(call):
+    net = bn.learn(bn.read_table(LAWN, exclude=["umbrellas"]))
+    with pytest.warns(bn.DataWarning, match="lacks the table's 'umbrellas'.*read_table"):
+        call(LAWN, net)
+
+
+@pytest.mark.parametrize("call", [lambda table: bn.score(table, {}), bn.parent_sets])
+def test_gaps_in_a_table_to_score_name_only_the_rules_that_apply(call):
+    with pytest.raises(bn.Error, match=r"'a'.*pass missing='state' or missing='drop'$"):
+        call({"a": ["x", None, "y"], "b": ["x", "y", "y"]})

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from bnfastcore._cli import asking, learning
-from bnfastcore._errors import DataWarning, Error
+from bnfastcore._errors import OF_READ_TABLE, DataWarning, Error
 from bnfastcore._installation import __version__
 
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
@@ -35,7 +35,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         declare(command)
         command.set_defaults(run=run)
-    given = parser.parse_args(arguments)
+    given, rest = parser.parse_known_args(arguments)
+    # argparse gives a list of names only those that come before the first flag.
+    if hasattr(given, "names") and not any(word.startswith("-") for word in rest):
+        given.names = [*given.names, *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
 
     def tell(kind: str, message: object) -> None:
         print(f"bnfastcore: {kind}: {_in_flags(str(message), given)}", file=sys.stderr)
@@ -73,4 +78,4 @@ def _in_flags(message: str, given: argparse.Namespace) -> str:
         return switches.get(value, f"{name} {value}".rstrip())
 
     pattern = r"(?<!\w)'[^']*'|\b(?P<option>[a-z_]+)=(?P<value>'[^']*'|\w+)?"
-    return " ".join(re.sub(pattern, flag, message).splitlines())
+    return " ".join(re.sub(pattern, flag, message.removesuffix(OF_READ_TABLE)).splitlines())

@@ -126,7 +126,7 @@ def table(given: argparse.Namespace, network: Network | None = None) -> Dataset:
     if given.states:
         options["states"] = {name: _typed(split(text)) for name, text in map(pair, given.states)}
     bins: dict[str | None, object] = {
-        name: None if text.lower() == "none" else _number(text)
+        name: None if text.lower() == "none" else _number(text, "--bins takes N or COLUMN=N")
         for name, text in _by_column(given.bins)
     }
     for name, text in map(pair, given.edges or ()):
@@ -178,11 +178,11 @@ def _typed(labels: list[str]) -> list[Any]:
     return list(map(int, labels)) if are_whole else list(labels)
 
 
-def _number(text: str) -> float:
+def _number(text: str, expected: str = "expected a number") -> float:
     try:
         return float(text)
     except ValueError:
-        raise InputError(f"expected a number, not {brief(text)}") from None
+        raise InputError(f"{expected}, not {brief(text)}") from None
 
 
 def _separator(text: str) -> str:

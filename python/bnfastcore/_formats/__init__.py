@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bnfastcore import _files
-from bnfastcore._errors import Error, InputError
+from bnfastcore._errors import Error, InputError, listed, warn
 from bnfastcore._formats import arc_list, bif, dot, graphml, json_format, net, uai, xdsl, xmlbif
 from bnfastcore._network import Network
 
@@ -58,7 +58,14 @@ def check_path(path: Path, has_parameters: bool = True) -> None:
 
 def save(network: Network, path: Path) -> None:
     check_path(path, network._parameters.has_model)
-    _files.write(path, _FORMATS[_files.extension(path)].write(network))
+    kind = _FORMATS[_files.extension(path)]
+    _files.write(path, kind.write(network))
+    binned = [it.name for it in network._variables if it.edges is not None]
+    if binned and kind.needs_parameters:
+        warn(
+            f"{path} lacks the edges of the bins of {listed(binned)}, so it will take their "
+            "labels but no raw numbers; a .json file keeps them"
+        )
 
 
 def load(path: Path) -> Network:

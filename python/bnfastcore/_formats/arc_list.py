@@ -32,7 +32,10 @@ def read(text: str) -> Network:
     try:
         rows = (row for row in reader if any(row))
         if [name.strip().lower() for name in next(rows, [])[:2]] not in _HEADERS:
-            raise fault(max(1, reader.line_num), "a list of arcs has the columns parent and child")
+            raise fault(
+                max(1, reader.line_num),
+                "a network in a .csv is a list of arcs, with the columns parent and child",
+            )
         for row in rows:
             if len(row) < 2 or not row[1].strip():
                 raise fault(reader.line_num, "the child is missing")

@@ -123,6 +123,8 @@ class ColumnEncoder:
                 code = variable.find(cells.numbers[present[place]].item())
             # A frame may declare a category that no row has.
             if code is None and remedy and (self._distinct.indices == present[place]).any():
+                if is_number[place] and str(variable.labels[0]).startswith("<= "):
+                    remedy = "the edges of its bins are lost, and only a .json file keeps them"
                 raise InputError(
                     f"column {brief(self._name)} has the value {brief(value)}, "
                     "which is not among its states "

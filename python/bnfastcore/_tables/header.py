@@ -63,7 +63,7 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
         raise InputError(
             f"{source}, line {ragged.first_line}: {len(ragged.cells)} fields, "
             f"but line {first.first_line} has {width}; "
-            "if that line is not the header, pass skip_rows="
+            "if that line is not the header, pass skip_rows=; or is sep= wrong?"
         )
     names = (first.cells + [""] * width)[:width]
     whole_rows = [row.cells[:_COLUMNS_EXAMINED] for row in rows if len(row.cells) == width]

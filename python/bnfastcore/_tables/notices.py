@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bnfastcore._errors import InputError, brief, listed, warn
+from bnfastcore._errors import OF_READ_TABLE, InputError, brief, listed, warn
 from bnfastcore._tables.encode import Encoded
 
 MESSAGES = {
@@ -13,7 +13,7 @@ MESSAGES = {
     "exclude= does so without this notice",
     "unnamed": "the column {columns} has no name and may be a row index; exclude= leaves it out",
     "many states": "each number in {columns} is a state, and there are many for so few rows; "
-    "if these are measurements, name them in bins=",
+    "if these are measurements, give each a number of bins in bins=",
     "cases": "labels that differ only in letter case, Unicode form or a final period, such as "
     "{example}, are distinct states in {columns}; ignore_case=True merges them",
     "own name": "{columns}: the column's name is also one of its values; is the header repeated, "
@@ -25,23 +25,27 @@ def announce(columns: list[Encoded], sep: str | None) -> None:
     refuse_ambiguous_numbers(columns)
     # Where commas separate, "1,2" may as well be two answers to one question.
     if sep == "," and (names := [it.variable.name for it in columns if it.cells.mark == ","]):
-        warn(
+        _warn(
             f"read the commas in {listed(names)} as decimal marks; if they separate a list, "
             "pass decimal='.'"
         )
     if marked := [it for it in columns if it.cells.markers_found]:
         markers = sorted({marker for it in marked for marker in it.cells.markers_found})
         names = [it.variable.name for it in marked]
-        warn(f"read {listed(markers)} as missing in {listed(names)}; missing_values= changes that")
+        _warn(f"read {listed(markers)} as missing in {listed(names)}; missing_values= changes that")
     for kind, message in MESSAGES.items():
         if found := [it for it in columns if kind in it.remarks]:
             example = found[0].remarks[kind]
-            warn(
+            _warn(
                 message.format(
                     columns=listed((it.variable.name for it in found), 20),
                     example=listed(example) if isinstance(example, list) else "",
                 )
             )
+
+
+def _warn(message: str) -> None:
+    warn(message + OF_READ_TABLE)
 
 
 def refuse_ambiguous_numbers(columns: list[Encoded]) -> None:

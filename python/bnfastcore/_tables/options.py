@@ -80,7 +80,9 @@ class Values:
         if isinstance(self.bins, Mapping):
             self.bins = _by_spelling(self.bins)
         elif self.bins is not None:
-            self.bins = _checks.whole(self.bins, "bins", 2, _core.MAX_STATES - 1)
+            self.bins = _checks.whole(
+                self.bins, "bins, unless a mapping from columns,", 2, _core.MAX_STATES - 1
+            )
 
     def columns_named(self) -> list[str]:
         options = (self.states, self.missing_values, self.bins)
