@@ -43,7 +43,7 @@ def test_the_other_rules(gapped):
         lambda: bn.score(gapped, {}),
         lambda: bn.parent_sets(gapped),
     ):
-        with pytest.raises(bn.Error, match="'rain' is missing 100|missing in 'rain'"):
+        with pytest.raises(bn.Error, match=r"'rain' is missing 100|missing in 'rain'"):
             refuse()
 
 
