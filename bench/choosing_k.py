@@ -20,6 +20,8 @@ def main() -> None:
         kept = [100 * (bn.score(data, net) - empty) / (unbounded - empty) for net in nets]
         gains.plot(BOUNDS, kept, "o-", ms=3, label=name)
         sizes.plot(BOUNDS, [net.largest_table for net in nets], "o-", ms=3)
+    for axes in (gains, sizes):
+        axes.set_xticks(BOUNDS)
     gains.set(xlabel="treewidth bound k", ylabel="% of the unbounded gain in BIC")
     sizes.set(xlabel="treewidth bound k", ylabel="entries of the largest table", yscale="log")
     gains.legend(frameon=False)
