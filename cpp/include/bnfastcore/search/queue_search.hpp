@@ -42,7 +42,7 @@ class QueueSearch {
         batch_(batch_size(problem)) {
     parallel_for(caches.size(), problem.threads,
                  [&](int child, int /*worker*/) { sliced_[child] = SlicedCache(caches[child]); });
-    if (coin < 1) rpgw_.emplace(caches.size(), static_cast<std::size_t>(problem.memory / 64));
+    if (coin < 1) start_weights();
   }
 
   /// Evaluates one batch, and calls `improved(orderings so far)` for each improvement.
@@ -59,7 +59,12 @@ class QueueSearch {
       ++orderings_;
       if (best.beaten_by(trial.score) && best.offer(graph_of(caches_, trial.ranks)))
         improved(orderings_);
-      if (rpgw_) trial.place = rpgw_->place(trial.score);
+      if (!rpgw_) continue;
+      trial.place = rpgw_->place(trial.score);
+      if (trial.score > best_since_start_) {
+        best_since_start_ = trial.score;
+        improved_at_ = orderings_;
+      }
     }
     if (!rpgw_) return;
     const std::size_t ranks = caches_.size();
@@ -71,6 +76,7 @@ class QueueSearch {
         }
       }
     });
+    if (orderings_ - improved_at_ > kPatience * ranks) start_weights();
   }
 
   void run(const Budget& budget, Incumbent& best) {
@@ -83,6 +89,10 @@ class QueueSearch {
   std::uint64_t orderings() const { return orderings_; }
 
  private:
+  /// The weights settle on one ordering and never leave it. They start afresh after this many
+  /// orderings a variable without an improvement.
+  static constexpr std::uint64_t kPatience = 100;
+
   struct alignas(kCacheLine) Trial {
     std::vector<int> ordering, ranks;
     double score = 0;
@@ -94,6 +104,11 @@ class QueueSearch {
   static std::size_t batch_size(const Problem& problem) {
     return static_cast<std::size_t>(problem.threads) *
            std::clamp(4096 / problem.variables(), 8, 64);
+  }
+
+  void start_weights() {
+    rpgw_.emplace(caches_.size(), static_cast<std::size_t>(problem_.memory / 64));
+    best_since_start_ = -kInfinity;
   }
 
   Work evaluate(Trial& trial, std::uint64_t number, int worker) {
@@ -118,6 +133,8 @@ class QueueSearch {
   std::optional<Rpgw> rpgw_;
   std::vector<Trial> batch_;
   std::uint64_t orderings_ = 0;
+  std::uint64_t improved_at_ = 0;
+  double best_since_start_ = -kInfinity;
 };
 
 }  // namespace bnfastcore::detail
