@@ -352,6 +352,7 @@ def mutated(content, rng):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*lacks the edges")
 @pytest.mark.parametrize("extension", ["json", "csv", "jkl", *NAMED, "uai"])
 def test_a_damaged_file_ends_in_a_network_or_an_error_of_ours(extension, tmp_path, write):
     if extension in ("json", "jkl"):

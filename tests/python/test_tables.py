@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import bnfastcore as bn
@@ -112,6 +112,7 @@ def test_a_workbooks_sheets(tmp_path):
     st.lists(st.text('ab,;"\n é=', min_size=1).map("x{}x".format), min_size=6, max_size=6),
     st.sampled_from(",;\t"),
 )
+@example(["x;x"] * 3 + ["x,\n,x"] * 3, ";")
 def test_whatever_a_csv_writer_quotes_comes_back(tmp_path_factory, values, sep):
     text = io.StringIO()
     csv.writer(text, delimiter=sep).writerows(

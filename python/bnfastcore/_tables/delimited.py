@@ -88,18 +88,21 @@ def _records(lines: Iterable[str], sep: str, line: int, source: str) -> Iterator
 
 
 def _separator(head: list[str], source: str) -> str:
-    """Return the separator that splits the most lines alike; of equals, the comma comes last."""
+    """Return the separator that splits the largest share of rows alike; of equals, not a comma."""
 
-    def rating(sep: str) -> tuple[int, int]:
+    def rating(sep: str) -> tuple[float, bool, int, int]:
         if not any(sep in line for line in head):
-            return 0, 0
+            return 0, False, 0, 0
         widths = Counter(len(row.cells) for row in _records(head, sep, 0, source) if row.filled)
-        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+        rows, width = max(((rows, it) for it, rows in widths.items() if it > 1), default=(0, 0))
+        # A share, since the wrong separator can miss quotes, and so see more rows.
+        return rows / max(1, widths.total()), sep != ",", width, rows
 
     ratings = {sep: rating(sep) for sep in _SEPARATORS}
-    best = max(ratings, key=lambda sep: (ratings[sep][0], sep != ",", ratings[sep][1]))
+    best = max(ratings, key=ratings.__getitem__)
+    alike = ratings[best][-1]
     lines = [line for line in head if line.strip()]
-    if ratings[best][0] and (best in lines[0] or 2 * ratings[best][0] > len(lines)):
+    if alike and (best in lines[0] or 2 * alike > len(lines)):
         return best
     words = {len(line.split()) for line in lines}
     if len(lines) > 2 and len(words) == 1 and words != {1}:
