@@ -1,4 +1,4 @@
-"""Learn discrete Bayesian networks from tables, and ask them questions.
+"""Learn discrete Bayesian networks from tables, and query them.
 
 >>> import bnfastcore as bn
 >>> net = bn.learn("examples/lawn.csv")
@@ -6,19 +6,19 @@
 ['rain', 'sprinkler']
 """
 
-from bnfastcore._bootstrap import bootstrap
-from bnfastcore._compare import Comparison, compare
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import DataWarning, Error, Interrupted
-from bnfastcore._fit import fit, score
-from bnfastcore._installation import __version__, get_cmake_dir, get_include
-from bnfastcore._learn import learn
-from bnfastcore._network import Network, load
-from bnfastcore._parent_sets import ParentSets, parent_sets
-from bnfastcore._picture import Picture
-from bnfastcore._read_table import read_table
+from bnfastcore._base.errors import DataWarning, Error
+from bnfastcore._base.installation import __version__, get_cmake_dir, get_include
+from bnfastcore._learning.bootstrap import bootstrap
+from bnfastcore._learning.fit import fit, score
+from bnfastcore._learning.learn import Interrupted, learn
+from bnfastcore._learning.parent_sets import ParentSets, parent_sets
+from bnfastcore._learning.strengths import ArcStrengths
+from bnfastcore._model.comparison import Comparison
+from bnfastcore._network import Network, compare, load
+from bnfastcore._plots.picture import Picture
 from bnfastcore._report import Report
-from bnfastcore._strengths import ArcStrengths
+from bnfastcore._tables.dataset import Dataset
+from bnfastcore._tables.read import read_table
 
 __all__ = [
     "ArcStrengths",

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from bnfastcore._errors import require
-from bnfastcore._graph import Graph
-from bnfastcore._parameters import Parameters
-from bnfastcore._variables import spelled
+from bnfastcore._base.errors import require
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.graph import Graph
+from bnfastcore._schema import spelled
 
 
-def to_networkx(parameters: Parameters) -> Any:
-    graph, gains = parameters.graph, parameters.get_gains()
+def to_networkx(net: BayesNet) -> Any:
+    graph, gains = net.graph, net.get_gains()
     names = graph.variables.names
     result = require("networkx", "to_networkx", "networkx").DiGraph()
     result.add_nodes_from((it.name, {"states": it.labels}) for it in graph.variables)
@@ -36,9 +36,9 @@ def tree_decomposition(graph: Graph) -> Any:
     return tree
 
 
-def to_pgmpy(parameters: Parameters) -> Any:
-    graph, variables = parameters.graph, parameters.graph.variables
-    model = parameters.get_model()
+def to_pgmpy(net: BayesNet) -> Any:
+    graph, variables = net.graph, net.graph.variables
+    model = net.get_model()
     result = require("pgmpy.models", "to_pgmpy").DiscreteBayesianNetwork()
     factors = require("pgmpy.factors.discrete", "to_pgmpy")
     result.add_nodes_from(variables.names)
@@ -58,8 +58,8 @@ def to_pgmpy(parameters: Parameters) -> Any:
     return result
 
 
-def to_pyagrum(parameters: Parameters) -> Any:
-    graph, model = parameters.graph, parameters.get_model()
+def to_pyagrum(net: BayesNet) -> Any:
+    graph, model = net.graph, net.get_model()
     agrum = require("pyagrum", "to_pyagrum")
     result = agrum.BayesNet()
     nodes = [
@@ -67,7 +67,7 @@ def to_pyagrum(parameters: Parameters) -> Any:
         for it in graph.variables
     ]
     for child, parents in enumerate(graph.parents):
-        # In pyAgrum's tables the parent that was added first varies fastest.
+        # In pyAgrum's CPTs the parent that was added first varies fastest.
         for parent in reversed(parents):
             result.addArc(nodes[parent], nodes[child])
         result.cpt(nodes[child]).fillWith(model.table(child).tolist())

@@ -1,41 +1,45 @@
-"""A Bayesian network, and the questions that it answers."""
+"""`Network`, the public face of a network's value, its queries, formats and plots."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnfastcore import _checks, _files, _interop
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import InputError, counted, engine_errors
-from bnfastcore._parameters import Parameters
-from bnfastcore._picture import Picture, saved
+from bnfastcore import _interop
+from bnfastcore._base import checks, files
+from bnfastcore._base.errors import (
+    InputError,
+    InputTypeError,
+    brief,
+    counted,
+    listed,
+)
+from bnfastcore._model import queries
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.comparison import Comparison, difference
+from bnfastcore._model.graph import Graph
+from bnfastcore._model.queries import Evidence
+from bnfastcore._plots.picture import Picture, saved
 from bnfastcore._report import Report
-from bnfastcore._variables import Label, Name
-
-Evidence = Mapping[Any, Label]
+from bnfastcore._schema import HasSchema, Label, Name
 
 
-class Network:
+class Network(HasSchema):
     """A discrete Bayesian network, made by `learn`, `fit` or `load`. It does not change."""
 
-    def __init__(
-        self, parameters: Parameters, score: float | None = None, report: Report | None = None
-    ) -> None:
-        self._parameters = parameters
-        self._graph = parameters.graph
-        self._variables = parameters.graph.variables
-        self._score = score
-        self._report = report
+    def __init__(self, net: BayesNet) -> None:
+        super().__init__(net.variables)
+        self._net = net
+        self._graph = net.graph
+        self._report = Report(**vars(net.report)) if net.report else None
 
     @property
     def score(self) -> float | None:
         """In natural logs; higher is better. None where no data is known, as for a BIF file."""
-        return self._score
+        return self._net.score
 
     @property
     def report(self) -> Report | None:
@@ -45,16 +49,6 @@ class Network:
     # Structure
 
     @property
-    def variables(self) -> tuple[Name, ...]:
-        """The names, in column order."""
-        return self._variables.names
-
-    @property
-    def states(self) -> dict[Name, tuple[Label, ...]]:
-        """Each variable's labels."""
-        return self._variables.labels()
-
-    @property
     def parents(self) -> dict[Name, tuple[Name, ...]]:
         """Each variable's parents."""
         return dict(zip(self.variables, map(self._named, self._graph.parents), strict=True))
@@ -62,8 +56,7 @@ class Network:
     @property
     def arcs(self) -> list[tuple[Name, Name]]:
         """Pairs of a parent and its child."""
-        names = self.variables
-        return [(names[parent], names[child]) for parent, child in self._graph.arcs]
+        return self._graph.named_arcs
 
     @property
     def elimination_order(self) -> tuple[Name, ...]:
@@ -93,13 +86,7 @@ class Network:
 
     def cpt(self, name: Name) -> dict[tuple[Label, ...], dict[Label, float]]:
         """Return ``{parents' labels: {label: probability}}``. A root has the one key ``()``."""
-        child = self._variables.index(name)
-        labels = self._variables[child].labels
-        rows = self._parameters.get_model().table(child).reshape(-1, len(labels)).tolist()
-        return {
-            given: dict(zip(labels, row, strict=True))
-            for given, row in zip(self._combinations(self._graph.parents[child]), rows, strict=True)
-        }
+        return queries.cpt(self._net, name)
 
     def query(
         self, names: Name | Iterable[Name] | None = None, evidence: Evidence | None = None
@@ -115,30 +102,17 @@ class Network:
         >>> net.query("rain", evidence={"grass": "dry"})["rain"]["yes"] < 0.1
         True
         """
-        variables, tree = self._variables, self._parameters.get_tree()
-        asked = range(len(variables)) if names is None else dict.fromkeys(variables.indices(names))
-        with engine_errors(variables.names):
-            posteriors = tree.marginals(list(asked), variables.evidence(evidence))
-        # On a wide network, a loop in Python here would take longer than the inference.
-        chosen = list(variables if names is None else map(variables.__getitem__, asked))
-        tables = map(dict, map(zip, [it.labels for it in chosen], posteriors))
-        return dict(zip([it.name for it in chosen], tables, strict=True))
+        return queries.marginals(self._net, names, evidence)
 
     def joint(
         self, names: Iterable[Name], evidence: Evidence | None = None
     ) -> dict[tuple[Label, ...], float]:
         """Return ``{labels, in the order of names: posterior probability}``."""
-        asked, tree = self._variables.indices(names), self._parameters.get_tree()
-        with engine_errors(self.variables):
-            table = tree.joint(asked, self._variables.evidence(evidence))
-        return dict(zip(self._combinations(asked), table, strict=True))
+        return queries.joint(self._net, names, evidence)
 
     def most_probable(self, evidence: Evidence | None = None) -> dict[Name, Label]:
         """Return the most probable assignment of all variables that agrees with the evidence."""
-        tree = self._parameters.get_tree()
-        with engine_errors(self.variables):
-            codes = tree.most_probable(self._variables.evidence(evidence))
-        return {it.name: it.labels[code] for it, code in zip(self._variables, codes, strict=True)}
+        return queries.most_probable(self._net, evidence)
 
     # Tables. Columns are matched by name, and any cell may be missing. With unseen="missing", a
     # value that is no known state counts as missing. Importing pyarrow waits until it is needed.
@@ -147,74 +121,61 @@ class Network:
         self, data: object, target: Name, *, unseen: str = "error", threads: int | None = None
     ) -> Any:
         """Return the target's most probable label in each row, as a column of the table's kind."""
-        from bnfastcore._tables import output
+        from bnfastcore._model import row_queries
 
-        variable = self._variables[self._variables.index(target)]
-        codes = self._posteriors(data, target, unseen, threads).argmax(axis=1)
-        return output.column_like(data, variable.name, output.labelled(variable, codes))
+        return row_queries.predict(self._net, data, target, unseen, threads)
 
     def predict_proba(
         self, data: object, target: Name, *, unseen: str = "error", threads: int | None = None
     ) -> Any:
         """Return the target's posterior in each row, as a table with a column for each label."""
-        from bnfastcore._tables import output
+        from bnfastcore._model import row_queries
 
-        labels = self._variables[self._variables.index(target)].labels
-        return output.numbers_like(data, labels, self._posteriors(data, target, unseen, threads))
+        return row_queries.predict_proba(self._net, data, target, unseen, threads)
 
     def impute(self, data: object, *, unseen: str = "error", threads: int | None = None) -> Any:
-        """Return the table with each row's gaps filled by their jointly most probable values."""
-        from bnfastcore._tables.rows import Rows
+        """Return the table with each row's missing values set to the jointly most probable."""
+        from bnfastcore._model import row_queries
 
-        tree = self._parameters.get_tree()
-        rows = Rows(data, self._variables, unseen)
-        with engine_errors(self.variables):
-            return rows.filled(tree.impute(rows.codes, _checks.threads(threads)))
+        return row_queries.impute(self._net, data, unseen, threads)
 
     def log_likelihood(
         self, data: object, *, unseen: str = "error", threads: int | None = None
     ) -> NDArray[np.float64]:
         """Return the natural log of the probability of the values that each row has."""
-        from bnfastcore._tables.rows import Rows
+        from bnfastcore._model import row_queries
 
-        tree = self._parameters.get_tree()
-        rows = Rows(data, self._variables, unseen)
-        with engine_errors(self.variables):
-            return tree.log_likelihood(rows.codes, _checks.threads(threads))
+        return row_queries.log_likelihood(self._net, data, unseen, threads)
 
     def sample(self, rows: int, *, seed: int = 0) -> Any:
         """Draw rows, and return them as an Arrow table of labels."""
-        from bnfastcore._tables import output
+        from bnfastcore._model import row_queries
 
-        model = self._parameters.get_model()
-        with engine_errors(self.variables):
-            codes = model.sample(_checks.whole(rows, "rows", 1, 2**62), _checks.seed(seed))
-        table = output.raw_table(Dataset(self._variables, codes))
-        return output.table_of_kind("arrow", table.names, table.columns)
+        return row_queries.sample(self._net, rows, seed)
 
     # Files, other libraries and pictures
 
-    def save(self, path: _files.PathLike) -> None:
+    def save(self, path: files.PathLike) -> None:
         """Write the format that the extension names. Only .json keeps everything."""
         from bnfastcore import _formats
 
-        _formats.save(self, _files.as_path(path))
+        _formats.save(self._net, files.as_path(path))
 
     def to_networkx(self) -> Any:
         """Return a DiGraph, with each node's ``states`` and, where known, each arc's ``gain``."""
-        return _interop.to_networkx(self._parameters)
+        return _interop.to_networkx(self._net)
 
     def to_pgmpy(self) -> Any:
-        """Return a pgmpy DiscreteBayesianNetwork with the same tables."""
-        return _interop.to_pgmpy(self._parameters)
+        """Return a pgmpy DiscreteBayesianNetwork with the same CPTs."""
+        return _interop.to_pgmpy(self._net)
 
     def to_pyagrum(self) -> Any:
-        """Return a pyAgrum BayesNet with the same tables. Names and labels become text."""
-        return _interop.to_pyagrum(self._parameters)
+        """Return a pyAgrum BayesNet with the same CPTs. Names and labels become text."""
+        return _interop.to_pyagrum(self._net)
 
     def plot(
         self,
-        path: _files.PathLike | None = None,
+        path: files.PathLike | None = None,
         *,
         around: Name | Iterable[Name] | None = None,
         depth: int = 1,
@@ -234,7 +195,9 @@ class Network:
         if around is None and depth != 1:
             raise InputError("depth= needs around=")
         centres = [] if around is None else self._variables.indices(around)
-        return saved(graphs.network(self, centres, _checks.whole(depth, "depth"), evidence), path)
+        return saved(
+            graphs.network(self._net, centres, checks.whole(depth, "depth"), evidence), path
+        )
 
     def __repr__(self) -> str:
         return f"<Network: {self._summary()}>"
@@ -242,7 +205,7 @@ class Network:
     def _summary(self) -> str:
         parts = [counted(len(self.variables), "variable"), counted(len(self._graph.arcs), "arc")]
         if self.score is not None:
-            scoring = self._parameters.scoring
+            scoring = self._net.scoring
             parts.append(f"{scoring.title if scoring else 'score'} {self.score:,.1f}")
         if self.report and self.report.optimal:
             parts.append("optimal")
@@ -252,33 +215,50 @@ class Network:
         """A pickle holds the JSON format, so it opens in later releases too."""
         from bnfastcore._formats import json_format
 
-        return json_format.write(self)
+        return json_format.write(self._net)
 
     def __setstate__(self, text: str) -> None:
         from bnfastcore._formats import json_format
 
-        vars(self).update(vars(json_format.read(text)))
+        vars(self).update(vars(Network(json_format.read(text))))
 
     def _named(self, indices: Iterable[int]) -> tuple[Name, ...]:
         return tuple(self._variables.names[index] for index in indices)
 
-    def _combinations(self, indices: Iterable[int]) -> Iterable[tuple[Label, ...]]:
-        return product(*(self._variables[index].labels for index in indices))
 
-    def _posteriors(
-        self, data: object, target: Name, unseen: str, threads: int | None
-    ) -> NDArray[np.float64]:
-        from bnfastcore._tables.rows import Rows
-
-        index, tree = self._variables.index(target), self._parameters.get_tree()
-        rows = Rows(data, self._variables, unseen, [self.variables[index]])
-        with engine_errors(self.variables):
-            table = tree.posteriors(rows.codes, index, _checks.threads(threads))
-        return table.reshape(rows.codes.rows, -1)
-
-
-def load(path: _files.PathLike) -> Network:
+def load(path: files.PathLike) -> Network:
     """Read a network from .json, .bif, .xmlbif, .net, .xdsl, .uai or a .csv arc list, also .gz."""
     from bnfastcore import _formats
 
-    return _formats.load(_files.as_path(path))
+    return Network(_formats.load(files.as_path(path)))
+
+
+def compare(graph: object, reference: object) -> Comparison:
+    """Compare two networks, or mappings from names to parents.
+
+    Examples
+    --------
+    >>> compare({"b": ["a"]}, {"a": ["b"]})
+    Comparison(shd=1, shd_cpdag=0, precision=1.0, recall=1.0)
+    """
+    ours, theirs = graph_of(graph, "graph"), graph_of(reference, "reference")
+    # A mapping may leave out variables without arcs, but a network has all of its own.
+    for given, whole, other in ((graph, ours, theirs), (reference, theirs, ours)):
+        strangers = [name for name in other.variables.names if whole.variables.find(name) is None]
+        if strangers and isinstance(given, Network):
+            raise InputError(f"only one of the two graphs has {listed(strangers)}")
+    return difference(ours, theirs)
+
+
+def parents_of(graph: object, option: str) -> Mapping[Any, object]:
+    """Accept a network, or a mapping from variables to their parents."""
+    parents = graph.parents if isinstance(graph, Network) else graph
+    if not isinstance(parents, Mapping):
+        raise InputTypeError(
+            f"{option} must be a network or a mapping from names to parents, not {brief(graph)}"
+        )
+    return parents
+
+
+def graph_of(graph: object, option: str) -> Graph:
+    return graph._graph if isinstance(graph, Network) else Graph.of(parents_of(graph, option))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from bnfastcore import _files
-from bnfastcore._picture import Picture, saved
+from bnfastcore._base import files
+from bnfastcore._model.record import SearchRecord
 from bnfastcore._plots import charts
+from bnfastcore._plots.picture import Picture, saved
 
 
 @dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(SearchRecord):
     """How the search for a network went.
 
     Attributes
@@ -32,15 +33,6 @@ class Report:
         What to know about the result, such as what the score means after structural EM.
     """
 
-    method: str
-    seconds: float
-    work: float
-    trace: list[tuple[float, float]] = field(repr=False)
-    stop_reason: str
-    optimal: bool
-    em_rounds: int = 0
-    notes: tuple[str, ...] = ()
-
-    def plot(self, path: _files.PathLike | None = None) -> Picture:
+    def plot(self, path: files.PathLike | None = None) -> Picture:
         """Draw the best score against time, and save it if a path is given."""
         return saved(charts.score_over_time(self.trace, self.seconds), path)

@@ -16,11 +16,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bnfastcore._errors import InputError, require
-from bnfastcore._learn import learn
-from bnfastcore._read_table import read_table
+from bnfastcore._base.errors import InputError, require
+from bnfastcore._learning.learn import learn
+from bnfastcore._model import row_queries
+from bnfastcore._schema import Name
 from bnfastcore._tables import frames, output
-from bnfastcore._variables import Name
+from bnfastcore._tables.read import read_table
 
 require("sklearn", "bnfastcore.sklearn", "sklearn")
 
@@ -44,6 +45,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         missing: str = "em",
         unseen: str = "missing",
         random_state: Any = 0,
+        chains: int | None = None,
         threads: int | None = None,
         learn_options: Mapping[str, Any] | None = None,
     ) -> None:
@@ -57,6 +59,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.missing = missing
         self.unseen = unseen
         self.random_state = random_state
+        self.chains = chains
         self.threads = threads
         self.learn_options = learn_options
 
@@ -91,6 +94,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             time_limit=self.time_limit,
             missing=self.missing,
             seed=_seed(self.random_state),
+            chains=self.chains,
             threads=self.threads,
             **{"progress": False, **(self.learn_options or {})},
         )
@@ -169,7 +173,8 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return each row's posterior over ``classes_``."""
         columns, network = self._columns(X, fitting=False), self.network_
-        return network._posteriors(columns, network.variables[-1], self.unseen, self.threads)
+        target = network.variables[-1]
+        return row_queries.posteriors(network._net, columns, target, self.unseen, self.threads)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's most probable class."""

@@ -153,7 +153,7 @@ def test_pyagrum_and_we_read_each_others_files(extension, tmp_path):
     )
 
 
-def test_other_libraries_get_the_same_tables(asymmetric):
+def test_other_libraries_get_the_same_cpts(asymmetric):
     assert pgmpy_entries(asymmetric.to_pgmpy()) == entries(asymmetric)
     assert pyagrum_entries(asymmetric.to_pyagrum()) == entries(asymmetric)
     assert list(asymmetric.to_networkx().edges) == asymmetric.arcs

@@ -108,9 +108,9 @@ def test_impossible_evidence_is_an_error_wherever_it_is(tmp_path):
             ("c", yes_no, [], [0.5, 0.5]),
         ],
     )
-    for ask in (lambda it: net.query("a", it), lambda it: net.query("c", it), net.most_probable):
+    for query in (lambda it: net.query("a", it), lambda it: net.query("c", it), net.most_probable):
         with pytest.raises(bn.Error, match="probability 0"):
-            ask({"b": "yes"})
+            query({"b": "yes"})
     table = {"a": [None, None], "b": ["no", "yes"], "c": [None, None]}
     assert net.log_likelihood(table).tolist() == [0, -math.inf]
     with pytest.raises(bn.Error, match="row 2 has probability 0"):
@@ -127,7 +127,7 @@ def test_thousands_of_observations_that_cancel_do_not_underflow(tmp_path):
     assert net.log_likelihood(row)[0] == pytest.approx(1000 * math.log(0.09))
 
 
-def test_a_network_too_wide_for_its_tree_still_answers_local_questions():
+def test_a_network_too_wide_for_its_tree_still_answers_local_queries():
     side, rng = 45, np.random.default_rng(0)
     grid = {it: [it - 1] * (it % side > 0) + [it - side] * (it >= side) for it in range(side**2)}
     table = rng.integers(0, 2, (30, side**2))
@@ -137,9 +137,9 @@ def test_a_network_too_wide_for_its_tree_still_answers_local_questions():
     )
     assert net.predict(table, 1000).shape == (30,)
     assert np.isfinite(net.log_likelihood(table)).all()
-    for ask in (lambda: net.query(side**2 - 1), net.most_probable):
+    for query in (lambda: net.query(side**2 - 1), net.most_probable):
         with pytest.raises(MemoryError, match=r"needs tables of .*treewidth="):
-            ask()
+            query()
 
 
 def test_parameters_are_counts_plus_the_prior():

@@ -14,34 +14,34 @@ def with_gaps(frame, share):
 
 
 @pytest.fixture(scope="module")
-def gapped():
+def incomplete():
     frame = pd.read_csv(LAWN)
     frame.loc[:99, "rain"] = None
     return frame
 
 
-def test_structural_em_is_the_default_and_says_what_the_score_means(gapped, lawn):
+def test_structural_em_is_the_default_and_says_what_the_score_means(incomplete, lawn):
     with pytest.warns(bn.DataWarning, match="filled 100 missing values in 'rain'"):
-        net = bn.learn(gapped)
+        net = bn.learn(incomplete)
     assert bn.compare(net, lawn).shd_cpdag == 0
     assert (net.report.em_rounds > 0, net.report.optimal) == (True, False)
     assert "score is that of the table as last filled" in net.report.notes[0]
-    assert oracles.entries(bn.learn(gapped)) == oracles.entries(net)
+    assert oracles.entries(bn.learn(incomplete)) == oracles.entries(net)
 
 
-def test_the_other_rules(gapped):
-    net = bn.learn(gapped, missing="state")
+def test_the_other_rules(incomplete):
+    net = bn.learn(incomplete, missing="state")
     assert net.states["rain"] == ("no", "yes", None)
     assert net.sample(500)["rain"].null_count > 0
-    assert net.score == pytest.approx(bn.learn(gapped.fillna("unknown")).score)
+    assert net.score == pytest.approx(bn.learn(incomplete.fillna("unknown")).score)
     with pytest.warns(bn.DataWarning, match="dropped 100 of 1,000 rows"):
-        assert bn.learn(gapped, missing="drop").score == pytest.approx(
-            bn.learn(gapped.dropna()).score
+        assert bn.learn(incomplete, missing="drop").score == pytest.approx(
+            bn.learn(incomplete.dropna()).score
         )
     for refuse in (
-        lambda: bn.learn(gapped, missing="error"),
-        lambda: bn.score(gapped, {}),
-        lambda: bn.parent_sets(gapped),
+        lambda: bn.learn(incomplete, missing="error"),
+        lambda: bn.score(incomplete, {}),
+        lambda: bn.parent_sets(incomplete),
     ):
         with pytest.raises(bn.Error, match=r"'rain' is missing 100|missing in 'rain'"):
             refuse()
@@ -78,9 +78,11 @@ def test_structural_em_beats_filling_with_the_mode(options):
     assert net.width <= options.get("treewidth", 20)
 
 
-def test_structural_em_obeys_constraints_and_any_time_limit(gapped):
-    net = bn.learn(gapped, required=[("shoes", "sky")], forbidden=[("rain", "grass")], effort=0.2)
+def test_structural_em_obeys_constraints_and_any_time_limit(incomplete):
+    net = bn.learn(
+        incomplete, required=[("shoes", "sky")], forbidden=[("rain", "grass")], effort=0.2
+    )
     assert ("shoes", "sky") in net.arcs
     assert ("rain", "grass") not in net.arcs
     with pytest.warns(bn.DataWarning, match="before every pair"):
-        assert bn.learn(gapped, time_limit=1e-9).query("rain")
+        assert bn.learn(incomplete, time_limit=1e-9).query("rain")

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import bnfastcore as bn
+from bnfastcore._schema import as_number, numerals
+from bnfastcore._tables.cells import interpret
 from bnfastcore._tables.output import raw_table
 
 CLEAN = "colour,size,dose\n" + "red,1,0.5\nblue,2,1.5\nred,3,0.5\ngreen,1,1.5\n" * 5
@@ -105,6 +108,35 @@ def test_a_workbooks_sheets(tmp_path):
     assert cells(tmp_path / "x.xlsx", sheet="data") == cells(tmp_path / "x.xlsx", sheet=1) == CELLS
     with pytest.warns(bn.DataWarning, match="sheet= chooses"):
         bn.read_table(tmp_path / "x.xlsx")
+
+
+def test_a_workbooks_numbers_are_not_parsed_as_text(tmp_path):
+    sheet = {
+        "dose": [1.234, 2.5, None, 2.5],
+        "mixed": [1.234, "2,5", 3, None],
+        "count": [1, 2, None, 10**15 + 1],
+        "flag": [True, False, True, None],
+        "code": ["007", "a,1.0,b", 7, "007"],
+    }
+    pd.DataFrame(sheet, dtype=object).to_excel(tmp_path / "x.xlsx", index=False, startrow=1)
+    expected = sheet | {"mixed": [1.234, 2.5, 3, None], "code": ["007", "a,1.0,b", "7", "007"]}
+    for decimal in (None, ","):
+        with (
+            pytest.warns(bn.DataWarning, match="commas in 'mixed'")
+            if not decimal
+            else nullcontext()
+        ):
+            assert cells(tmp_path / "x.xlsx", decimal=decimal) == expected
+
+
+@given(st.text("0019.,+-e '\u2212", min_size=1, max_size=7), st.sampled_from(".,"))
+@example("1.234,5", ",")
+@example("-inf", ".")
+@example("007", ".")
+def test_a_column_and_a_single_value_agree_on_what_a_number_is(text, decimal):
+    number = interpret(pa.array([text]), (), decimal, {}).numbers[0]
+    alone = None if numerals.is_code(text.strip()) else as_number(text, decimal)
+    assert alone == (None if np.isnan(number) else number)
 
 
 @pytest.mark.filterwarnings("ignore:.*seems to hold rows")

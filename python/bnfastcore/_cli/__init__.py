@@ -10,9 +10,9 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from bnfastcore._cli import asking, learning
-from bnfastcore._errors import OF_READ_TABLE, DataWarning, Error
-from bnfastcore._installation import __version__
+from bnfastcore._base.errors import DataWarning, Error
+from bnfastcore._base.installation import __version__
+from bnfastcore._cli import learning, queries
 
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
@@ -25,12 +25,12 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(
         prog="bnfastcore",
-        description="Learn discrete Bayesian networks from tables, and ask them questions.",
+        description="Learn discrete Bayesian networks from tables, and query them.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"bnfastcore {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, (summary, declare, run) in (learning.COMMANDS | asking.COMMANDS).items():
+    for name, (summary, declare, run) in (learning.COMMANDS | queries.COMMANDS).items():
         # An abbreviation that works today would stop working when a later release adds a flag.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         declare(command)
@@ -45,10 +45,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     def tell(kind: str, message: object) -> None:
         print(f"bnfastcore: {kind}: {_in_flags(str(message), given)}", file=sys.stderr)
 
+    def show_warning(warning: Warning | str) -> None:
+        tell("warning", warning.args[0] if isinstance(warning, DataWarning) else warning)
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
-            warnings.showwarning = lambda message, *_: tell("warning", message)
+            warnings.showwarning = lambda warning, *_: show_warning(warning)
             given.run(given)
         sys.stdout.flush()
     except (Error, MemoryError) as error:
@@ -78,4 +81,4 @@ def _in_flags(message: str, given: argparse.Namespace) -> str:
         return switches.get(value, f"{name} {value}".rstrip())
 
     pattern = r"(?<!\w)'[^']*'|\b(?P<option>[a-z_]+)=(?P<value>'[^']*'|\w+)?"
-    return " ".join(re.sub(pattern, flag, message.removesuffix(OF_READ_TABLE)).splitlines())
+    return " ".join(re.sub(pattern, flag, message).splitlines())

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import InputError, brief
+from bnfastcore._base.errors import InputError, brief
 from bnfastcore._network import Network, load
-from bnfastcore._read_table import read_for
+from bnfastcore._schema import as_number, numerals
+from bnfastcore._tables.dataset import Dataset
+from bnfastcore._tables.read import read_for
 
 LAYOUT = ("sep", "encoding", "header", "skip_rows", "skip_after_header", "sheet")
 _PLAIN = (*LAYOUT, "decimal", "counts", "ignore_case", "binning")
@@ -25,6 +26,7 @@ _SEARCH = [
     "effort",
     "memory_limit",
     "seed",
+    "chains",
     "threads",
     "missing",
 ]
@@ -82,7 +84,9 @@ def declare_score(parser: argparse.ArgumentParser, missing: Sequence[str]) -> An
     add = group.add_argument
     add("--score", choices=("bic", "aic", "bdeu"), help="default: bic")
     add("--equivalent-sample-size", type=float, metavar="X", help="of bdeu; default: 1")
-    add("--missing", choices=missing, help=f"what to do about gaps; default: {missing[0]}")
+    add(
+        "--missing", choices=missing, help=f"what to do about missing values; default: {missing[0]}"
+    )
     return group
 
 
@@ -99,6 +103,7 @@ def declare_search(parser: argparse.ArgumentParser, *, whole: bool) -> None:
         )
         add("--treewidth", type=int, metavar="K", help="a bound that keeps exact inference fast")
         add("--seed", type=int, metavar="N", help="default: 0")
+        add("--chains", type=int, metavar="N", help="how much search; --threads is only how fast")
         add("--start", metavar="NETWORK", help="a network to improve on")
         add("--method-option", action="append", metavar="NAME=X", help="such as coin=0.3")
     add("--max-parents", type=int, metavar="N", help="for each variable")
@@ -174,15 +179,17 @@ def _by_column(texts: Iterable[str] | None) -> Iterator[tuple[str | None, str]]:
 
 def _typed(labels: list[str]) -> list[Any]:
     """Whole numbers are numbers, as they are in the table."""
-    are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", label) for label in labels)
+    are_whole = all(
+        it.removeprefix("-").isdecimal() and as_number(it) is not None and not numerals.is_code(it)
+        for it in labels
+    )
     return list(map(int, labels)) if are_whole else list(labels)
 
 
 def _number(text: str, expected: str = "expected a number") -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"{expected}, not {brief(text)}") from None
+    if (number := as_number(text)) is None:
+        raise InputError(f"{expected}, not {brief(text)}")
+    return number
 
 
 def _separator(text: str) -> str:

@@ -7,14 +7,15 @@ from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from bnfastcore import _files, _picture
-from bnfastcore._bootstrap import bootstrap
+from bnfastcore._base import files
+from bnfastcore._base.errors import FileError, InputError, require
 from bnfastcore._cli import flags, results
-from bnfastcore._errors import FileError, InputError, Interrupted, require
-from bnfastcore._fit import fit, score
-from bnfastcore._learn import learn
+from bnfastcore._learning.bootstrap import bootstrap
+from bnfastcore._learning.fit import fit, score
+from bnfastcore._learning.learn import Interrupted, learn
+from bnfastcore._learning.parent_sets import parent_sets
 from bnfastcore._network import Network, load
-from bnfastcore._parent_sets import parent_sets
+from bnfastcore._plots import picture
 
 _NETWORK_FILES = ".json, .bif, .xmlbif, .net, .xdsl, .uai, .dot, .graphml, .csv, .svg or .png"
 _SECONDS_TO_CONNECT = 10
@@ -29,7 +30,7 @@ def _declare_learn(parser: ArgumentParser) -> None:
 
 
 def _learn(given: Namespace) -> None:
-    has_table = _files.extension(_files.as_path(given.data)) != ".jkl"
+    has_table = files.extension(files.as_path(given.data)) != ".jkl"
     paths = results.network_paths(given.output, given.data, has_table)
     options = flags.search(given)
     if not has_table and (unused := flags.present(given, flags.TABLE)):
@@ -123,7 +124,7 @@ def _bootstrap(given: Namespace) -> None:
     table_path = results.table_path(given.output, given.data)
     network_paths = results.network_paths(given.output_network, given.data)
     if given.plot:
-        _picture.checked_format(given.plot)
+        picture.checked_format(given.plot)
         require("matplotlib", "drawing a chart", "plot")
     if given.threshold is not None and not (network_paths and 0 <= given.threshold <= 1):
         raise InputError("--threshold needs --output-network, and must be from 0 to 1")

@@ -7,26 +7,28 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from bnfastcore import _files, _formats, _picture
-from bnfastcore._errors import InputError, require
+from bnfastcore import _formats
+from bnfastcore._base import files
+from bnfastcore._base.errors import InputError, require
 from bnfastcore._network import Network
-from bnfastcore._variables import spelled
+from bnfastcore._plots import picture
+from bnfastcore._schema import spelled
 
 # A summary fits on a screen, however large the network.
 _MOST_FAMILIES = 40
 
 
 def checked_path(output: str, inputs: Iterable[str]) -> Path:
-    path = _files.as_path(output)
-    for source in map(_files.as_path, inputs):
+    path = files.as_path(output)
+    for source in map(files.as_path, inputs):
         if path.exists() and source.exists() and path.samefile(source):
             raise InputError(f"cannot write {path}: it is an input of this command")
-    _files.check_writable(path)
+    files.check_writable(path)
     return path
 
 
 def is_picture(path: Path) -> bool:
-    return _files.extension(path).removeprefix(".") in _picture.FORMATS
+    return files.extension(path).removeprefix(".") in picture.FORMATS
 
 
 def network_paths(

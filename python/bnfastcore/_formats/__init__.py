@@ -6,26 +6,26 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bnfastcore import _files
-from bnfastcore._errors import Error, InputError, listed, warn
+from bnfastcore._base import files
+from bnfastcore._base.errors import Error, InputError, listed, warn
 from bnfastcore._formats import arc_list, bif, dot, graphml, json_format, net, uai, xdsl, xmlbif
-from bnfastcore._network import Network
+from bnfastcore._model.bayes_net import BayesNet
 
 
 @dataclass(frozen=True)
 class _Format:
-    write: Callable[[Network], str]
-    read: Callable[[Path], Network] | None = None
+    write: Callable[[BayesNet], str]
+    read: Callable[[Path], BayesNet] | None = None
     needs_parameters: bool = True
 
 
-def _from_text(read: Callable[[str], Network]) -> Callable[[Path], Network]:
-    return lambda path: read(_files.read_text(path))
+def _from_text(read: Callable[[str], BayesNet]) -> Callable[[Path], BayesNet]:
+    return lambda path: read(files.read_text(path))
 
 
-def _from_bytes(read: Callable[[bytes], Network]) -> Callable[[Path], Network]:
+def _from_bytes(read: Callable[[bytes], BayesNet]) -> Callable[[Path], BayesNet]:
     """For XML, which names its own encoding."""
-    return lambda path: read(_files.read_bytes(path))
+    return lambda path: read(files.read_bytes(path))
 
 
 _FORMATS = {
@@ -45,7 +45,7 @@ _FORMATS = {
 
 def check_path(path: Path, has_parameters: bool = True) -> None:
     """Refuse a path that `save` would refuse."""
-    kind = _FORMATS.get(_files.extension(path))
+    kind = _FORMATS.get(files.extension(path))
     if kind is None:
         raise InputError(f"cannot write {path}: a network is written as {', '.join(_FORMATS)}")
     if kind.needs_parameters and not has_parameters:
@@ -53,14 +53,14 @@ def check_path(path: Path, has_parameters: bool = True) -> None:
             f"cannot write {path}: that format needs parameters; bn.fit, or the command fit, "
             "adds them"
         )
-    _files.check_writable(path)
+    files.check_writable(path)
 
 
-def save(network: Network, path: Path) -> None:
-    check_path(path, network._parameters.has_model)
-    kind = _FORMATS[_files.extension(path)]
-    _files.write(path, kind.write(network))
-    binned = [it.name for it in network._variables if it.edges is not None]
+def save(network: BayesNet, path: Path) -> None:
+    check_path(path, network.has_model)
+    kind = _FORMATS[files.extension(path)]
+    files.write(path, kind.write(network))
+    binned = [it.name for it in network.variables if it.edges is not None]
     if binned and kind.needs_parameters:
         warn(
             f"{path} lacks the edges of the bins of {listed(binned)}, so it will take their "
@@ -68,12 +68,12 @@ def save(network: Network, path: Path) -> None:
         )
 
 
-def load(path: Path) -> Network:
+def load(path: Path) -> BayesNet:
     readers = {extension: kind.read for extension, kind in _FORMATS.items() if kind.read}
-    if _files.extension(path) not in readers:
+    if files.extension(path) not in readers:
         raise InputError(f"cannot read {path}: a network is read from {', '.join(readers)}")
     try:
-        return readers[_files.extension(path)](path)
+        return readers[files.extension(path)](path)
     except Error as error:
         if str(path) in str(error):
             raise

@@ -6,27 +6,26 @@ import csv
 import io
 from itertools import zip_longest
 
-from bnfastcore import _csv
 from bnfastcore._formats.draft import fault
-from bnfastcore._graph import Graph
-from bnfastcore._network import Network
-from bnfastcore._parameters import Parameters
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.graph import Graph
+from bnfastcore._tables import csv_text
 
 # Ours, bnlearn's and that of networkx.
 _HEADERS = (["parent", "child"], ["from", "to"], ["source", "target"])
 
 
-def write(network: Network) -> str:
-    gains = network._parameters.get_gains() or ()
-    joined = {name for arc in network.arcs for name in arc}
+def write(network: BayesNet) -> str:
+    gains = network.get_gains() or ()
+    joined = {name for arc in network.graph.named_arcs for name in arc}
     rows: list[tuple[object, ...]] = [
-        (*arc, gain) for arc, gain in zip_longest(network.arcs, gains)
+        (*arc, gain) for arc, gain in zip_longest(network.graph.named_arcs, gains)
     ]
-    rows += [(None, name, None) for name in network.variables if name not in joined]
-    return _csv.text(map(_csv.cell, row) for row in [("parent", "child", "gain"), *rows])
+    rows += [(None, name, None) for name in network.variables.names if name not in joined]
+    return csv_text.text(map(csv_text.cell, row) for row in [("parent", "child", "gain"), *rows])
 
 
-def read(text: str) -> Network:
+def read(text: str) -> BayesNet:
     reader = csv.reader(io.StringIO(text, newline=""), strict=True)
     parents: dict[str, list[str]] = {}
     try:
@@ -39,10 +38,10 @@ def read(text: str) -> Network:
         for row in rows:
             if len(row) < 2 or not row[1].strip():
                 raise fault(reader.line_num, "the child is missing")
-            parent, child = (_csv.unguarded(name.strip()) for name in row[:2])
+            parent, child = (csv_text.unguarded(name.strip()) for name in row[:2])
             parents.setdefault(child, []).extend([parent] if parent else [])
     except csv.Error as error:
         raise fault(reader.line_num, str(error)) from None
     if not parents:
         raise fault(reader.line_num, "there is no variable")
-    return Network(Parameters(Graph.of(parents, "the arcs")))
+    return BayesNet(Graph.of(parents))

@@ -6,14 +6,14 @@ from itertools import groupby, product
 
 import numpy as np
 
-from bnfastcore._errors import brief, listed
+from bnfastcore._base.errors import brief, listed
 from bnfastcore._formats import identifiers
 from bnfastcore._formats.draft import Draft, Floats, Node, fault, numbers
 from bnfastcore._formats.tokens import Tokens, unquoted
-from bnfastcore._network import Network
+from bnfastcore._model.bayes_net import BayesNet
 
 
-def write(network: Network) -> str:
+def write(network: BayesNet) -> str:
     nodes = identifiers.written(network, "BIF", identifiers.word, identifiers.word_or_number)
     lines = ["network unnamed {", "}"]
     for node in nodes:
@@ -34,7 +34,7 @@ def write(network: Network) -> str:
     return "\n".join(lines) + "\n"
 
 
-def read(text: str) -> Network:
+def read(text: str) -> BayesNet:
     tokens = Tokens(text, r"//[^\n]*|/\*.*?(?:\*/|\Z)", r'(?:[^\s{}()\[\],;|"/]|/(?![/*]))+')
     draft = Draft()
     while tokens.next:

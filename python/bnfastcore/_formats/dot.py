@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from bnfastcore._formats import identifiers
-from bnfastcore._network import Network
+from bnfastcore._model.bayes_net import BayesNet
 
 _STYLE = (
     '  node [label="\\N", shape=box, style="rounded,filled", color="#5b7896", fillcolor="#eef3f8", '
@@ -17,10 +17,10 @@ _THINNEST, _THICKEST = 0.6, 4.0
 
 
 def write(
-    network: Network, shown: Iterable[int] | None = None, looks: Mapping[int, str] | None = None
+    network: BayesNet, shown: Iterable[int] | None = None, looks: Mapping[int, str] | None = None
 ) -> str:
     """``looks`` holds further attributes for some of the variables."""
-    names = identifiers.distinct(map(str, network.variables), identifiers.printable)
+    names = identifiers.distinct(map(str, network.variables.names), identifiers.printable)
     ids = {it: quoted(names[it]) for it in (range(len(names)) if shown is None else shown)}
     lines = ["digraph network {", *_STYLE]
     for variable, name in ids.items():
@@ -29,9 +29,9 @@ def write(
         own = [f"label={label}"] if label != name or not names[variable][:1].isalnum() else []
         attributes = ", ".join([*own, looks[variable]] if looks and variable in looks else own)
         lines.append(f"  {name}{attributes and f' [{attributes}]'};")
-    gains = network._parameters.get_gains()
+    gains = network.get_gains()
     largest = max([1.0, *(gains or ())])
-    for place, (parent, child) in enumerate(network._graph.arcs):
+    for place, (parent, child) in enumerate(network.graph.arcs):
         if parent not in ids or child not in ids:
             continue
         look = ""

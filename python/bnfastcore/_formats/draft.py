@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnfastcore import _core
-from bnfastcore._errors import InputError, TooLargeError, brief, engine_errors, listed
+from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_errors, listed
 from bnfastcore._formats import identifiers
-from bnfastcore._graph import Graph
-from bnfastcore._network import Network
-from bnfastcore._parameters import Parameters
-from bnfastcore._variables import Label, Name, Variable, Variables
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.graph import Graph
+from bnfastcore._schema import Label, Name, Variable, Variables
 
 Floats = NDArray[np.float64]
 
@@ -88,12 +87,12 @@ class Draft:
         return name in self._nodes
 
     def family(self, child: Name, parents: Sequence[Name], line: int) -> Node:
-        """Return the child's node. A table past the limits is refused here, before it is read."""
+        """Return the child's node. A CPT past the limits is refused here, before it is read."""
         for name in (child, *parents):
             if name not in self._nodes:
                 raise fault(line, f"the variable {brief(name)} is not declared")
         if child in self._has_family:
-            raise fault(line, f"{brief(child)} has a second table")
+            raise fault(line, f"{brief(child)} has a second CPT")
         if len({child, *parents}) <= len(parents):
             raise fault(line, f"a variable stands twice in the family of {brief(child)}")
         self._has_family.add(child)
@@ -103,19 +102,19 @@ class Draft:
         self._cells += int(min(cells, _core.MAX_MODEL_CELLS))
         if cells > _core.MAX_TABLE_CELLS or self._cells > _core.MAX_MODEL_CELLS:
             raise TooLargeError(
-                f"line {line}: the table of {brief(child)} has {cells:.3g} entries; the limits are "
-                f"{_core.MAX_TABLE_CELLS:,} a table and {_core.MAX_MODEL_CELLS:,} in all"
+                f"line {line}: the CPT of {brief(child)} has {cells:.3g} entries; the limits are "
+                f"{_core.MAX_TABLE_CELLS:,} a CPT and {_core.MAX_MODEL_CELLS:,} in all"
             )
         return node
 
-    def network(self) -> Network:
+    def network(self) -> BayesNet:
         nodes = list(self._nodes.values())
         if not nodes:
             raise fault(1, "there is no variable")
         tables = []
         for node in nodes:
             if node.table is None:
-                raise fault(node.line, f"{brief(node.name)} has no table")
+                raise fault(node.line, f"{brief(node.name)} has no CPT")
             tables.append(node.table)
         index = {node.name: place for place, node in enumerate(nodes)}
         variables = Variables(
@@ -124,4 +123,4 @@ class Draft:
         graph = Graph(variables, [[index[parent.name] for parent in it.parents] for it in nodes])
         with engine_errors(variables.names):
             model = _core.Model(variables.state_counts(), graph.parents, tables)
-        return Network(Parameters(graph, model=model))
+        return BayesNet(graph, model=model)

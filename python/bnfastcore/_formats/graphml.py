@@ -7,25 +7,25 @@ from xml.etree import ElementTree
 
 from bnfastcore._formats import identifiers, xml_tree
 from bnfastcore._formats.xml_tree import add
-from bnfastcore._network import Network
-from bnfastcore._variables import spelled
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._schema import spelled
 
 _KEYS = (("label", "node", "string"), ("states", "node", "string"), ("gain", "edge", "double"))
 
 
-def write(network: Network) -> str:
+def write(network: BayesNet) -> str:
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for key, owner, kind in _KEYS:
         add(root, "key", id=key, **{"for": owner, "attr.name": key, "attr.type": kind})
     graph = add(root, "graph", edgedefault="directed")
-    ids = identifiers.distinct(map(str, network.variables), identifiers.printable)
-    for name, variable in zip(ids, network._variables, strict=True):
+    ids = identifiers.distinct(map(str, network.variables.names), identifiers.printable)
+    for name, variable in zip(ids, network.variables, strict=True):
         node = add(graph, "node", id=name)
         states = json.dumps(list(map(spelled, variable.labels)), ensure_ascii=False)
         add(node, "data", name, key="label")
         add(node, "data", identifiers.printable(states), key="states")
-    gains = network._parameters.get_gains()
-    for place, (parent, child) in enumerate(network._graph.arcs):
+    gains = network.get_gains()
+    for place, (parent, child) in enumerate(network.graph.arcs):
         edge = add(graph, "edge", source=ids[parent], target=ids[child])
         if gains:
             add(edge, "data", repr(gains[place]), key="gain")

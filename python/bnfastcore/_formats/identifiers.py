@@ -11,9 +11,9 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from bnfastcore._errors import brief, warn
-from bnfastcore._network import Network
-from bnfastcore._variables import Variable, spelled
+from bnfastcore._base.errors import brief, warn
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._schema import Variable, spelled
 
 # The name of the property that holds a note.
 NOTE = "bnfastcore_labels"
@@ -103,14 +103,14 @@ class Written:
 
 
 def written(
-    network: Network, title: str, name_of: Callable[[str], str], state_of: Callable[[str], str]
+    network: BayesNet, title: str, name_of: Callable[[str], str], state_of: Callable[[str], str]
 ) -> list[Written]:
     """Return the network's variables with legal names, and warn of what had to change."""
-    model = network._parameters.get_model()
+    model = network.get_model()
     nodes, changes = [], []
     # One reader of BIF ignores the case of names.
-    names = distinct(map(str, network.variables), name_of, fold=name_of is word)
-    for name, variable in zip(names, network._variables, strict=True):
+    names = distinct(map(str, network.variables.names), name_of, fold=name_of is word)
+    for name, variable in zip(names, network.variables, strict=True):
         before = [str(variable.name), *map(spelled, variable.labels)]
         after = [name, *distinct(before[1:], state_of)]
         changes += [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
@@ -119,7 +119,7 @@ def written(
         )
         nodes.append(Written(name, after[1:], note, variable))
     for child, node in enumerate(nodes):
-        node.parents = [nodes[parent] for parent in network._graph.parents[child]]
+        node.parents = [nodes[parent] for parent in network.graph.parents[child]]
         rows = model.table(child).reshape(-1, len(node.states)).tolist()
         node.rows = [list(map(decimal, row)) for row in rows]
     if changes:

@@ -12,14 +12,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bnfastcore import _core
-from bnfastcore._errors import InputError, brief, engine_errors
+from bnfastcore._base.errors import InputError, brief, engine_errors
 from bnfastcore._formats.draft import fault
-from bnfastcore._graph import Graph
-from bnfastcore._network import Network
-from bnfastcore._parameters import Parameters
-from bnfastcore._report import Report
-from bnfastcore._scoring import Scoring
-from bnfastcore._variables import DEFAULT_MISSING, Label, Variable, Variables
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.graph import Graph
+from bnfastcore._model.record import SearchRecord
+from bnfastcore._model.scoring import Scoring
+from bnfastcore._schema import DEFAULT_MISSING, Label, Variable, Variables
 
 VERSION = 1
 
@@ -38,26 +37,26 @@ _TYPES: dict[str, tuple[type, tuple[type, ...], Callable[[Any], Label]]] = {
 }
 
 
-def write(network: Network) -> str:
-    parameters, graph, names = network._parameters, network._graph, network.variables
+def write(network: BayesNet) -> str:
+    graph, names = network.graph, network.variables.names
     head: dict[str, object] = {"format": "bnfastcore", "version": VERSION}
     if network.score is not None:
         head["score"] = network.score
-    if parameters.scoring:
-        head["scoring"] = dataclasses.asdict(parameters.scoring)
+    if network.scoring:
+        head["scoring"] = dataclasses.asdict(network.scoring)
     if graph.proof:
         head["elimination_order"] = [names[index] for index in graph.proof]
     if network.report:
         head["report"] = dataclasses.asdict(network.report)
-    gains = parameters.get_gains()
+    gains = network.get_gains()
     unwritten_gains = iter(gains or ())
     variables = []
     for child, variable in enumerate(graph.variables):
         fields = _fields_of(variable) | {"parents": [names[it] for it in graph.parents[child]]}
         if gains is not None:
             fields["gains"] = [next(unwritten_gains) for _ in graph.parents[child]]
-        if parameters.has_model:
-            fields["table"] = parameters.get_model().table(child).tolist()
+        if network.has_model:
+            fields["table"] = network.get_model().table(child).tolist()
         variables.append(f"    {_dumps(fields)}")
     # A line for each variable keeps the file easy to read and to compare.
     lines = [f"  {_dumps(key)}: {_dumps(value)}," for key, value in head.items()]
@@ -129,7 +128,7 @@ class _Object:
         return list(map(float, values))
 
 
-def read(text: str) -> Network:
+def read(text: str) -> BayesNet:
     try:
         root = _Object(json.loads(text), "the file")
     except json.JSONDecodeError as error:
@@ -155,21 +154,22 @@ def read(text: str) -> Network:
         proof = variables.indices(root.list_of("elimination_order", str, int))
         if sorted(proof) != list(range(len(variables))):
             raise root.wrong("elimination_order")
-    parameters = Parameters(Graph(variables, parents, proof))
+    network = BayesNet(Graph(variables, parents, proof))
     if any("table" in entry for entry in entries):
         tables = [np.array(entry.numbers("table")) for entry in entries]
         with engine_errors(variables.names):
-            parameters.model = _core.Model(variables.state_counts(), parents, tables)
+            network.model = _core.Model(variables.state_counts(), parents, tables)
     if any("gains" in entry for entry in entries):
         pairs = zip(entries, parents, strict=True)
-        parameters.gains = [gain for entry, of in pairs for gain in entry.numbers("gains", len(of))]
+        network.gains = [gain for entry, of in pairs for gain in entry.numbers("gains", len(of))]
     if "scoring" in root:
         scoring = _Object(root.get("scoring", dict), "the scoring")
         size = scoring.number("equivalent_sample_size")
-        parameters.scoring = Scoring.checked(scoring.get("name", str), size)
-    score = root.number("score") if "score" in root else None
-    report = _report(_Object(root.get("report", dict), "the report")) if "report" in root else None
-    return Network(parameters, score, report)
+        network.scoring = Scoring.checked(scoring.get("name", str), size)
+    network.score = root.number("score") if "score" in root else None
+    if "report" in root:
+        network.report = _report(_Object(root.get("report", dict), "the report"))
+    return network
 
 
 def _variable(entry: _Object) -> Variable:
@@ -202,9 +202,9 @@ def _variable(entry: _Object) -> Variable:
     return Variable(name, labels, edges, medians, categorical, tuple(markers), ignore_case)
 
 
-def _report(entry: _Object) -> Report:
+def _report(entry: _Object) -> SearchRecord:
     points = (_Object({"trace": point}, entry.where) for point in entry.get("trace", list))
-    return Report(
+    return SearchRecord(
         method=entry.get("method", str),
         seconds=entry.number("seconds"),
         work=entry.number("work"),

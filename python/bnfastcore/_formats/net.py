@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from bnfastcore._errors import brief
+from bnfastcore._base.errors import brief
 from bnfastcore._formats import identifiers
 from bnfastcore._formats.draft import Draft, fault, numbers
 from bnfastcore._formats.tokens import Tokens, unquoted
-from bnfastcore._network import Network
+from bnfastcore._model.bayes_net import BayesNet
 
 
-def write(network: Network) -> str:
+def write(network: BayesNet) -> str:
     lines = ["net", "{", "}"]
     nodes = identifiers.written(network, "NET", identifiers.word, identifiers.word_or_number)
     for node in nodes:
@@ -30,7 +30,7 @@ def write(network: Network) -> str:
     return "\n".join(lines) + "\n"
 
 
-def read(text: str) -> Network:
+def read(text: str) -> BayesNet:
     tokens = Tokens(text, r"%[^\n]*|//[^\n]*", r'[^\s{}()=;|,"%]+')
     draft = Draft()
     while tokens.next:

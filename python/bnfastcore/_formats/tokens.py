@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from bnfastcore._errors import InputError, brief
+from bnfastcore._base.errors import InputError, brief
 from bnfastcore._formats.draft import fault
 
 _STRING = r'"(?:[^"\\]|\\.)*"'

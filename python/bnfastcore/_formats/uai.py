@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bnfastcore import _core
-from bnfastcore._errors import brief, warn
+from bnfastcore._base.errors import brief, warn
 from bnfastcore._formats import identifiers
 from bnfastcore._formats.draft import Draft, fault, numbers
-from bnfastcore._network import Network
+from bnfastcore._model.bayes_net import BayesNet
 
 
-def write(network: Network) -> str:
-    model, counts = network._parameters.get_model(), network._variables.state_counts()
-    if network.states != {index: tuple(range(count)) for index, count in enumerate(counts)}:
+def write(network: BayesNet) -> str:
+    model, counts = network.get_model(), network.variables.state_counts()
+    if network.variables.labels() != {
+        index: tuple(range(count)) for index, count in enumerate(counts)
+    }:
         warn("UAI has no names or labels; variables and states are numbered in their order")
     lines = ["BAYES", str(len(counts)), " ".join(map(str, counts)), str(len(counts))]
-    for child, parents in enumerate(network._graph.parents):
+    for child, parents in enumerate(network.graph.parents):
         lines.append(" ".join(map(str, (len(parents) + 1, *parents, child))))
     for child, count in enumerate(counts):
         table = model.table(child)
@@ -49,7 +51,7 @@ class _Words:
         return int(word)
 
 
-def read(text: str) -> Network:
+def read(text: str) -> BayesNet:
     words, draft = _Words(text), Draft()
     if (kind := words.take()) != "BAYES":
         raise fault(words.line, f"a Bayesian network begins with BAYES, not {brief(kind)}")

@@ -7,24 +7,24 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from bnfastcore._errors import brief
+from bnfastcore._base.errors import brief
 from bnfastcore._formats import identifiers, xml_tree
 from bnfastcore._formats.draft import Draft, Floats, Node, fault, numbers
 from bnfastcore._formats.xml_tree import add
-from bnfastcore._network import Network
+from bnfastcore._model.bayes_net import BayesNet
 
 # GeNIe shows nodes where the file puts them: here in rows by depth, in cells of this size.
 _CELL = (140, 90)
 
 
-def write(network: Network) -> str:
+def write(network: BayesNet) -> str:
     root = ElementTree.Element("smile", version="1.0", id="unnamed", numsamples="10000")
     body = add(root, "nodes")
     view = add(add(root, "extensions"), "genie", version="1.0", app="bnfastcore", name="unnamed")
     nodes = identifiers.written(network, "XDSL", identifiers.word, identifiers.word)
     depths: dict[str, int] = {}
     in_row: Counter[int] = Counter()
-    for node in map(nodes.__getitem__, network._graph.topological_order):
+    for node in map(nodes.__getitem__, network.graph.topological_order):
         cpt = add(body, "cpt", id=node.name)
         for state in node.states:
             add(cpt, "state", id=state)
@@ -46,7 +46,7 @@ def write(network: Network) -> str:
     return xml_tree.document(root)
 
 
-def read(content: bytes) -> Network:
+def read(content: bytes) -> BayesNet:
     elements, draft = xml_tree.parse(content).one("smile").one("nodes").children, Draft()
     for element in elements:
         if element.tag not in ("cpt", "deterministic"):

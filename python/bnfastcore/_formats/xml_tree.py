@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from bnfastcore._errors import Error
+from bnfastcore._base.errors import Error
 from bnfastcore._formats.draft import fault
 
 # GeNIe nests submodels, but nothing real comes near this.

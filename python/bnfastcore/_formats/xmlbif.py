@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from xml.etree import ElementTree
 
-from bnfastcore._errors import brief
+from bnfastcore._base.errors import brief
 from bnfastcore._formats import identifiers, xml_tree
 from bnfastcore._formats.draft import Draft, fault, numbers
 from bnfastcore._formats.xml_tree import add
-from bnfastcore._network import Network
+from bnfastcore._model.bayes_net import BayesNet
 
 _NOTE = f"{identifiers.NOTE} = "
 
 
-def write(network: Network) -> str:
+def write(network: BayesNet) -> str:
     root = ElementTree.Element("BIF", VERSION="0.3")
     body = add(root, "NETWORK")
     add(body, "NAME", "unnamed")
@@ -34,7 +34,7 @@ def write(network: Network) -> str:
     return xml_tree.document(root)
 
 
-def read(content: bytes) -> Network:
+def read(content: bytes) -> BayesNet:
     body, draft = xml_tree.parse(content).one("bif").one("network"), Draft()
     for variable in body.all("variable"):
         name = variable.one("name").text

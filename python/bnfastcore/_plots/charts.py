@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bnfastcore._errors import require
-from bnfastcore._picture import Picture
+from bnfastcore._base.errors import require
+from bnfastcore._plots.picture import Picture
 
 _DARK, _LIGHT = "#3b6ea5", "#a9c4e0"
 _LONGEST_NAME = 30

@@ -5,11 +5,12 @@ from __future__ import annotations
 import html
 from collections.abc import Mapping, Sequence
 
-from bnfastcore._errors import TooLargeError, require
+from bnfastcore._base.errors import TooLargeError, require
 from bnfastcore._formats import dot, identifiers
-from bnfastcore._network import Evidence, Network
-from bnfastcore._picture import Picture
-from bnfastcore._variables import Label, Name, spelled
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.queries import Evidence, marginals
+from bnfastcore._plots.picture import Picture
+from bnfastcore._schema import Label, Name, spelled
 
 # Layers show which way arcs go, but laying out more variables than this in layers takes long.
 _MOST_IN_LAYERS = 250
@@ -20,10 +21,12 @@ _LARGEST_PNG_INCHES = 40
 _OBSERVED = 'fillcolor="#fdebc8", color="#c98a1b"'
 
 
-def network(net: Network, centres: Sequence[int], depth: int, evidence: Evidence | None) -> Picture:
+def network(
+    net: BayesNet, centres: Sequence[int], depth: int, evidence: Evidence | None
+) -> Picture:
     graphviz = require("pygraphviz", "drawing a network", "plot")
-    names = net.variables
-    shown = net._graph.neighbourhood(centres, depth) if centres else range(len(names))
+    names = net.variables.names
+    shown = net.graph.neighbourhood(centres, depth) if centres else range(len(names))
     if len(shown) > _MOST_DRAWN:
         raise TooLargeError(
             f"{len(shown):,} variables are too many to draw; the limit is {_MOST_DRAWN:,}. "
@@ -31,8 +34,8 @@ def network(net: Network, centres: Sequence[int], depth: int, evidence: Evidence
         )
     looks: dict[int, list[str]] = {index: ["penwidth=2.5"] for index in centres}
     if evidence is not None:
-        observed = dict(net._variables.evidence(evidence))
-        posteriors = net.query([names[index] for index in shown], evidence)
+        observed = dict(net.variables.evidence(evidence))
+        posteriors = marginals(net, [names[index] for index in shown], evidence)
         for index in shown:
             look = looks.setdefault(index, [])
             look.append(f"label=<{_bars(names[index], posteriors[names[index]])}>")

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bnfastcore import _checks, _core
-from bnfastcore._errors import InputError, brief
-from bnfastcore._variables import Name, Variable
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputError, brief
+from bnfastcore._schema import Name, Variable, bin_labels
 
 Floats = NDArray[np.float64]
 
@@ -41,10 +42,10 @@ def binned(
     option = f"the bins of {brief(name)}"
     if not isinstance(bins, Iterable):
         edges = _edges(
-            numbers, weights, _checks.whole(bins, option, 2, _core.MAX_STATES - 1), binning
+            numbers, weights, checks.whole(bins, option, 2, _core.MAX_STATES - 1), binning
         )
     else:
-        edges = [_checks.real(edge, option) for edge in _checks.items(bins, option)]
+        edges = [checks.real(edge, option) for edge in checks.items(bins, option)]
         edges = [edge for edge in edges if not math.isinf(edge)]
         if not edges or any(map(math.isnan, edges)) or any(a >= b for a, b in pairwise(edges)):
             raise InputError(f"{option} must be ascending edges, not {brief(bins)}")
@@ -56,7 +57,7 @@ def binned(
             np.split(numbers, cuts), np.split(weights, cuts), pairwise(bounds), strict=True
         )
     ]
-    return Variable(name, _labels(edges), tuple(edges), tuple(medians))
+    return Variable(name, bin_labels(edges), tuple(edges), tuple(medians))
 
 
 def _quantiles(numbers: Floats, weights: NDArray[Any], levels: Any) -> Floats:
@@ -84,14 +85,3 @@ def _edges(numbers: Floats, weights: NDArray[Any], bins: int, binning: str) -> l
 def _rounded_up(edge: float, digits: int) -> float:
     nearest = round(edge, digits)
     return nearest if nearest >= edge else max(edge, round(edge + 10.0**-digits, digits))
-
-
-def _labels(edges: list[float]) -> tuple[str, ...]:
-    shown = [repr(edge).removesuffix(".0") for edge in edges]
-    if not shown:
-        return ("any",)
-    return (
-        f"<= {shown[0]}",
-        *(f"({low}, {high}]" for low, high in pairwise(shown)),
-        f"> {shown[-1]}",
-    )

@@ -13,14 +13,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bnfastcore import _checks, _core, _files
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import InputError, InputTypeError, brief, engine_errors, listed, warn
-from bnfastcore._tables import files, frames, notices, output
+from bnfastcore import _core
+from bnfastcore._base import checks, files
+from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_errors, listed, warn
+from bnfastcore._schema import HasSchema, Name, Variable, Variables
+from bnfastcore._tables import frames, notices, output, readers
+from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.encode import ColumnEncoder, Encoded
 from bnfastcore._tables.options import DEFAULT_BINS, Layout, Precedent, Selection, Values
 from bnfastcore._tables.raw import RawTable
-from bnfastcore._variables import Name, Variable, Variables
 
 NO_COUNTS = np.empty(0, np.uint32)
 # From so many rows on, a column's work is mostly outside the GIL, and threads pay.
@@ -55,12 +56,12 @@ def dataset(
         raise InputError("unseen= needs like=")
     with engine_errors():
         _core.check_shape(table.rows, len(places))
-    precedent = like.variables if like else Variables(())
+    precedent = like._variables if like else Variables(())
     encoded = _map(partial(_encode, table, values, counts, precedent), places, table.rows)
     for it in encoded:
         if it.variable.name in unnamed and it.column is not None:
             it.remarks = {"unnamed": None}
-    notices.announce(encoded, table.sep)
+    notices.announce(encoded, table.has_lists)
     with engine_errors():
         codes = _core.Dataset([it.column for it in encoded if it.column is not None], counts)
     variables = Variables(it.variable for it in encoded if it.column is not None)
@@ -71,12 +72,11 @@ def dataset(
 
 
 def _variables_of(like: object, values: Values) -> Variables:
-    known = getattr(like, "_variables", None)
-    if not isinstance(known, Variables) or not all(known.state_counts()):
+    if not isinstance(like, HasSchema) or not all(like._variables.state_counts()):
         raise InputTypeError(f"like must be a network with states, or a Dataset, not {brief(like)}")
     if replace(values, missing_values=None, decimal=None) != Values():
         raise InputError("like= sets the states and bins, so they cannot be given too")
-    return known
+    return like._variables
 
 
 def _encode(
@@ -94,7 +94,7 @@ def _encode(
 
 def raw_table(source: object, layout: Layout) -> RawTable:
     if isinstance(source, str | os.PathLike):
-        table = files.read(_files.as_path(source), layout)
+        table = readers.read(files.as_path(source), layout)
     else:
         layout.allow_only((), "a table in memory")
         table = output.raw_table(source) if isinstance(source, Dataset) else frames.read(source)
@@ -119,7 +119,7 @@ def conformed(
 
     That is worth a notice unless it is ``optional``.
     """
-    _checks.choice(unseen, "unseen", ("error", "missing"))
+    checks.choice(unseen, "unseen", ("error", "missing"))
     remedy = "unseen='missing' takes such values as missing" if unseen == "error" else None
     place_of = {str(name): place for place, name in enumerate(table.names)}
     absent = [name for name in known.names if str(name) not in place_of]

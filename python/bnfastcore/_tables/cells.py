@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,16 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bnfastcore._variables import as_number
-
-
-def _number_pattern(mark: str, group: str) -> str:
-    # No leading zero, since 007 is a code; and no more digits than a float keeps apart.
-    digits = rf"(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{group} \x{{a0}}\x{{202f}}']\d{{3}}){{1,4}})"
-    return rf"^[+\-\x{{2212}}]?(({digits}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d{{1,3}})?|[iI]nf)$"
-
-
-_PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+from bnfastcore._schema import as_number, numerals
 
 
 @dataclass
@@ -51,11 +43,16 @@ def _flags(array: Any) -> NDArray[np.bool_]:
     return np.asarray(array.fill_null(False).to_numpy(zero_copy_only=False))
 
 
-def interpret(values: Any, markers: tuple[str, ...], decimal: str | None) -> Cells:
+def interpret(
+    values: Any, markers: tuple[str, ...], decimal: str | None, stored: Mapping[str, float]
+) -> Cells:
+    """``stored`` has the values that the source held as numbers, which are not parsed again."""
     kind = values.type
     is_missing = _flags(values.is_null(nan_is_null=True))
     cells = Cells(values, is_missing, [], np.full(len(values), np.nan))
     if pa.types.is_string(kind):
+        if stored:
+            cells.numbers = np.array([stored.get(it, np.nan) for it in values.to_pylist()])
         _interpret_text(cells, markers, decimal)
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
         cells.numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
@@ -85,12 +82,7 @@ def _interpret_text(cells: Cells, markers: tuple[str, ...], decimal: str | None)
         _flags(pc.utf8_is_decimal(text))[~cells.is_missing].all()
         and pc.all(pc.string_is_ascii(text)).as_py()
     ):
-        lengths = pc.binary_length(text).fill_null(0).to_numpy()
-        is_plain = (
-            (lengths <= 15)
-            & ((lengths == 1) | ~_flags(pc.starts_with(text, "0")))
-            & ~cells.is_missing
-        )
+        is_plain = ~(_matches(text, numerals.CODE) | cells.is_missing)
         cells.numbers[is_plain] = text.filter(is_plain).cast(pa.float64()).to_numpy()
     else:
         _read_numbers(cells, decimal)
@@ -104,24 +96,30 @@ def _interpret_text(cells: Cells, markers: tuple[str, ...], decimal: str | None)
     cells.markers_found = text.filter(is_marker).unique().to_pylist()
 
 
+def _matches(text: Any, pattern: str) -> NDArray[np.bool_]:
+    return _flags(pc.match_substring_regex(text, pattern))
+
+
 def _has(text: Any, part: str) -> bool:
     return bool(pc.any(pc.match_substring(text, part)).as_py())
 
 
 def _read_numbers(cells: Cells, decimal: str | None) -> None:
-    text, present = cells.values, ~cells.is_missing
+    """This is `as_number` for a whole column, with the decimal mark that fits most of it."""
+    text, unread = cells.values, ~cells.is_missing & np.isnan(cells.numbers)
+    candidates = unread & ~_matches(text, numerals.CODE)
     fits = {
-        mark: _flags(pc.match_substring_regex(text, _PATTERNS[mark])) & present
-        for mark in ([decimal] if decimal else _PATTERNS)
+        mark: _matches(text, numerals.pattern(mark)) & candidates
+        for mark in ([decimal] if decimal else numerals.DECIMAL_MARKS)
     }
     mark = max(fits, key=lambda mark: fits[mark].sum())
     numbers = text.filter(fits[mark])
     marked = numbers.filter(pc.match_substring_regex(numbers, "[.,]"))
-    if len(marked) and not decimal and cells.is_missing.sum() + len(numbers) == len(text):
+    if len(marked) and not decimal and len(numbers) == unread.sum():
         if (fits["."] == fits[","]).all():
             cells.ambiguous = marked[0].as_py()
         else:
             cells.mark = mark
-    plain = pc.replace_substring_regex(numbers, rf"[^\deEiInf+\-\x{{2212}}{mark}]|^\+", "")
-    plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), "\u2212", "-")
+    plain = pc.replace_substring_regex(numbers, numerals.ornaments(mark), "")
+    plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), numerals.MINUS, "-")
     cells.numbers[fits[mark]] = plain.cast(pa.float64()).to_numpy()

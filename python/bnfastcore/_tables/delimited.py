@@ -8,23 +8,22 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from bnfastcore import _core
-from bnfastcore._errors import InputError, brief, engine_errors, warn
+from bnfastcore._base.errors import InputError, brief, engine_errors, warn
 from bnfastcore._tables import header
+from bnfastcore._tables.blanks import without_blanks
 from bnfastcore._tables.options import Layout
-from bnfastcore._tables.raw import Distinct, RawTable
+from bnfastcore._tables.raw import RawTable
 
 _SEPARATORS = ",;\t|"
-_HEAD_LINES = 120
 
 
 @dataclass
@@ -41,7 +40,7 @@ class TextSource:
 
 def read(source: TextSource, layout: Layout) -> RawTable:
     with _lines(source, layout) as lines:
-        head = list(islice(lines, _HEAD_LINES + layout.skip_after_header))
+        head = list(islice(lines, header.ROWS_EXAMINED + layout.skip_after_header))
     if any("\0" in line for line in head):
         raise _not_text(source, layout)
     sep = layout.sep
@@ -49,14 +48,15 @@ def read(source: TextSource, layout: Layout) -> RawTable:
         sep, head[0] = sep or hint[1], "\n"
     sep = sep or _separator(head, source.name)
     records = list(_records(head, sep, layout.skip_rows, source.name))
-    if len(head) == _HEAD_LINES + layout.skip_after_header and len(records) > 2:
+    if len(head) == header.ROWS_EXAMINED + layout.skip_after_header and len(records) > 2:
         records.pop()  # it may go on in the next line
     with engine_errors(prefix=f"{source.name}: "):
         _core.check_shape(1, max((len(record.cells) for record in records), default=1) or 1)
     found = header.find(records, layout, source.name)
     longest = max(map(len, head))
-    table = RawTable(found.names, _read_columns(source, layout, sep, found, longest), is_text=True)
-    return replace(_without_blanks(table, source.name), sep=sep)
+    columns = _read_columns(source, layout, sep, found, longest)
+    table = RawTable(found.names, columns, is_text=True, has_lists=sep == ",")
+    return without_blanks(table, source.name)
 
 
 def _not_text(source: TextSource, layout: Layout) -> InputError:
@@ -185,37 +185,3 @@ def _notice_swallowed_rows(values: list[str], sep: str, width: int, source: str)
         if inner and width > 1 and all(line.count(sep) == width - 1 for line in inner):
             warn(f"{source}: the quoted cell {brief(value)} seems to hold rows; is a quote stray?")
             return
-
-
-def _without_blanks(table: RawTable, source: str) -> RawTable:
-    """Leave out columns with neither name nor values, and rows of separators alone."""
-
-    def blanks(column: Any) -> Any:
-        distinct = Distinct.of("", column)
-        is_blank = pc.equal(pc.utf8_trim_whitespace(distinct.values), "")
-        return is_blank.to_numpy(zero_copy_only=False)[distinct.indices]
-
-    kept = [
-        (name, column)
-        for name, column in zip(table.names, table.columns, strict=True)
-        if name != "" or not blanks(column).all()
-    ]
-    names, columns = [name for name, _ in kept], [column for _, column in kept]
-    empty = np.ones(table.rows, bool)
-    for column in columns:
-        empty &= blanks(column)
-        if not empty.any():
-            break
-    else:
-        columns = [column.filter(pa.array(~empty)) for column in columns]
-    if len(columns) > 2 and len(columns[0]) > 2:
-        note = columns[0][-1].as_py()
-        if (
-            not any(column[-1].as_py().strip() for column in columns[1:])
-            and note not in columns[0][:-1].unique().to_pylist()
-        ):
-            warn(
-                f"{source}: the last row holds only {note!r}; if that is a note and not data, "
-                "remove it"
-            )
-    return RawTable(names, columns, is_text=True)

@@ -11,12 +11,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bnfastcore import _core
-from bnfastcore._errors import InputError, TooLargeError, brief, listed
+from bnfastcore._base.errors import InputError, TooLargeError, brief, listed
+from bnfastcore._schema import Label, Name, Variable, are_bin_labels, folded, spelled
 from bnfastcore._tables import binning
 from bnfastcore._tables.cells import Cells, interpret
 from bnfastcore._tables.options import Values
 from bnfastcore._tables.raw import Distinct, RawTable
-from bnfastcore._variables import Label, Name, Variable, folded, spelled
 
 # With fewer distinct values than this, a column is too small to call an ID.
 _FEWEST_IDS = 20
@@ -51,7 +51,8 @@ class ColumnEncoder:
         if self._is_categorical and options.missing_values is None and not known:
             markers = ()  # a frame's categories are declared states
         self._markers = tuple(marker for marker in markers if marker not in labels)
-        self._cells = interpret(self._distinct.values, self._markers, options.decimal)
+        stored = table.stored_numbers.get(name, {})
+        self._cells = interpret(self._distinct.values, self._markers, options.decimal, stored)
         self._present = np.flatnonzero(~self._cells.is_missing)
         self._remarks: dict[str, object] = {}
 
@@ -123,7 +124,7 @@ class ColumnEncoder:
                 code = variable.find(cells.numbers[present[place]].item())
             # A frame may declare a category that no row has.
             if code is None and remedy and (self._distinct.indices == present[place]).any():
-                if is_number[place] and str(variable.labels[0]).startswith("<= "):
+                if is_number[place] and are_bin_labels(variable.labels):
                     remedy = "the edges of its bins are lost, and only a .json file keeps them"
                 raise InputError(
                     f"column {brief(self._name)} has the value {brief(value)}, "

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from bnfastcore import _checks, _core
-from bnfastcore._errors import InputError, InputTypeError, brief, engine_errors
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_errors
+from bnfastcore._schema import as_name
 from bnfastcore._tables.raw import RawTable
-from bnfastcore._variables import as_name
 
 
 def kind_of(source: object) -> str:
@@ -72,7 +73,7 @@ def _to_arrow(name: object, column: Any) -> Any:
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return column
     if not isinstance(column, np.ndarray) and kind_of(column) != "pandas":
-        column = _checks.items(column, f"column {brief(name)}")
+        column = checks.items(column, f"column {brief(name)}")
     if hasattr(column, "cat"):  # by hand, since Arrow has no plain type for pandas.cut's intervals
         codes = column.cat.codes.to_numpy()
         categories = _to_arrow(name, column.cat.categories.tolist())
@@ -88,4 +89,4 @@ def _spelling(value: object) -> str | None:
     is_nan = isinstance(value, float) and math.isnan(value)
     if value is None or is_nan or type(value).__name__ in ("NAType", "NaTType"):
         return None
-    return _checks.text(str(value), "a value")
+    return checks.text(str(value), "a value")

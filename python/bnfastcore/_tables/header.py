@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
+import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from bnfastcore._errors import InputError, brief, listed, warn
+from bnfastcore._base.errors import InputError, brief, listed, warn
+from bnfastcore._schema import DEFAULT_MISSING, Name, as_number, numerals
 from bnfastcore._tables.options import Layout
-from bnfastcore._variables import DEFAULT_MISSING, Name
 
-_NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?")
-# The header is judged by so many columns. A wider table adds time, not evidence.
+# The header is judged by so many columns and rows. A larger table adds time, not evidence.
 _COLUMNS_EXAMINED = 200
+ROWS_EXAMINED = 120
 
 
 @dataclass
@@ -92,8 +92,12 @@ def _below_title(records: list[Record], source: str) -> list[Record]:
     return rest
 
 
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+def _is_numeric(cell: str) -> bool:
+    """A date such as 1.2.2020 is no name either, but "inf" may well be one."""
+    readings = (as_number(cell, mark) for mark in numerals.DECIMAL_MARKS)
+    return cell.replace(".", "").replace(",", "").isdecimal() or any(
+        number is not None and math.isfinite(number) for number in readings
+    )
 
 
 def _refuse_data_as_header(
@@ -109,7 +113,7 @@ def _refuse_data_as_header(
         for name, column in named
         if name in column
         or name in DEFAULT_MISSING
-        or (_is_number(name) and all(map(_is_number, column)))
+        or (_is_numeric(name) and all(map(_is_numeric, column)))
     ]
     # Frames without names are saved under 0, 1, 2, ...
     numbers = [name for name in names if name]
@@ -144,9 +148,9 @@ def _check_first_row(row: list[str], columns: list[list[str]], where: str) -> No
     for cell, column in zip(row, columns, strict=True):
         # Up to two more such rows may follow.
         rest = column[3:]
-        if cell in ("", *DEFAULT_MISSING) or _is_number(cell) or cell in rest or len(rest) < 2:
+        if cell in ("", *DEFAULT_MISSING) or _is_numeric(cell) or cell in rest or len(rest) < 2:
             continue
-        if all(map(_is_number, rest)):
+        if all(map(_is_numeric, rest)):
             against_numbers.append(cell)
         elif len(rest) >= enough_rows and 2 * len(set(rest)) <= len(rest):
             lone.append(cell)

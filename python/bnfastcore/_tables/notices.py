@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bnfastcore._errors import OF_READ_TABLE, InputError, brief, listed, warn
+from bnfastcore._base.errors import InputError, brief, listed, warn
 from bnfastcore._tables.encode import Encoded
 
 MESSAGES = {
@@ -21,10 +21,9 @@ MESSAGES = {
 }
 
 
-def announce(columns: list[Encoded], sep: str | None) -> None:
+def announce(columns: list[Encoded], has_lists: bool) -> None:
     refuse_ambiguous_numbers(columns)
-    # Where commas separate, "1,2" may as well be two answers to one question.
-    if sep == "," and (names := [it.variable.name for it in columns if it.cells.mark == ","]):
+    if has_lists and (names := [it.variable.name for it in columns if it.cells.mark == ","]):
         _warn(
             f"read the commas in {listed(names)} as decimal marks; if they separate a list, "
             "pass decimal='.'"
@@ -45,7 +44,7 @@ def announce(columns: list[Encoded], sep: str | None) -> None:
 
 
 def _warn(message: str) -> None:
-    warn(message + OF_READ_TABLE)
+    warn(message, see="read_table")
 
 
 def refuse_ambiguous_numbers(columns: list[Encoded]) -> None:

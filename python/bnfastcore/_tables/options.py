@@ -7,9 +7,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bnfastcore import _checks, _core
-from bnfastcore._errors import InputError, InputTypeError, brief
-from bnfastcore._variables import DEFAULT_MISSING, Label, Name, Variable, Variables, spelled
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputError, InputTypeError, brief
+from bnfastcore._schema import DEFAULT_MISSING, HasSchema, Label, Name, Variable, spelled
 
 DEFAULT_BINS = 4
 
@@ -27,20 +28,20 @@ class Layout:
 
     def __post_init__(self) -> None:
         if self.sep is not None and not (
-            len(_checks.text(self.sep, "sep")) == 1
+            len(checks.text(self.sep, "sep")) == 1
             and self.sep.isascii()
             and self.sep not in '"\r\n\0'
         ):
             raise InputError(f"sep must be one ASCII character, not {brief(self.sep)}")
         try:
-            "".encode(_checks.text(self.encoding, "encoding"))
+            "".encode(checks.text(self.encoding, "encoding"))
         except (LookupError, ValueError):
             raise InputError(f"there is no text encoding {brief(self.encoding)}") from None
         self.encoding = codecs.lookup(self.encoding).name.removesuffix("-sig")
         if self.header is not None and not isinstance(self.header, bool):
             raise InputTypeError(f"header must be True, False or None, not {brief(self.header)}")
-        self.skip_rows = _checks.whole(self.skip_rows, "skip_rows")
-        self.skip_after_header = _checks.whole(self.skip_after_header, "skip_after_header")
+        self.skip_rows = checks.whole(self.skip_rows, "skip_rows")
+        self.skip_after_header = checks.whole(self.skip_after_header, "skip_after_header")
 
     def allow_only(self, allowed: Collection[str], source: str) -> None:
         for option, default in vars(Layout()).items():
@@ -69,18 +70,18 @@ class Values:
     decimal: str | None = None
 
     def __post_init__(self) -> None:
-        _checks.choice(self.binning, "binning", ("quantile", "uniform"))
+        checks.choice(self.binning, "binning", ("quantile", "uniform"))
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {brief(self.decimal)}")
-        self.states = _by_spelling(_checks.mapping(self.states, "states"))
+        self.states = _by_spelling(checks.mapping(self.states, "states"))
         if isinstance(self.missing_values, Mapping):
             self.missing_values = _by_spelling(self.missing_values)
         elif self.missing_values is not None:
-            self.missing_values = _checks.one_or_many(self.missing_values)
+            self.missing_values = checks.one_or_many(self.missing_values)
         if isinstance(self.bins, Mapping):
             self.bins = _by_spelling(self.bins)
         elif self.bins is not None:
-            self.bins = _checks.whole(
+            self.bins = checks.whole(
                 self.bins, "bins, unless a mapping from columns,", 2, _core.MAX_STATES - 1
             )
 
@@ -90,16 +91,14 @@ class Values:
 
     def declared(self, name: Name) -> list[Label] | None:
         labels = self.states.get(str(name))
-        return None if labels is None else _checks.items(labels, f"the states of {brief(name)}")
+        return None if labels is None else checks.items(labels, f"the states of {brief(name)}")
 
     def markers(self, name: Name, default: tuple[str, ...] = DEFAULT_MISSING) -> tuple[str, ...]:
         given = self.missing_values
         if isinstance(given, dict):
             given = given.get(str(name), given.get(None))
         return (
-            default
-            if given is None
-            else tuple(str(it).strip() for it in _checks.one_or_many(given))
+            default if given is None else tuple(str(it).strip() for it in checks.one_or_many(given))
         )
 
     def bins_of(self, name: Name) -> tuple[Any, bool]:
@@ -123,11 +122,8 @@ class Values:
         )
 
 
-@dataclass
-class Precedent:
+class Precedent(HasSchema):
     """Passed as ``like``, this lends a network's bins and ways of reading, but not its states."""
-
-    variables: Variables
 
 
 def _by_spelling(by_column: Mapping[Any, Any]) -> dict[str | None, Any]:

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bnfastcore._dataset import Dataset
+from bnfastcore._schema import Label, Name, Variable, spelled
+from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.frames import kind_of
 from bnfastcore._tables.raw import RawTable
-from bnfastcore._variables import Label, Name, Variable, spelled
 
 
 def labelled(variable: Variable, codes: NDArray[Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bnfastcore._errors import InputTypeError, brief
-from bnfastcore._variables import Name
+from bnfastcore._base.errors import InputTypeError, brief
+from bnfastcore._schema import Name
 
 
 @dataclass
@@ -19,12 +19,14 @@ class RawTable:
     names: list[Name]
     # Arrow arrays or chunked arrays.
     columns: list[Any]
-    # Cells of text files have no types, and their dictionaries declare no categories.
+    # Text may spell numbers and truth values, and its dictionaries declare no categories.
     is_text: bool = False
     # Every number is a code, never a measurement.
     is_coded: bool = False
-    # Of a text file.
-    sep: str | None = None
+    # Whether "1,2" may as well be two answers in one cell.
+    has_lists: bool = False
+    # Of columns of text among which a workbook has numbers: each such number, by its spelling.
+    stored_numbers: dict[Name, dict[str, float]] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:

@@ -1,22 +1,21 @@
-"""New rows for a network to answer about."""
+"""New rows for a network to be queried on."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from bnfastcore import _core
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import InputError, brief
+from bnfastcore._base.errors import InputError, brief
+from bnfastcore._schema import Name, Variables
 from bnfastcore._tables import build, frames, output
+from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.encode import ColumnEncoder
 from bnfastcore._tables.options import Layout, Values
-from bnfastcore._tables.raw import RawTable
-from bnfastcore._variables import Name, Variables
 
 
 @dataclass
@@ -55,13 +54,13 @@ class Rows:
             pa.nulls(table.rows) if str(name) in unread else it
             for name, it in zip(table.names, table.columns, strict=True)
         ]
-        evidence = RawTable(table.names, columns, table.is_text)
+        evidence = replace(table, columns=columns)
         self.codes = build.conformed(
             evidence, known, unseen, values=self._values, optional=ignored
         )._codes
 
     def filled(self, complete: _core.Dataset) -> Any:
-        """Return the table with the gaps filled from ``complete``, and all else as it was."""
+        """Return the table, with its missing values taken from ``complete``."""
         table = self._table or output.raw_table(Dataset(self._known, self.codes))
         place_of = {str(name): place for place, name in enumerate(table.names)}
         changed = {}
@@ -77,10 +76,12 @@ class Rows:
                 numbers = ColumnEncoder(
                     table, place, self._values, build.NO_COUNTS, variable
                 ).numbers()
-                is_gap = before.codes() >= len(variable.medians)
-                if not np.isnan(numbers[~is_gap]).any():  # raw numbers, not the bins' labels
+                is_missing = before.codes() >= len(variable.medians)
+                if not np.isnan(numbers[~is_missing]).any():  # raw numbers, not the bins' labels
                     medians = np.append(variable.medians, np.nan)
-                    column = pa.array(np.where(is_gap, medians[codes], numbers), from_pandas=True)
+                    column = pa.array(
+                        np.where(is_missing, medians[codes], numbers), from_pandas=True
+                    )
             if place is None:
                 place = len(table.names)
                 table.names.append(variable.name)

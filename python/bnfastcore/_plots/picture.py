@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bnfastcore import _files
-from bnfastcore._errors import InputError
+from bnfastcore._base import files
+from bnfastcore._base.errors import InputError
 
 FORMATS = ("svg", "png", "pdf")
 
@@ -21,9 +21,9 @@ class Picture:
         """The picture as SVG."""
         return self._render("svg").decode()
 
-    def save(self, path: _files.PathLike) -> None:
+    def save(self, path: files.PathLike) -> None:
         """Write a .svg, .png or .pdf file."""
-        _files.write(_files.as_path(path), self._render(checked_format(path)))
+        files.write(files.as_path(path), self._render(checked_format(path)))
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -32,16 +32,16 @@ class Picture:
         return "<Picture: save() writes it to a .svg, .png or .pdf file>"
 
 
-def checked_format(path: _files.PathLike) -> str:
-    target = _files.as_path(path)
-    kind = _files.extension(target).removeprefix(".")
+def checked_format(path: files.PathLike) -> str:
+    target = files.as_path(path)
+    kind = files.extension(target).removeprefix(".")
     if kind not in FORMATS:
         raise InputError(f"cannot write {target}: a picture is written as .svg, .png or .pdf")
-    _files.check_writable(target)
+    files.check_writable(target)
     return kind
 
 
-def saved(picture: Picture, path: _files.PathLike | None) -> Picture:
+def saved(picture: Picture, path: files.PathLike | None) -> Picture:
     if path is not None:
         picture.save(path)
     return picture

@@ -1,28 +1,39 @@
-"""Where a network's numbers come from. They are worked out when first asked for."""
+"""The plain value of a network, which formats, plots and queries take and return."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from bnfastcore import _core
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import InputError, engine_errors
-from bnfastcore._graph import Graph
-from bnfastcore._scoring import Scoring
+from bnfastcore._base.errors import InputError, engine_errors
+from bnfastcore._model.graph import Graph
+from bnfastcore._model.record import SearchRecord
+from bnfastcore._model.scoring import Scoring
+from bnfastcore._schema import Variables
+from bnfastcore._tables.dataset import Dataset
 
 DEFAULT_PRIOR = 1.0
 
 
 @dataclass
-class Parameters:
+class BayesNet:
+    """A graph over a schema, with its parameters. They are worked out when first needed."""
+
     graph: Graph
-    # A table without gaps, from which whatever is still None can be counted.
+    # A complete table, from which whatever is still None can be counted.
     data: Dataset | None = None
     scoring: Scoring | None = None
+    # The local distributions.
     model: _core.Model | None = None
+    score: float | None = None
+    report: SearchRecord | None = None
     # By arc.
     gains: list[float] | None = None
     tree: _core.JunctionTree | None = None
+
+    @property
+    def variables(self) -> Variables:
+        return self.graph.variables
 
     @property
     def has_model(self) -> bool:

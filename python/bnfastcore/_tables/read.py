@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bnfastcore._dataset import Dataset
-from bnfastcore._variables import Label, Name
-
-if TYPE_CHECKING:
-    from bnfastcore._network import Network
+from bnfastcore._schema import HasSchema, Label, Name
+from bnfastcore._tables.dataset import Dataset
 
 
 def read_table(
@@ -30,7 +27,7 @@ def read_table(
     skip_rows: int = 0,
     skip_after_header: int = 0,
     sheet: str | int | None = None,
-    like: Network | Dataset | None = None,
+    like: HasSchema | None = None,
     unseen: str = "error",
 ) -> Dataset:
     """Read a table and encode it.
@@ -95,5 +92,5 @@ def read_for(graph: object, source: object, **options: Any) -> Dataset:
     """Read a table by the rules that a network's own was read by, though its states may differ."""
     from bnfastcore._tables.options import Precedent
 
-    variables = getattr(graph, "_variables", None)
-    return read_table(source, like=variables and Precedent(variables), **options)  # type: ignore[arg-type]
+    like = Precedent(graph._variables) if isinstance(graph, HasSchema) else None
+    return read_table(source, like=like, **options)

@@ -14,8 +14,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from bnfastcore import _core
-from bnfastcore._errors import InputTypeError, brief
-from bnfastcore._progress import Show
+from bnfastcore._base.errors import InputTypeError, brief
+from bnfastcore._base.progress import Show
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

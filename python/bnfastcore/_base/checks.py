@@ -6,7 +6,7 @@ import numbers
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from bnfastcore._errors import InputError, InputTypeError, brief
+from bnfastcore._base.errors import InputError, InputTypeError, brief
 
 _LARGEST_INT = 2**31 - 1
 

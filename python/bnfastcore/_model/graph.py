@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
-from bnfastcore import _checks, _core
-from bnfastcore._errors import InputTypeError, brief, engine_errors
-from bnfastcore._variables import Variable, Variables, as_name
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import engine_errors
+from bnfastcore._schema import Name, Variable, Variables, as_name
 
 Arc = tuple[int, int]
 
@@ -25,23 +27,21 @@ class Graph:
             self.topological_order = _core.topological_order(self.parents)
 
     @classmethod
-    def of(cls, graph: object, option: str) -> Graph:
-        """Accept a network, or a mapping from variables to their parents."""
-        own = getattr(graph, "_graph", None)
-        if isinstance(own, Graph):
-            return own
-        if not isinstance(graph, Mapping):
-            raise InputTypeError(
-                f"{option} must be a network or a mapping from names to parents, not {brief(graph)}"
-            )
-        mentioned = [*graph, *(it for of in graph.values() for it in _checks.one_or_many(of))]
+    def of(cls, parents: Mapping[Any, object]) -> Graph:
+        """Return the graph over the names that a mapping to parents mentions."""
+        mentioned = [*parents, *(it for of in parents.values() for it in checks.one_or_many(of))]
         names = {str(name): as_name(name) for name in mentioned}
         variables = Variables(map(Variable, names.values()))
-        return cls(variables, variables.graph(graph, option))
+        return cls(variables, variables.parent_lists(parents))
 
     @cached_property
     def arcs(self) -> list[Arc]:
         return [(parent, child) for child, of in enumerate(self.parents) for parent in of]
+
+    @property
+    def named_arcs(self) -> list[tuple[Name, Name]]:
+        names = self.variables.names
+        return [(names[parent], names[child]) for parent, child in self.arcs]
 
     @cached_property
     def _sizes(self) -> list[int]:

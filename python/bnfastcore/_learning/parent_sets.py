@@ -7,13 +7,15 @@ import re
 from collections.abc import Iterable
 from functools import partial
 
-from bnfastcore import _core, _files, _workers
-from bnfastcore._dataset import without_gaps
-from bnfastcore._errors import InputError, counted, engine_errors, warn
-from bnfastcore._options import Search
-from bnfastcore._progress import Progress, Show, showing
-from bnfastcore._read_table import as_dataset
-from bnfastcore._variables import Name, Variable, Variables
+from bnfastcore import _core
+from bnfastcore._base import files
+from bnfastcore._base.errors import InputError, counted, engine_errors, warn
+from bnfastcore._base.progress import Progress, Show, showing
+from bnfastcore._learning import workers
+from bnfastcore._learning.options import Search
+from bnfastcore._schema import Name, Variable, Variables
+from bnfastcore._tables.missing import without_gaps
+from bnfastcore._tables.read import as_dataset
 
 FIRST_PASS_CUT = "the time limit ended before every pair of variables was scored; allow more time"
 
@@ -48,15 +50,15 @@ class ParentSets:
         sets = self._sets.of(self._variables.index(name))
         return [(score, tuple(self.variables[it] for it in parents)) for score, parents in sets]
 
-    def save(self, path: _files.PathLike) -> None:
+    def save(self, path: files.PathLike) -> None:
         """Write a .jkl file, as BLIP and GOBNILP read them."""
-        _files.write(_files.as_path(path), self._text())
+        files.write(files.as_path(path), self._text())
 
     @classmethod
-    def load(cls, path: _files.PathLike) -> ParentSets:
+    def load(cls, path: files.PathLike) -> ParentSets:
         """Read a .jkl file. Its sets are not known to be complete."""
-        source = _files.as_path(path)
-        text = _files.read_text(source)
+        source = files.as_path(path)
+        text = files.read_text(source)
         with engine_errors(prefix=f"{source}: "):
             ids, sets = _core.ParentSets.from_jkl(text)
         names: list[Name] = list(ids)
@@ -120,7 +122,7 @@ def parent_sets(
     exhaustive
         Go on until every useful set is found, unless a time limit or an effort is given.
     missing
-        "error", "state" or "drop". Scores need a table without gaps.
+        "error", "state" or "drop". Scores need a complete table.
     executor
         A ``concurrent.futures`` executor or a Dask client. Each of its workers searches a share
         of the variables, on ``threads`` threads, by default one.
@@ -150,12 +152,12 @@ def parent_sets(
         if executor is None:
             found = [job(table._codes, children, show)]
         else:
-            parts = min(len(children), _workers.count(executor))
+            parts = min(len(children), workers.count(executor))
             shares = [children[first::parts] for first in range(parts)]
-            found = _workers.run(executor, job, table._codes, shares, show, "parts")
+            found = workers.run(executor, job, table._codes, shares, show, "parts")
     if not all(first_pass_done for _, first_pass_done in found):
         warn(FIRST_PASS_CUT)
-    sets = _core.ParentSets.merge([part for part, _ in found])
+    sets = found[0][0] if len(found) == 1 else _core.ParentSets.merge([it for it, _ in found])
     return ParentSets(table._variables, sets, search)
 
 

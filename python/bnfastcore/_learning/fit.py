@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from bnfastcore import _checks, _core
-from bnfastcore._dataset import Dataset, with_missing_rule, without_gaps
-from bnfastcore._errors import OF_READ_TABLE, engine_errors, listed, warn
-from bnfastcore._graph import Graph
-from bnfastcore._network import Network
-from bnfastcore._options import proof_of
-from bnfastcore._parameters import DEFAULT_PRIOR, Parameters
-from bnfastcore._read_table import as_dataset
-from bnfastcore._scoring import Scoring
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import engine_errors, listed, warn
+from bnfastcore._learning.options import proof_of
+from bnfastcore._model.bayes_net import DEFAULT_PRIOR, BayesNet
+from bnfastcore._model.graph import Graph
+from bnfastcore._model.scoring import Scoring
+from bnfastcore._network import Network, parents_of
+from bnfastcore._tables.dataset import Dataset
+from bnfastcore._tables.missing import with_missing_rule, without_gaps
+from bnfastcore._tables.read import as_dataset
 
 
 def score(
@@ -32,11 +34,11 @@ def score(
     score, equivalent_sample_size
         As for `learn`.
     missing
-        "error", "state" or "drop". A score needs a table without gaps.
+        "error", "state" or "drop". A score needs a complete table.
     """
     scoring = Scoring.checked(score, equivalent_sample_size)
     table = without_gaps(_table_for(parents, data), missing)
-    graph = Graph(table._variables, table._variables.graph(parents, "parents"))
+    graph = Graph(table._variables, table._variables.parent_lists(parents_of(parents, "parents")))
     return scoring.of_graph(table, graph.parents)
 
 
@@ -50,7 +52,7 @@ def fit(
 ) -> Network:
     """Return the network of this graph, with parameters from the data.
 
-    Its score is the graph's BIC, or None where EM had to fill gaps.
+    Its score is the graph's BIC, or None where EM had to fill missing values.
 
     Parameters
     ----------
@@ -68,7 +70,7 @@ def fit(
     [('rain', 'grass'), ('sprinkler', 'grass')]
     """
     table = with_missing_rule(_table_for(parents, data), missing)
-    return fitted(table, parents, Scoring(), _checks.real(prior, "prior"), _checks.threads(threads))
+    return fitted(table, parents, Scoring(), checks.real(prior, "prior"), checks.threads(threads))
 
 
 def _table_for(graph: object, data: object) -> Dataset:
@@ -78,7 +80,8 @@ def _table_for(graph: object, data: object) -> Dataset:
     ):
         warn(
             f"the network lacks the table's {listed(extra)}, taken as having no arcs; "
-            f"exclude= leaves such a column out{OF_READ_TABLE}"
+            "exclude= leaves such a column out",
+            see="read_table",
         )
     return table
 
@@ -91,7 +94,8 @@ def fitted(
     threads: int | None = None,
 ) -> Network:
     variables = table._variables
-    graph = Graph(variables, variables.graph(parents, "parents"), proof_of(parents, variables))
+    parent_lists = variables.parent_lists(parents_of(parents, "parents"))
+    graph = Graph(variables, parent_lists, proof_of(parents, variables))
     with engine_errors(variables.names):
         model = _core.fit(table._codes, graph.parents, prior, threads)
     if table._codes.has_missing:
@@ -99,5 +103,5 @@ def fitted(
             f"fitted by EM, for the missing values in {listed(table.missing)}; "
             "missing= changes that"
         )
-        return Network(Parameters(graph, model=model))
-    return Network(Parameters(graph, table, scoring, model), scoring.of_graph(table, graph.parents))
+        return Network(BayesNet(graph, model=model))
+    return Network(BayesNet(graph, table, scoring, model, scoring.of_graph(table, graph.parents)))

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from bnfastcore import _picture
+from bnfastcore._base.errors import InputError, brief
 from bnfastcore._cli import flags, results
 from bnfastcore._cli.results import shown
-from bnfastcore._compare import compare
-from bnfastcore._errors import InputError, brief
-from bnfastcore._network import Network, load
-from bnfastcore._variables import spelled
+from bnfastcore._network import Network, compare, load
+from bnfastcore._plots import picture
+from bnfastcore._schema import spelled
 
 _TABLE_FILES = ".csv, .tsv or .parquet; default: the terminal"
 
@@ -87,7 +86,9 @@ def _declare_predict(parser: ArgumentParser) -> None:
     add = parser.add_argument
     kind = parser.add_mutually_exclusive_group(required=True)
     kind.add_argument("--target", metavar="NAME", help="the variable to predict")
-    kind.add_argument("--impute", action="store_true", help="fill every gap of the table instead")
+    kind.add_argument(
+        "--impute", action="store_true", help="fill the table's missing values instead"
+    )
     add("--probabilities", action="store_true", help="add the target's posterior")
     add(
         "--unseen",
@@ -102,6 +103,7 @@ def _declare_predict(parser: ArgumentParser) -> None:
 def _predict(given: Namespace) -> None:
     import pyarrow as pa
 
+    from bnfastcore._model import row_queries
     from bnfastcore._tables import options, output, rows
 
     path = results.table_path(given.output, given.data, given.network)
@@ -117,7 +119,9 @@ def _predict(given: Namespace) -> None:
         results.put_table(network.impute(source, unseen=given.unseen, threads=given.threads), path)
         return
     variable = network._variables[network._variables.index(given.target)]
-    posteriors = network._posteriors(source, variable.name, given.unseen, given.threads)
+    posteriors = row_queries.posteriors(
+        network._net, source, variable.name, given.unseen, given.threads
+    )
     columns = {str(variable.name): output.labelled(variable, posteriors.argmax(axis=1))}
     if given.probabilities:
         names = (f"P({variable.name}={spelled(label)})" for label in variable.labels)
@@ -174,7 +178,7 @@ def _declare_plot(parser: ArgumentParser) -> None:
 
 
 def _plot(given: Namespace) -> None:
-    _picture.checked_format(given.output)
+    picture.checked_format(given.output)
     network = load(given.network)
     options = flags.present(given, ("around", "depth"))
     if given.evidence or given.posteriors:
@@ -189,7 +193,11 @@ def _plot(given: Namespace) -> None:
 
 COMMANDS = {
     "query": ("print posteriors, given evidence", _declare_query, _query),
-    "predict": ("predict a variable in each row, or fill gaps", _declare_predict, _predict),
+    "predict": (
+        "predict a variable in each row, or fill missing values",
+        _declare_predict,
+        _predict,
+    ),
     "sample": ("draw rows from a network", _declare_sample, _sample),
     "convert": ("write a network in another format", _declare_convert, _convert),
     "compare": ("say how far a network is from another", _declare_compare, _compare),

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from bnfastcore._errors import (
+from bnfastcore._base.errors import (
     Error,
     FileError,
     InputError,

@@ -8,12 +8,9 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bnfastcore import _core
-
-if TYPE_CHECKING:
-    from bnfastcore._network import Network
 
 
 class Error(Exception):
@@ -44,31 +41,24 @@ class MissingPackageError(Error, ImportError):
     pass
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `learn`. ``network`` is the best network found until then."""
-
-    def __init__(self, network: Network) -> None:
-        super().__init__(network)
-        self.network = network
-
-    def __str__(self) -> str:
-        return "the best network so far is this exception's .network"
-
-
 class DataWarning(UserWarning):
     """Something about the data, or what was done to it, that you should know."""
 
+    # The function whose options the message names, since the caller may never have called it.
+    _see: str | None = None
 
-# Ends a notice that names options of `read_table`, which the caller may never have called.
-OF_READ_TABLE = " (see read_table)"
+    def __str__(self) -> str:
+        return super().__str__() + (f" (see {self._see})" if self._see else "")
 
 
-def warn(message: str) -> None:
+def warn(message: str, see: str | None = None) -> None:
     """Issue a `DataWarning` at the first caller outside this package."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("bnfastcore"):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, DataWarning, stacklevel=level)
+    warning = DataWarning(message)
+    warning._see = see
+    warnings.warn(warning, stacklevel=level)
 
 
 def brief(value: object, longest: int = 60) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,21 +10,22 @@ from typing import Any
 
 import pyarrow as pa
 
-from bnfastcore import _core, _files
-from bnfastcore._errors import InputError, brief, engine_errors, listed, require, warn
-from bnfastcore._tables import delimited, frames
+from bnfastcore import _core
+from bnfastcore._base import files
+from bnfastcore._base.errors import InputError, brief, engine_errors, listed, require, warn
+from bnfastcore._tables import delimited, frames, workbook
 from bnfastcore._tables.options import Layout
 from bnfastcore._tables.raw import Distinct, RawTable
 
 
 def read(path: Path, layout: Layout) -> RawTable:
-    reader, options = _READERS.get(_files.extension(path), (_delimited, _TEXT_OPTIONS))
+    reader, options = _READERS.get(files.extension(path), (_delimited, _TEXT_OPTIONS))
     layout.allow_only(options, f"the file {path}")
-    with _files.file_errors(path):
+    with files.file_errors(path):
         if (
             path.exists() and not path.is_file() and reader is _delimited
         ):  # a pipe can be read only once
-            content = _files.read_bytes(path)
+            content = files.read_bytes(path)
             return delimited.read(
                 delimited.TextSource(str(path), lambda: pa.BufferReader(content)), layout
             )
@@ -38,7 +37,7 @@ def read(path: Path, layout: Layout) -> RawTable:
 
 
 def _delimited(path: Path, layout: Layout) -> RawTable:
-    compression = "gzip" if _files.is_gzip(path) else "detect"
+    compression = "gzip" if files.is_gzip(path) else "detect"
     return delimited.read(
         delimited.TextSource(str(path), lambda: pa.input_stream(path, compression)), layout
     )
@@ -66,7 +65,7 @@ def _without_pandas_index(table: Any) -> RawTable:
 def _dat(path: Path, layout: Layout) -> RawTable:
     """BLIP's and GOBNILP's: names, state counts, rows; or the older width, counts, length, rows."""
     try:
-        text = _files.read_bytes(path).decode(layout.encoding).removeprefix("\ufeff")
+        text = files.read_bytes(path).decode(layout.encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(f"{path} is not {layout.encoding} text; pass encoding=") from None
     text = re.sub(r"(?m)^[ \t]*#.*|^[ \t]+|[ \t\r]+$", "", text)
@@ -104,32 +103,10 @@ def _dat(path: Path, layout: Layout) -> RawTable:
     return table
 
 
-def _workbook(path: Path, layout: Layout) -> RawTable:
-    """A sheet is read as the CSV file that it would be saved as, so titles and gaps fare alike."""
-    calamine = require("python_calamine", "reading workbooks", "excel")
-    try:
-        with calamine.CalamineWorkbook.from_path(str(path)) as book:
-            names = book.sheet_names
-            sheet = 0 if layout.sheet is None else layout.sheet
-            if sheet not in names and str(sheet) not in map(str, range(len(names))):
-                raise InputError(f"{path} has no sheet {brief(sheet)}; it has {listed(names)}")
-            name = sheet if sheet in names else names[int(sheet)]
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    except calamine.CalamineError as error:
-        raise InputError(f"cannot read {path}: {error}") from error
-    if layout.sheet is None and len(names) > 1:
-        warn(f"read the first of the sheets {listed(names)}; sheet= chooses another")
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    # Workbooks hold every number as a float.
-    plain = re.sub(r"(?m)(^|,)(-?\d+)\.0(?=,|\r$)", r"\1\2", text.getvalue())
-    return delimited.read(delimited.TextSource.of_text(str(path), plain), replace(layout, sep=","))
-
-
 def _labelled(path: Path, layout: Layout) -> RawTable:
     """SPSS and Stata. A column with value labels becomes categories, in the order of its codes."""
     readstat = require("pyreadstat", "reading SPSS and Stata files", "stats")
-    reader = readstat.read_dta if _files.extension(path) == ".dta" else readstat.read_sav
+    reader = readstat.read_dta if files.extension(path) == ".dta" else readstat.read_sav
     encoding = (
         None if layout.encoding == Layout().encoding else layout.encoding
     )  # files name theirs
@@ -175,7 +152,7 @@ _READERS: dict[str, tuple[Callable[[Path, Layout], RawTable], tuple[str, ...]]] 
     ".dat": (_dat, ("encoding",)),
     **dict.fromkeys(
         (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-        (_workbook, ("sheet", "header", "skip_rows", "skip_after_header")),
+        (workbook.read, ("sheet", "header", "skip_rows", "skip_after_header")),
     ),
     **dict.fromkeys((".sav", ".zsav", ".dta"), (_labelled, ("encoding",))),
 }

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from bnfastcore._errors import InputTypeError, brief
+from bnfastcore._base.errors import InputTypeError, brief
 
 # Given the phase, the seconds so far and the best score, which is minus infinity before any.
 Show: TypeAlias = Callable[[str, float, float], object]

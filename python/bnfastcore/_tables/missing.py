@@ -1,4 +1,4 @@
-"""A table, encoded for the engine."""
+"""What ``missing=`` does to a table."""
 
 from __future__ import annotations
 
@@ -6,50 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from bnfastcore import _checks, _core
-from bnfastcore._errors import InputError, counted, engine_errors, listed, warn
-from bnfastcore._variables import Label, Name, Variable, Variables
-
-
-class Dataset:
-    """An encoded table, made by `read_table`. It takes about a byte a cell."""
-
-    def __init__(self, variables: Variables, codes: _core.Dataset) -> None:
-        self._variables = variables
-        self._codes = codes
-
-    @property
-    def variables(self) -> tuple[Name, ...]:
-        """The names, in column order."""
-        return self._variables.names
-
-    @property
-    def states(self) -> dict[Name, tuple[Label, ...]]:
-        """Each variable's labels."""
-        return self._variables.labels()
-
-    @property
-    def rows(self) -> int:
-        """The number of rows, whatever their counts."""
-        return self._codes.rows
-
-    @property
-    def missing(self) -> dict[Name, int]:
-        """The number of missing values, for each variable that has any."""
-        columns = zip(self.variables, self._codes.columns(), strict=True)
-        return {name: column.missing for name, column in columns if column.missing}
-
-    def __len__(self) -> int:
-        return self.rows
-
-    def __repr__(self) -> str:
-        shape = f"{counted(self.rows, 'row')} of {counted(len(self.variables), 'variable')}"
-        return f"<Dataset: {shape}: {listed(self.variables, 5)}>"
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputError, counted, engine_errors, listed, warn
+from bnfastcore._schema import Variable, Variables
+from bnfastcore._tables.dataset import Dataset
 
 
 def without_gaps(data: Dataset, rule: str) -> Dataset:
     """Apply ``missing=`` for what needs a complete table, and so cannot use EM."""
-    if _checks.choice(rule, "missing", ("error", "state", "drop")) == "error" and data.missing:
+    if checks.choice(rule, "missing", ("error", "state", "drop")) == "error" and data.missing:
         raise InputError(
             f"values are missing in {listed(data.missing)}, but a score needs a complete table; "
             "pass missing='state' or missing='drop'"
@@ -58,17 +24,17 @@ def without_gaps(data: Dataset, rule: str) -> Dataset:
 
 
 def with_missing_rule(data: Dataset, rule: str) -> Dataset:
-    """Return the table as ``missing=`` leaves it. Under "em" it keeps its gaps."""
+    """Return the table as ``missing=`` leaves it. Under "em" it keeps its missing values."""
     options = _core.Options()
-    options.missing = _checks.text(rule, "missing")
+    options.missing = checks.text(rule, "missing")
     with engine_errors(data.variables):
         codes = _core.with_missing_rule(data._codes, options)
     if rule == "em" or not data._codes.has_missing:
         return data
     if rule == "state":
-        gapped = data.missing
+        incomplete = data.missing
         variables = (
-            replace(it, labels=(*it.labels, None)) if it.name in gapped else it
+            replace(it, labels=(*it.labels, None)) if it.name in incomplete else it
             for it in data._variables
         )
         return Dataset(Variables(variables), codes)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from types import SimpleNamespace
 
-from bnfastcore._variables import as_number
+from bnfastcore._schema import as_number
 
 
 def _is_formula(text: str) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from bnfastcore import _checks, _core
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import engine_errors
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import engine_errors
+from bnfastcore._tables.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Scoring:
     @classmethod
     def checked(cls, name: object, equivalent_sample_size: object) -> Scoring:
         return cls(
-            _checks.choice(name, "score", ("bic", "aic", "bdeu")),
-            _checks.real(equivalent_sample_size, "equivalent_sample_size"),
+            checks.choice(name, "score", ("bic", "aic", "bdeu")),
+            checks.real(equivalent_sample_size, "equivalent_sample_size"),
         )
 
     @property

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from bnfastcore import _checks, _files
-from bnfastcore._dataset import Dataset
-from bnfastcore._errors import InputError, counted, listed, warn
-from bnfastcore._fit import fitted
-from bnfastcore._graph import Arc, Graph
+from bnfastcore._base import checks, files
+from bnfastcore._base.errors import InputError, counted, listed, warn
+from bnfastcore._learning.fit import fitted
+from bnfastcore._learning.options import Search
+from bnfastcore._model.graph import Arc, Graph
 from bnfastcore._network import Network
-from bnfastcore._options import Search
-from bnfastcore._picture import Picture, saved
 from bnfastcore._plots import charts
-from bnfastcore._variables import Name
+from bnfastcore._plots.picture import Picture, saved
+from bnfastcore._schema import Name
+from bnfastcore._tables.dataset import Dataset
 
 # A direction that fewer replicates than this share agree on is taken as open.
 _CLEAR_DIRECTION = 0.75
@@ -94,7 +94,7 @@ class ArcStrengths:
         Arcs go in by the certainty of their direction. One that would close a cycle is turned
         round if the constraints allow, and else left out with a warning.
         """
-        least = self.threshold if threshold is None else _checks.real(threshold, "threshold")
+        least = self.threshold if threshold is None else checks.real(threshold, "threshold")
         if not 0 <= least <= 1:
             raise InputError(f"threshold must be from 0 to 1, not {least}")
         arcs = [arc for arc in self._ranked() if self._strength(arc) >= least]
@@ -117,9 +117,9 @@ class ArcStrengths:
                 )
         return network
 
-    def plot(self, path: _files.PathLike | None = None, *, most: int = 40) -> Picture:
+    def plot(self, path: files.PathLike | None = None, *, most: int = 40) -> Picture:
         """Draw the strongest arcs as bars, split by direction, and save it if given a path."""
-        rows = self.table().slice(0, _checks.whole(most, "most", 1, 1000)).to_pylist()
+        rows = self.table().slice(0, checks.whole(most, "most", 1, 1000)).to_pylist()
         return saved(charts.arc_strengths(rows, self.threshold), path)
 
     def __repr__(self) -> str:

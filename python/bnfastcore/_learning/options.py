@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from bnfastcore import _checks, _core
-from bnfastcore._graph import Graph
-from bnfastcore._scoring import Scoring
-from bnfastcore._variables import Variables
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._model.scoring import Scoring
+from bnfastcore._network import graph_of, parents_of
+from bnfastcore._schema import Variables
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Search:
         effort: object = None,
         memory_limit: object = None,
         seed: object = 0,
+        chains: object = None,
         threads: object = None,
         required: object = (),
         forbidden: object = (),
@@ -40,26 +42,28 @@ class Search:
         method_options: object = None,
     ) -> Search:
         values: dict[str, Any] = {
-            "method": _checks.text(method, "method"),
-            "seed": _checks.seed(seed),
-            "threads": _checks.threads(threads),
+            "method": checks.text(method, "method"),
+            "seed": checks.seed(seed),
+            "threads": checks.threads(threads),
             "required": variables.arcs(required, "required"),
             "forbidden": variables.arcs(forbidden, "forbidden"),
             "method_options": {
-                _checks.text(name, "the name of a method's option"): _checks.real(value, name)
-                for name, value in _checks.mapping(method_options, "method_options").items()
+                checks.text(name, "the name of a method's option"): checks.real(value, name)
+                for name, value in checks.mapping(method_options, "method_options").items()
             },
         }
         for name, count in (("treewidth", treewidth), ("max_parents", max_parents)):
-            values[name] = None if count is None else _checks.whole(count, name)
+            values[name] = None if count is None else checks.whole(count, name)
         for name, amount in (("time_limit", time_limit), ("effort", effort)):
-            values[name] = None if amount is None else _checks.real(amount, name)
+            values[name] = None if amount is None else checks.real(amount, name)
+        if chains is not None:
+            values["chains"] = checks.whole(chains, "chains", 1)
         if memory_limit is not None:
-            values["memory_limit"] = _checks.whole(memory_limit, "memory_limit", 1, 2**62)
+            values["memory_limit"] = checks.whole(memory_limit, "memory_limit", 1, 2**62)
         if tiers is not None:
-            values["tiers"] = [variables.indices(tier) for tier in _checks.items(tiers, "tiers")]
+            values["tiers"] = [variables.indices(tier) for tier in checks.items(tiers, "tiers")]
         if start is not None:
-            values["start"] = variables.graph(start, "start")
+            values["start"] = variables.parent_lists(parents_of(start, "start"))
             values["start_order"] = proof_of(start, variables)
         return cls(Scoring.checked(score, equivalent_sample_size), values)
 
@@ -72,7 +76,7 @@ class Search:
 
 def proof_of(network: object, variables: Variables) -> list[int]:
     """A bounded network brings the order that shows its width, which no heuristic may find."""
-    graph = Graph.of(network, "the graph")
+    graph = graph_of(network, "the graph")
     if not graph.proof:
         return []
     order = variables.indices([graph.variables.names[index] for index in graph.proof])

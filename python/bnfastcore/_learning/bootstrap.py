@@ -10,14 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from bnfastcore import _checks, _core, _workers
-from bnfastcore._dataset import with_missing_rule
-from bnfastcore._errors import InputTypeError, engine_errors, listed, warn
-from bnfastcore._graph import Graph
-from bnfastcore._options import Search
-from bnfastcore._progress import Progress, Show, showing
-from bnfastcore._read_table import as_dataset
-from bnfastcore._strengths import ArcStrengths
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputTypeError, engine_errors, listed, warn
+from bnfastcore._base.progress import Progress, Show, showing
+from bnfastcore._learning import workers
+from bnfastcore._learning.options import Search
+from bnfastcore._learning.strengths import ArcStrengths
+from bnfastcore._model.graph import Graph
+from bnfastcore._tables.missing import with_missing_rule
+from bnfastcore._tables.read import as_dataset
 
 # Resampling moves a network far more than the last half of a search does.
 _DEFAULT_EFFORT = 0.5
@@ -36,7 +38,8 @@ def bootstrap(
     """Learn from many resamples of the rows, to see how sure each arc is (Friedman et al. 1999).
 
     Each replicate runs on one thread and is seeded by the seed and its index. So without a time
-    limit, a seed gives the same strengths on any executor with one kind of processor.
+    limit, a seed gives the same strengths on any executor and any number of threads, with one
+    kind of processor.
 
     Parameters
     ----------
@@ -51,7 +54,7 @@ def bootstrap(
     >>> bootstrap("examples/lawn.csv", replicates=20).strength("rain", "grass")
     1.0
     """
-    indices = range(_checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
+    indices = range(checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
     if unknown := learn_options.keys() - inspect.signature(Search.checked).parameters.keys():
         raise InputTypeError(f"bootstrap has no option {listed(sorted(unknown))}")
     table = with_missing_rule(as_dataset(data), missing)
@@ -62,7 +65,8 @@ def bootstrap(
         raise InputTypeError("give threads or an executor, not both: a replicate has one thread")
     if table._codes.has_missing:
         warn(
-            f"structural EM fills the gaps in {listed(table.missing)}; missing= chooses another way"
+            f"structural EM fills the missing values in {listed(table.missing)}; "
+            "missing= chooses another way"
         )
     with ExitStack() as stack, engine_errors(table.variables):
         if executor is None:
@@ -70,7 +74,7 @@ def bootstrap(
             executor = stack.enter_context(ThreadPoolExecutor(threads))
         show = stack.enter_context(showing(progress))
         job = partial(_replicate, search)
-        graphs = _workers.run(executor, job, table._codes, indices, show, "replicates")
+        graphs = workers.run(executor, job, table._codes, indices, show, "replicates")
     return ArcStrengths(table, search, (Graph(table._variables, parents) for parents in graphs))
 
 

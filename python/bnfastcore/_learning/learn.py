@@ -6,19 +6,32 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
-from bnfastcore import _core, _files
-from bnfastcore._dataset import Dataset, with_missing_rule
-from bnfastcore._errors import InputError, Interrupted, counted, engine_errors, listed, warn
-from bnfastcore._graph import Graph
+from bnfastcore import _core
+from bnfastcore._base import files
+from bnfastcore._base.errors import InputError, counted, engine_errors, listed, warn
+from bnfastcore._base.progress import Progress, showing
+from bnfastcore._learning.options import Search
+from bnfastcore._learning.parent_sets import FIRST_PASS_CUT, ParentSets
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.graph import Graph
+from bnfastcore._model.record import SearchRecord
+from bnfastcore._model.scoring import Scoring
 from bnfastcore._network import Network
-from bnfastcore._options import Search
-from bnfastcore._parameters import Parameters
-from bnfastcore._parent_sets import FIRST_PASS_CUT, ParentSets
-from bnfastcore._progress import Progress, showing
-from bnfastcore._read_table import as_dataset
-from bnfastcore._report import Report
-from bnfastcore._scoring import Scoring
-from bnfastcore._variables import Name
+from bnfastcore._schema import Name
+from bnfastcore._tables.dataset import Dataset
+from bnfastcore._tables.missing import with_missing_rule
+from bnfastcore._tables.read import as_dataset
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `learn`. ``network`` is the best network found until then."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.network = network
+
+    def __str__(self) -> str:
+        return "the best network so far is this exception's .network"
 
 
 def learn(
@@ -33,6 +46,7 @@ def learn(
     effort: float | None = None,
     memory_limit: int | None = None,
     seed: int = 0,
+    chains: int | None = None,
     threads: int | None = None,
     required: Iterable[tuple[Name, Name]] = (),
     forbidden: Iterable[tuple[Name, Name]] = (),
@@ -61,11 +75,14 @@ def learn(
         Wall seconds, for parent sets and search together.
     effort
         Instead of a time limit, a multiple of the default amount of work. The same data, seed,
-        effort and number of threads give the same network on one kind of processor.
+        effort and chains give the same network on one kind of processor, on any number of threads.
     memory_limit
         Bytes for caches and memos.
+    chains
+        How much search: the number of chains that look for the best network. With a time limit
+        the default follows ``threads``; without one it does not.
     threads
-        By default, the cores that this process may use.
+        Only how fast. By default, the cores that this process may use.
     required, forbidden
         Arcs, as (parent, child).
     tiers
@@ -103,6 +120,7 @@ def learn(
         effort=effort,
         memory_limit=memory_limit,
         seed=seed,
+        chains=chains,
         threads=threads,
         required=required,
         forbidden=forbidden,
@@ -133,7 +151,7 @@ def learn(
 
 
 def _source(data: object, missing: str) -> Dataset | ParentSets:
-    if isinstance(data, str | os.PathLike) and _files.extension(_files.as_path(data)) == ".jkl":
+    if isinstance(data, str | os.PathLike) and files.extension(files.as_path(data)) == ".jkl":
         data = ParentSets.load(data)
     if not isinstance(data, ParentSets):
         return with_missing_rule(as_dataset(data), missing)
@@ -145,12 +163,13 @@ def _source(data: object, missing: str) -> Dataset | ParentSets:
 def _network(result: _core.Result, source: Dataset | ParentSets, search: Search) -> Network:
     graph = Graph(source._variables, result.parents, result.elimination_order)
     if isinstance(source, ParentSets):
-        parameters = Parameters(graph, scoring=source._scoring)
+        net = BayesNet(graph, scoring=source._scoring)
     else:
         table = Dataset(source._variables, result.completed or source._codes)
-        parameters = Parameters(graph, table, search.scoring, result.model)
+        net = BayesNet(graph, table, search.scoring, result.model)
     raw = result.report
-    report = Report(
+    net.score = result.score
+    net.report = SearchRecord(
         method=raw.method,
         seconds=raw.seconds,
         work=raw.work,
@@ -160,16 +179,16 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         em_rounds=raw.em_rounds,
         notes=tuple(_notes(raw, graph, source, search)),
     )
-    return Network(parameters, result.score, report)
+    return Network(net)
 
 
 def _notes(
     report: _core.Report, graph: Graph, source: Dataset | ParentSets, search: Search
 ) -> Iterator[str]:
-    if isinstance(source, Dataset) and (gaps := source.missing):
+    if isinstance(source, Dataset) and (missing := source.missing):
         yield (
-            f"structural EM filled {counted(sum(gaps.values()), 'missing value')} in "
-            f"{listed(gaps)}, and the score is that of the table as last filled; "
+            f"structural EM filled {counted(sum(missing.values()), 'missing value')} in "
+            f"{listed(missing)}, and the score is that of the table as last filled; "
             "missing= chooses another way"
         )
     asked_for_none = 0 in (search.values["treewidth"], search.values["max_parents"])

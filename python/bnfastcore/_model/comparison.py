@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from bnfastcore._errors import InputError, listed
-from bnfastcore._graph import Graph
-from bnfastcore._network import Network
-from bnfastcore._variables import Name
+from bnfastcore._model.graph import Graph
+from bnfastcore._schema import Name
 
 _NamedArc = tuple[Name, Name]
 
@@ -38,20 +36,7 @@ class Comparison:
     reversed: list[_NamedArc] = field(repr=False)
 
 
-def compare(graph: object, reference: object) -> Comparison:
-    """Compare two networks, or mappings from names to parents.
-
-    Examples
-    --------
-    >>> compare({"b": ["a"]}, {"a": ["b"]})
-    Comparison(shd=1, shd_cpdag=0, precision=1.0, recall=1.0)
-    """
-    ours, theirs = Graph.of(graph, "graph"), Graph.of(reference, "reference")
-    # A mapping may leave out variables without arcs, but a network has all of its own.
-    for given, whole, other in ((graph, ours, theirs), (reference, theirs, ours)):
-        strangers = [name for name in other.variables.names if whole.variables.find(name) is None]
-        if strangers and isinstance(given, Network):
-            raise InputError(f"only one of the two graphs has {listed(strangers)}")
+def difference(ours: Graph, theirs: Graph) -> Comparison:
     our_links, their_links = _links(ours), _links(theirs)
     shared = our_links.keys() & their_links.keys()
     extra = [link.arc for pair, link in our_links.items() if pair not in shared]

@@ -1,0 +1,1 @@
+"""From tables to networks: learn, fit, score, parent_sets and bootstrap."""

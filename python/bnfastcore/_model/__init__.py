@@ -1,0 +1,1 @@
+"""The plain value of a network, and queries on it."""

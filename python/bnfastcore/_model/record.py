@@ -1,0 +1,19 @@
+"""What a network remembers of the search that found it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchRecord:
+    """The fields of `Report`, which describes them."""
+
+    method: str
+    seconds: float
+    work: float
+    trace: list[tuple[float, float]] = field(repr=False)
+    stop_reason: str
+    optimal: bool
+    em_rounds: int = 0
+    notes: tuple[str, ...] = ()

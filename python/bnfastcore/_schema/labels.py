@@ -1,0 +1,30 @@
+"""The names of variables, and the labels of their states."""
+
+from __future__ import annotations
+
+import numbers
+import unicodedata
+from typing import Any, TypeAlias
+
+Name: TypeAlias = str | int
+# A string, number, boolean, date or time; None for the state that stands for a missing value.
+Label: TypeAlias = Any
+
+DEFAULT_MISSING = ("NA", "N/A", "NaN", "?")
+
+
+def as_name(value: object) -> Name:
+    """Whole numbers stay numbers, as in frames; anything else becomes text."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return int(value)
+    return str(value)
+
+
+def folded(text: str) -> str:
+    """Return text without what typing varies: case, the form of characters, and a final period."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
+def spelled(label: Label) -> str:
+    """Return a label as files and pictures show it."""
+    return "(missing)" if label is None else str(label)

@@ -1,0 +1,104 @@
+"""The variables of a table or a network, and users' names as the engine's numbers."""
+
+from __future__ import annotations
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputError, brief, listed
+from bnfastcore._schema.labels import Label, Name
+from bnfastcore._schema.variable import Variable
+
+
+class Variables:
+    """Variables in order, found by name. The name 3 and the name "3" are the same."""
+
+    def __init__(self, variables: Iterable[Variable]) -> None:
+        self._variables = tuple(variables)
+        self.names = tuple(variable.name for variable in self._variables)
+        self._indices = {str(name): index for index, name in enumerate(self.names)}
+        if len(self._indices) < len(self.names):
+            twice = Counter(map(str, self.names)).most_common(1)[0][0]
+            raise InputError(f"two variables are named {brief(twice)}")
+
+    def __len__(self) -> int:
+        return len(self._variables)
+
+    def __iter__(self) -> Iterator[Variable]:
+        return iter(self._variables)
+
+    def __getitem__(self, index: int) -> Variable:
+        return self._variables[index]
+
+    def find(self, name: object) -> int | None:
+        return self._indices.get(str(name))
+
+    def index(self, name: object) -> int:
+        index = self.find(name)
+        if index is None:
+            close = difflib.get_close_matches(str(name), self._indices, n=1)
+            hint = (
+                f"did you mean {brief(close[0])}?" if close else f"there are {listed(self.names)}"
+            )
+            raise InputError(f"there is no variable {brief(name)}; {hint}")
+        return index
+
+    def indices(self, names: object) -> list[int]:
+        """Accept one name or several."""
+        return [self.index(name) for name in checks.one_or_many(names)]
+
+    def arcs(self, arcs: object, option: str) -> list[tuple[int, int]]:
+        pairs = [
+            checks.one_or_many(arc) for arc in checks.items(() if arcs is None else arcs, option)
+        ]
+        for pair in pairs:
+            if len(pair) != 2:
+                raise InputError(
+                    f"{option} must be a list of (parent, child) pairs, but has {listed(pair)}"
+                )
+        return [(self.index(parent), self.index(child)) for parent, child in pairs]
+
+    def parent_lists(self, parents: Mapping[Any, object]) -> list[list[int]]:
+        """Return each variable's parents. One that the mapping leaves out has none."""
+        lists: list[list[int]] = [[] for _ in self._variables]
+        for child, its_parents in parents.items():
+            lists[self.index(child)] = self.indices(its_parents)
+        return lists
+
+    def evidence(self, evidence: object) -> list[tuple[int, int]]:
+        """Accept a mapping from names to values. A missing value is no observation."""
+        pairs = []
+        for name, value in checks.mapping(evidence, "evidence").items():
+            variable = self[index := self.index(name)]
+            is_label = isinstance(value, str | int) and value in variable.labels
+            if is_label or not variable.means_missing(value):
+                pairs.append((index, variable.code(value)))
+            elif variable.labels[-1] is None:
+                pairs.append((index, len(variable.labels) - 1))
+        return pairs
+
+    def labels(self) -> dict[Name, tuple[Label, ...]]:
+        return {variable.name: variable.labels for variable in self._variables}
+
+    def state_counts(self) -> list[int]:
+        return [len(variable.labels) for variable in self._variables]
+
+
+class HasSchema:
+    """What tables and networks share, so that a table can be read like either."""
+
+    def __init__(self, variables: Variables) -> None:
+        self._variables = variables
+
+    @property
+    def variables(self) -> tuple[Name, ...]:
+        """The names, in column order."""
+        return self._variables.names
+
+    @property
+    def states(self) -> dict[Name, tuple[Label, ...]]:
+        """Each variable's labels."""
+        return self._variables.labels()

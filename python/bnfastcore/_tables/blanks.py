@@ -1,0 +1,51 @@
+"""The blank rows and columns, and the footnotes, that files have around a table."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from bnfastcore._base.errors import warn
+from bnfastcore._tables.raw import Distinct, RawTable
+
+
+def without_blanks(table: RawTable, source: str) -> RawTable:
+    """Leave out columns with neither name nor values, and rows without values."""
+    kept = [
+        (name, column)
+        for name, column in zip(table.names, table.columns, strict=True)
+        if name != "" or not _blanks(column).all()
+    ]
+    names, columns = [name for name, _ in kept], [column for _, column in kept]
+    empty = np.ones(table.rows, bool)
+    for column in columns:
+        empty &= _blanks(column)
+        if not empty.any():
+            break
+    else:
+        columns = [column.filter(pa.array(~empty)) for column in columns]
+    if len(columns) > 2 and len(columns[0]) > 2:
+        _notice_footnote(columns, source)
+    return replace(table, names=names, columns=columns)
+
+
+def _blanks(column: Any) -> NDArray[np.bool_]:
+    distinct = Distinct.of("", column)
+    is_blank = pc.equal(pc.utf8_trim_whitespace(distinct.values.cast(pa.string())), "")
+    return np.append(is_blank.to_numpy(zero_copy_only=False), True)[distinct.indices]
+
+
+def _notice_footnote(columns: list[Any], source: str) -> None:
+    note = columns[0][-1].as_py()
+    if (
+        all(_blanks(column[-1:])[0] for column in columns[1:])
+        and note not in columns[0][:-1].unique().to_pylist()
+    ):
+        warn(
+            f"{source}: the last row holds only {note!r}; if that is a note and not data, remove it"
+        )
