@@ -9,7 +9,7 @@
 #include <string>
 
 #include "bnfastcore/bnfastcore.hpp"
-#include "bnfastcore/parents/jkl.hpp"
+#include "bnfastcore/candidates/jkl.hpp"
 
 using namespace bnfastcore::detail;
 

@@ -1,9 +1,9 @@
-// Questions about a graph alone.
+// Querys about a graph alone.
 #include <vector>
 
 #include "bindings.hpp"
+#include "bnfastcore/graph/treewidth.hpp"
 #include "bnfastcore/model/model.hpp"
-#include "bnfastcore/treewidth/heuristics.hpp"
 
 namespace bnfastcore::bindings {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "bnfastcore/parents/jkl.hpp"
+#include "bnfastcore/candidates/jkl.hpp"
 
 namespace bnfastcore::bindings {
 namespace {

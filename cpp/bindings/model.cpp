@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "bnfastcore/model/fit.hpp"
-#include "bnfastcore/model/junction_tree.hpp"
+#include "bnfastcore/infer/junction_tree.hpp"
+#include "bnfastcore/learn/fit.hpp"
 #include "bnfastcore/model/sampling.hpp"
 
 namespace bnfastcore::bindings {

@@ -1,5 +1,5 @@
 #include "bindings.hpp"
-#include "bnfastcore/count/dispatch.hpp"
+#include "bnfastcore/stats/counts/dispatch.hpp"
 #include "bnfastcore/support/limits.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
@@ -14,7 +14,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("MAX_VARIABLES") = detail::kMaxVariables;
   module.attr("MAX_STATES") = detail::kMaxStates;
   module.attr("MAX_ROWS") = detail::kMaxRows;
-  module.attr("MAX_TABLE_CELLS") = static_cast<std::size_t>(detail::kMaxTableCells);
+  module.attr("MAX_TABLE_CELLS") = static_cast<std::size_t>(detail::kMaxCptCells);
   module.attr("MAX_MODEL_CELLS") = static_cast<std::size_t>(detail::kMaxModelCells);
   module.def("kernel", [] { return detail::active_kernel().name; });
   module.def("thread_count", &detail::thread_count);

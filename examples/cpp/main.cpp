@@ -1,4 +1,4 @@
-// Draws rows from a small network, learns it back, and asks it a question.
+// Draws rows from a small network, learns it back, and queries it.
 #include <bnfastcore/bnfastcore.hpp>
 #include <iostream>
 

@@ -10,7 +10,8 @@
 namespace testing {
 
 struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit Failure(const bnfastcore::detail::Message& message)
+      : std::runtime_error(message.numbered()) {}
 };
 
 inline std::map<std::string, void (*)()>& cases() {

@@ -13,7 +13,7 @@ using namespace testing;
 
 namespace {
 
-Dataset with_gaps(const Dataset& data, Random& random) {
+Dataset with_missing(const Dataset& data, Random& random) {
   std::vector<std::vector<int>> columns(data.variables());
   for (const int variable : indices(data.variables())) {
     for (std::size_t row = 0; row < data.rows(); ++row) {
@@ -85,7 +85,8 @@ TEST(cancelling_returns_the_best_so_far) {
 
 TEST(structural_em_keeps_the_observed_cells_and_fills_the_others) {
   Random random(44);
-  const Dataset data = with_gaps(random_table(random, 200, random_states(random, 8, 2, 3)), random);
+  const Dataset data =
+      with_missing(random_table(random, 200, random_states(random, 8, 2, 3)), random);
   const Result result = learn(data, brief_options());
   const Dataset completed = result.completed.value();
   CHECK(result.report.em_rounds > 0 && result.model && !completed.has_missing());
@@ -132,7 +133,7 @@ TEST(inference_equals_enumeration_also_from_two_threads) {
                     model.states());
   CHECK_NEAR(tree.log_likelihood(row)[0], std::log(evidence), 1e-12);
   CHECK_NEAR(tree.posteriors(row, 2)[1], both / evidence, 1e-12);
-  CHECK(!tree.impute(with_gaps(sample(model, 50), random)).has_missing());
+  CHECK(!tree.impute(with_missing(sample(model, 50), random)).has_missing());
 }
 
 TEST(bad_input_throws_an_error_that_names_it) {

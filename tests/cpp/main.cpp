@@ -3,7 +3,7 @@
 #include <iostream>
 #include <string>
 
-#include "bnfastcore/count/dispatch.hpp"
+#include "bnfastcore/stats/counts/dispatch.hpp"
 #include "check.hpp"
 
 int main(int count, char** arguments) {

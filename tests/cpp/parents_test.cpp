@@ -2,10 +2,10 @@
 #include <map>
 #include <vector>
 
-#include "bnfastcore/parents/insightful_searching.hpp"
-#include "bnfastcore/parents/jkl.hpp"
-#include "bnfastcore/parents/subset_lattice.hpp"
-#include "bnfastcore/parents/working_cache.hpp"
+#include "bnfastcore/candidates/insightful_searching.hpp"
+#include "bnfastcore/candidates/jkl.hpp"
+#include "bnfastcore/candidates/subset_lattice.hpp"
+#include "bnfastcore/candidates/working_cache.hpp"
 #include "check.hpp"
 #include "tables.hpp"
 

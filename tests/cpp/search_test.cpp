@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "bnfastcore/parents/insightful_searching.hpp"
-#include "bnfastcore/search/anneal.hpp"
-#include "bnfastcore/search/exact.hpp"
-#include "bnfastcore/search/queue_search.hpp"
+#include "bnfastcore/candidates/insightful_searching.hpp"
+#include "bnfastcore/search/exact/dynamic_programme.hpp"
+#include "bnfastcore/search/ordering/anneal.hpp"
+#include "bnfastcore/search/ordering/queue_search.hpp"
 #include "check.hpp"
 #include "tables.hpp"
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/data/dataset.hpp"
-#include "bnfastcore/parents/problem.hpp"
 #include "bnfastcore/support/random.hpp"
 
 namespace testing {

@@ -3,11 +3,11 @@
 #include <set>
 #include <vector>
 
-#include "bnfastcore/parents/insightful_searching.hpp"
-#include "bnfastcore/treewidth/family_tree.hpp"
-#include "bnfastcore/treewidth/forest.hpp"
-#include "bnfastcore/treewidth/heuristics.hpp"
-#include "bnfastcore/treewidth/k_astar.hpp"
+#include "bnfastcore/candidates/insightful_searching.hpp"
+#include "bnfastcore/graph/family_tree.hpp"
+#include "bnfastcore/graph/treewidth.hpp"
+#include "bnfastcore/search/bounded/k_astar.hpp"
+#include "bnfastcore/search/exact/forest.hpp"
 #include "check.hpp"
 #include "tables.hpp"
 

@@ -1,12 +1,12 @@
 // The one include. Everything in the namespace bnfastcore::detail may change between releases.
 #pragma once
 
+#include "bnfastcore/candidates/parent_sets.hpp"
 #include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/infer/junction_tree.hpp"
+#include "bnfastcore/learn/fit.hpp"
 #include "bnfastcore/learn/learn.hpp"
 #include "bnfastcore/learn/options.hpp"
-#include "bnfastcore/model/fit.hpp"
-#include "bnfastcore/model/junction_tree.hpp"
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/model/sampling.hpp"
-#include "bnfastcore/parents/parent_sets.hpp"
 #include "bnfastcore/support/error.hpp"

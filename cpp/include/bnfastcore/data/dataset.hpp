@@ -61,9 +61,9 @@ class Dataset {
   /// The code in a cell, or kMissing.
   int at(std::size_t row, int variable) const {
     if (row >= rows()) detail::fail("there is no row ", row);
-    const int gap = states(variable);
+    const int missing = states(variable);
     const int code = (*columns_[variable])[row];
-    return code == gap ? kMissing : code;
+    return code == missing ? kMissing : code;
   }
 
   /// The sum of the row counts: the N of the scores.

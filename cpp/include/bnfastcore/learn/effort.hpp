@@ -5,7 +5,7 @@
 #include <cmath>
 #include <optional>
 
-#include "bnfastcore/parents/problem.hpp"
+#include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/support/budget.hpp"
 
 namespace bnfastcore::detail {

@@ -6,31 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/data/gaps.hpp"
+#include "bnfastcore/candidates/parent_sets.hpp"
+#include "bnfastcore/learn/missing_values.hpp"
 #include "bnfastcore/learn/options.hpp"
 #include "bnfastcore/learn/search.hpp"
 #include "bnfastcore/learn/structural_em.hpp"
-#include "bnfastcore/parents/parent_sets.hpp"
 
 namespace bnfastcore {
 namespace detail {
-
-/// The table as `options.missing` leaves it. Under em, it keeps its gaps.
-inline Dataset with_missing_rule(const Dataset& data, const Options& options) {
-  const std::string& rule = options.missing;
-  if (rule != "em" && rule != "state" && rule != "drop" && rule != "error") {
-    fail("missing must be em, state, drop or error, not '", rule, "'");
-  }
-  if (rule == "error") require_no_gaps(data, "set missing to em, state or drop");
-  if (rule == "em" || !data.has_missing()) return data;
-  return rule == "state" ? gaps_as_state(data) : without_gapped_rows(data);
-}
-
-inline Dataset without_gaps(const Dataset& data, const Options& options) {
-  Dataset table = with_missing_rule(data, options);
-  require_no_gaps(table, "scores need a complete table, so set missing to state or drop");
-  return table;
-}
 
 /// Insightful Searching for some of the variables, with their share of the default work. Also
 /// returns whether every single parent was scored.
@@ -44,7 +27,7 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
     fail("method, treewidth, start and method_options do not apply to parent sets");
   }
   check_distinct(children, data.variables(), "among the variables to search");
-  const Dataset table = without_gaps(data, options);
+  const Dataset table = complete_table(data, options);
   Problem problem = constrained_problem(options, table.variables(), states_of(table));
   Scorers scorers(table, metric_for(options, table), problem.threads, allowance.whole);
   problem.scorers = &scorers;
@@ -61,7 +44,7 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
 /// The score of each family, given as its parents and then its child.
 inline std::vector<double> family_scores(const Dataset& data, const Scopes& families,
                                          const Options& options) {
-  const Dataset table = without_gaps(data, options);
+  const Dataset table = complete_table(data, options);
   const CountIndex index(table);  // a few families do not repay bit tables
   const Metric metric = metric_for(options, table);
   std::vector<Scorer> scorers(thread_count(options.threads), {index, metric});
@@ -74,7 +57,7 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
     if (family.empty()) fail("a family needs a child");
     const std::vector<Variable> parents(family.begin(), family.end() - 1);
     if (!(scorers[worker].configurations(parents) < 1e290)) {
-      fail<TooLargeError>("the ", parents.size(), " parents of #", family.back(),
+      fail<TooLargeError>("the ", parents.size(), " parents of ", Named{family.back()},
                           " have too many configurations for a score");
     }
     scores[number] = scorers[worker].score(family.back(), parents);

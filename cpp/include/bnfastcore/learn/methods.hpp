@@ -10,11 +10,11 @@
 #include "bnfastcore/learn/run.hpp"
 #include "bnfastcore/learn/run_anneal.hpp"
 #include "bnfastcore/learn/run_exact.hpp"
-#include "bnfastcore/search/queue_search.hpp"
-#include "bnfastcore/treewidth/a_kg.hpp"
-#include "bnfastcore/treewidth/k_astar.hpp"
-#include "bnfastcore/treewidth/k_greedy.hpp"
-#include "bnfastcore/treewidth/k_max.hpp"
+#include "bnfastcore/search/bounded/a_kg.hpp"
+#include "bnfastcore/search/bounded/k_astar.hpp"
+#include "bnfastcore/search/bounded/k_greedy.hpp"
+#include "bnfastcore/search/bounded/k_max.hpp"
+#include "bnfastcore/search/ordering/queue_search.hpp"
 
 namespace bnfastcore::detail {
 

@@ -35,7 +35,7 @@ struct Options {
   /// Bytes for caches and memos.
   std::optional<std::size_t> memory_limit;
   std::uint64_t seed = 0;
-  /// By default, the cores that this process may use.
+  /// Only how fast. By default, the cores that this process may use.
   std::optional<int> threads;
 
   std::vector<Arc> required;
@@ -47,11 +47,13 @@ struct Options {
   /// With `treewidth`, an elimination order that shows `start` to fit, if one is known.
   std::vector<int> start_order;
 
-  /// em (structural EM), state (one more state for each column with gaps), drop or error.
+  /// em (structural EM), state (one more state for each column with missing values), drop or error.
   std::string missing = "em";
   /// One method's own settings: `coin`, the share of random orderings in asobs-rpgw.
   std::map<std::string, double> method_options;
   ProgressCallback progress;
+  /// How much search: the work is in proportion. Under a time limit, by default one a thread.
+  std::optional<int> chains;
 };
 
 struct Report {

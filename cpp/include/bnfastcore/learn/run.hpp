@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/candidates/insightful_searching.hpp"
 #include "bnfastcore/learn/effort.hpp"
 #include "bnfastcore/learn/options.hpp"
-#include "bnfastcore/parents/insightful_searching.hpp"
 #include "bnfastcore/search/incumbent.hpp"
 
 namespace bnfastcore::detail {

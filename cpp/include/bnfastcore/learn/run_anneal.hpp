@@ -5,8 +5,8 @@
 
 #include "bnfastcore/learn/run.hpp"
 #include "bnfastcore/learn/run_exact.hpp"
-#include "bnfastcore/search/anneal.hpp"
-#include "bnfastcore/treewidth/bounded_anneal.hpp"
+#include "bnfastcore/search/bounded/bounded_anneal.hpp"
+#include "bnfastcore/search/ordering/anneal.hpp"
 
 namespace bnfastcore::detail {
 

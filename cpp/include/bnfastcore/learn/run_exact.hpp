@@ -4,12 +4,12 @@
 #include <optional>
 #include <utility>
 
+#include "bnfastcore/candidates/subset_lattice.hpp"
 #include "bnfastcore/learn/run.hpp"
-#include "bnfastcore/parents/subset_lattice.hpp"
-#include "bnfastcore/search/anneal.hpp"
-#include "bnfastcore/search/exact.hpp"
-#include "bnfastcore/treewidth/bounded_anneal.hpp"
-#include "bnfastcore/treewidth/forest.hpp"
+#include "bnfastcore/search/bounded/bounded_anneal.hpp"
+#include "bnfastcore/search/exact/dynamic_programme.hpp"
+#include "bnfastcore/search/exact/forest.hpp"
+#include "bnfastcore/search/ordering/anneal.hpp"
 
 namespace bnfastcore::detail {
 

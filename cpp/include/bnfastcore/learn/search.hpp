@@ -1,4 +1,4 @@
-// Runs one method on a table without gaps, or on parent sets, and checks what it returns.
+// Runs one method on a table without missing values, or on parent sets, and checks what it returns.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "bnfastcore/learn/methods.hpp"
+#include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
 
 namespace bnfastcore::detail {
@@ -114,7 +115,7 @@ inline Result search_given(const Caches& caches, bool complete, const Options& o
         [&](const ScoredSet& set) { return problem.constraints.admits(child, set.parents); });
     const ParentSet& required = problem.constraints.required[child];
     if (!allowed[child].empty() && allowed[child].back().parents == required) continue;
-    if (required.empty()) fail("the parent sets of #", child, " lack the empty set");
+    if (required.empty()) fail("the parent sets of ", Named{child}, " lack the empty set");
     fail("the parent sets have no score for exactly the required arcs ",
          arcs_into(child, {required.begin(), required.end()}), "; learn from the data instead");
   }

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "bnfastcore/candidates/problem.hpp"
+#include "bnfastcore/graph/dag.hpp"
+#include "bnfastcore/graph/treewidth.hpp"
 #include "bnfastcore/learn/options.hpp"
-#include "bnfastcore/parents/problem.hpp"
-#include "bnfastcore/search/graph.hpp"
 #include "bnfastcore/support/parallel.hpp"
-#include "bnfastcore/treewidth/heuristics.hpp"
 
 namespace bnfastcore::detail {
 
@@ -21,12 +21,12 @@ inline constexpr double kDefaultMemory = 600e6;
 /// Wider tables get this much a variable, so that their memos still hold a few searches' worth.
 inline constexpr double kDefaultMemoryPerVariable = 150e3;
 
-inline std::string arcs_into(int child, const std::vector<int>& parents) {
-  std::string text;
+inline Message arcs_into(int child, const std::vector<int>& parents) {
+  Message arcs;
   for (const int parent : parents) {
-    text += (text.empty() ? "#" : ", #") + std::to_string(parent) + " -> #" + std::to_string(child);
+    arcs << (arcs.variables.empty() ? "" : ", ") << Named{parent} << " -> " << Named{child};
   }
-  return text;
+  return arcs;
 }
 
 inline void check_numbers(const Options& options) {
@@ -77,17 +77,9 @@ inline Graph checked_families(const Parents& parents, const Constraints& constra
   return graph;
 }
 
-/// The problem without its scores. `states` is empty where there is no data.
-inline Problem constrained_problem(const Options& options, int variables,
-                                   const std::vector<int>& states) {
-  check_numbers(options);
-  Problem problem(variables);
-  problem.threads = thread_count(options.threads);
-  problem.seed = options.seed;
-  problem.memory = options.memory_limit
-                       ? static_cast<double>(*options.memory_limit)
-                       : std::max(kDefaultMemory, kDefaultMemoryPerVariable * variables);
-  Constraints& constraints = problem.constraints;
+/// What the options allow of single families, but for the required arcs.
+inline Constraints constraints_of(const Options& options, int variables) {
+  Constraints constraints(variables);
   constraints.max_parents = std::min({kMaxParents, options.max_parents.value_or(kMaxParents),
                                       options.treewidth.value_or(kMaxParents)});
   for (const auto& [parent, child] : options.forbidden) {
@@ -100,12 +92,26 @@ inline Problem constrained_problem(const Options& options, int variables,
     for (const int variable : options.tiers[tier]) {
       check_variable(variable, variables);
       if (constraints.tier[variable] != Constraints::kNoTier)
-        fail("#", variable, " is listed twice in the tiers");
+        fail(Named{variable}, " is listed twice in the tiers");
       constraints.tier[variable] = static_cast<int>(tier);
     }
   }
+  return constraints;
+}
+
+/// The problem without its scores. `states` is empty where there is no data.
+inline Problem constrained_problem(const Options& options, int variables,
+                                   const std::vector<int>& states) {
+  check_numbers(options);
+  Problem problem(variables);
+  problem.threads = thread_count(options.threads);
+  problem.seed = options.seed;
+  problem.memory = options.memory_limit
+                       ? static_cast<double>(*options.memory_limit)
+                       : std::max(kDefaultMemory, kDefaultMemoryPerVariable * variables);
+  Constraints& constraints = problem.constraints = constraints_of(options, variables);
   const Parents required = required_parents(options, variables);
-  if (!states.empty()) table_sizes(states, required);
+  if (!states.empty()) cpt_sizes(states, required);
   problem.base = checked_families(required, constraints, options, "the required arcs");
   for (int child = 0; child < variables; ++child)
     constraints.required[child] = problem.base[child].parents;
@@ -129,7 +135,7 @@ inline Graph checked_start(const Options& options, const Problem& problem) {
 /// An elimination order that shows a graph of the user's to fit: `known`, or a heuristic's.
 inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<int>& known,
                                         int width, const char* whose_arcs) {
-  constexpr std::size_t kLongestList = 120;  // characters
+  constexpr std::size_t kMostListed = 20;  // ends of arcs
   const Parents parents = parents_of(graph);
   const Scopes families = families_of(parents);
   if (!known.empty()) check_order(known, graph.size());
@@ -139,14 +145,15 @@ inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<in
   const EliminationTree tree(families, order);
   for (const int variable : order) {
     if (static_cast<int>(tree.separator(variable).size()) <= width) continue;
-    std::string arcs;
+    Message arcs;
     std::vector<int> clique = tree.separator(variable);
     clique.push_back(variable);
     for (const std::vector<int>& family : families) {
       const bool touches = std::find_first_of(family.begin(), family.end(), clique.begin(),
                                               clique.end()) != family.end();
-      if (!touches || family.size() == 1 || arcs.size() > kLongestList) continue;
-      arcs += (arcs.empty() ? "" : ", ") + arcs_into(family.back(), parents[family.back()]);
+      if (!touches || family.size() == 1 || arcs.variables.size() > kMostListed) continue;
+      arcs << (arcs.variables.empty() ? "" : ", ")
+           << arcs_into(family.back(), parents[family.back()]);
     }
     fail(whose_arcs, " do not fit treewidth=", width, ": the narrowest order found has width ",
          tree.width(), ", around ", arcs);

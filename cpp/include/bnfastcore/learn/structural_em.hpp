@@ -1,8 +1,9 @@
 // Structural EM (Friedman 1997) with networks of bounded treewidth (Scanagatta et al. 2018).
 //
 // Each round learns a narrow network from the table as last completed, refines its parameters by
-// EM on the table as given, and draws every gap anew from its exact posterior. Gaps are drawn
-// rather than set to their most probable values, which would make dependences look too strong.
+// EM on the table as given, and draws every missing value anew from its exact posterior. They are
+// drawn rather than set to their most probable values, which would make dependences look too
+// strong.
 #pragma once
 
 #include <algorithm>
@@ -13,9 +14,9 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/data/gaps.hpp"
+#include "bnfastcore/data/missing_values.hpp"
+#include "bnfastcore/learn/fit.hpp"
 #include "bnfastcore/learn/search.hpp"
-#include "bnfastcore/model/fit.hpp"
 
 namespace bnfastcore::detail {
 
@@ -27,7 +28,7 @@ class StructuralEm {
         problem_(constrained_problem(options, data.variables(), states_of(data))),
         random_(problem_.random(Problem::Use::kImputation)),
         data_(spread_counts(data)),
-        completed_(gaps_drawn_independently(data_, random_)) {}
+        completed_(missing_drawn_independently(data_, random_)) {}
 
   Result run() {
     const Budget filling = allowance_.whole.share(kFillingShare);
@@ -35,7 +36,7 @@ class StructuralEm {
     std::optional<Result> narrow;
     int done = 0;
     for (; done < rounds && !filling.interrupted(); ++done) {
-      // Time that is short goes to fewer rounds, each long enough to fill the gaps once.
+      // Time that is short goes to fewer rounds, each long enough to fill the table once.
       const double affordable = filling.work_left(problem_.threads) / (kFillsPerRound * fill_work_);
       if (done > 0 && affordable < 0.5) break;
       narrow = round(filling.share(1 / std::clamp<double>(affordable, 1, rounds - done)), filling,
@@ -77,8 +78,8 @@ class StructuralEm {
   /// The narrow networks' cliques have about this many entries, unless a treewidth is given.
   static constexpr double kCliqueCells = 256;
 
-  /// A row that stands for many observations must not have its gaps filled alike in all of them.
-  /// It is split into equal parts, which are drawn separately.
+  /// A row that stands for many observations must not have its missing values filled alike in all
+  /// of them. It is split into equal parts, which are drawn separately.
   static Dataset spread_counts(const Dataset& data) {
     constexpr std::size_t kEnoughRows = 200'000;
     if (DatasetAccess::counts(data).empty()) return data;
@@ -139,14 +140,14 @@ class StructuralEm {
     const CompiledModel compiled(
         fitted(result, kIterationsPerRound, budget.share(kParametersShare)),
         result.elimination_order);
-    budget.monitor().enter("filling gaps");
+    budget.monitor().enter("imputing");
     const std::uint64_t seed = random_.next();
     const double before = budget.monitor().work();
-    completed_ = fill_gaps(compiled, data_, problem_.threads, all_rounds,
-                           [&](Inference& inference, std::size_t row) {
-                             Random random(seed, row);
-                             inference.draw(random);
-                           })
+    completed_ = fill_missing(compiled, data_, problem_.threads, all_rounds,
+                              [&](Inference& inference, std::size_t row) {
+                                Random random(seed, row);
+                                inference.draw(random);
+                              })
                      .value_or(completed_);
     fill_work_ = std::max(1.0, budget.monitor().work() - before);
     return result;

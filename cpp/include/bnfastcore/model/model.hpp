@@ -10,31 +10,27 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
-#include "bnfastcore/model/graph_checks.hpp"
+#include "bnfastcore/graph/checks.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
 
 namespace bnfastcore {
 
-/// For each variable, its parents.
-using Parents = std::vector<std::vector<int>>;
-
 namespace detail {
 
-/// The entries of each variable's table. Refuses tables past the limits.
-inline std::vector<std::size_t> table_sizes(const std::vector<int>& states,
-                                            const Parents& parents) {
+/// The entries of each variable's CPT. Refuses CPTs past the limits.
+inline std::vector<std::size_t> cpt_sizes(const std::vector<int>& states, const Parents& parents) {
   std::vector<std::size_t> sizes;
   double total = 0;
   for (std::size_t child = 0; child < states.size(); ++child) {
     double cells = states[child];
     for (const int parent : parents[child]) cells *= states[parent];
     total += cells;
-    if (cells > kMaxTableCells || total > kMaxModelCells) {
+    if (cells > kMaxCptCells || total > kMaxModelCells) {
       fail<TooLargeError>(
-          "with the ", parents[child].size(), " parents of #", child,
-          ", the probability tables need ", readable_bytes(total * sizeof(double)),
-          "; the limits are ", readable_bytes(kMaxTableCells * sizeof(double)), " a table and ",
+          "with the ", parents[child].size(), " parents of ", Named{static_cast<int>(child)},
+          ", the CPTs need ", readable_bytes(total * sizeof(double)), "; the limits are ",
+          readable_bytes(kMaxCptCells * sizeof(double)), " a CPT and ",
           readable_bytes(kMaxModelCells * sizeof(double)),
           " in all. Give it fewer parents, or learn with max_parents= or treewidth=");
     }
@@ -45,10 +41,10 @@ inline std::vector<std::size_t> table_sizes(const std::vector<int>& states,
 
 }  // namespace detail
 
-/// Immutable; copies share their tables.
+/// Immutable; copies share their CPTs.
 class Model {
  public:
-  /// A table is row-major over the variable's parents, in the order given, and then the variable.
+  /// A CPT is row-major over the variable's parents, in the order given, and then the variable.
   /// Each of its rows must sum to 1.
   Model(std::vector<int> states, Parents parents, std::vector<std::vector<double>> tables) {
     if (states.empty()) detail::fail("a model needs a variable");
@@ -58,11 +54,11 @@ class Model {
         detail::fail("a variable must have from 1 to ", detail::kMaxStates, " states, not ", count);
       }
     }
-    const std::vector<std::size_t> sizes = detail::table_sizes(states, parents);
+    const std::vector<std::size_t> sizes = detail::cpt_sizes(states, parents);
     if (tables.size() != states.size())
-      detail::fail("there are ", tables.size(), " tables for ", states.size(), " variables");
+      detail::fail("there are ", tables.size(), " CPTs for ", states.size(), " variables");
     for (std::size_t child = 0; child < states.size(); ++child)
-      check_table(child, tables[child], sizes[child], states[child]);
+      check_cpt(static_cast<int>(child), tables[child], sizes[child], states[child]);
     parts_ = std::make_shared<const Parts>(
         Parts{std::move(states), std::move(parents), std::move(tables)});
   }
@@ -82,15 +78,15 @@ class Model {
     std::vector<std::vector<double>> tables;
   };
 
-  static void check_table(std::size_t child, const std::vector<double>& table, std::size_t size,
-                          int states) {
+  static void check_cpt(int child, const std::vector<double>& table, std::size_t size, int states) {
     if (table.size() != size)
-      detail::fail("the table of #", child, " has ", table.size(), " entries, not ", size);
+      detail::fail("the CPT of ", detail::Named{child}, " has ", table.size(), " entries, not ",
+                   size);
     for (auto row = table.begin(); row != table.end(); row += states) {
       const double sum = std::accumulate(row, row + states, 0.0);
       if (!(std::abs(sum - 1) <= 1e-9) || *std::min_element(row, row + states) < 0) {
-        detail::fail("row ", (row - table.begin()) / states, " of the table of #", child,
-                     " is not a distribution; it sums to ", sum);
+        detail::fail("row ", (row - table.begin()) / states, " of the CPT of ",
+                     detail::Named{child}, " is not a distribution; it sums to ", sum);
       }
     }
   }
@@ -108,7 +104,7 @@ inline void check_same_states(const Model& model, const Dataset& data) {
   }
 }
 
-/// Calls `visit(member, stride)` for the variable and its parents, with their strides in its table.
+/// Calls `visit(member, stride)` for the variable and its parents, with their strides in its CPT.
 template <class Visit>
 void for_each_axis(const Model& model, int child, const Visit& visit) {
   visit(child, std::size_t{1});

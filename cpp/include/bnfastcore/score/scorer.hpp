@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/count/counter.hpp"
 #include "bnfastcore/score/metric.hpp"
+#include "bnfastcore/stats/counts/counter.hpp"
 #include "bnfastcore/support/limits.hpp"
 
 namespace bnfastcore::detail {
@@ -58,7 +58,7 @@ class alignas(kCacheLine) Scorer {
 
   /// Whether a search may choose this family: its probability table must be storable.
   bool storable(int child, Span<Variable> parents) const {
-    return configurations(parents) * states(child) <= kMaxTableCells;
+    return configurations(parents) * states(child) <= kMaxCptCells;
   }
 
   FamilyScore evaluate(int child, Span<Variable> parents) {
@@ -82,7 +82,7 @@ class alignas(kCacheLine) Scorer {
     const double q = configurations(parents);
     const double information = metric_->information(score, r, q);
     const auto may_pay = [&](int parent_states) {
-      return q * r * parent_states <= kMaxTableCells &&
+      return q * r * parent_states <= kMaxCptCells &&
              !metric_->cannot_pay(information, parent_states, r, q);
     };
     const auto is_new = [&](int variable) {

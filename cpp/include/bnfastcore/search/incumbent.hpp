@@ -5,7 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/search/graph.hpp"
+#include "bnfastcore/graph/dag.hpp"
+#include "bnfastcore/score/scored_set.hpp"
 #include "bnfastcore/support/budget.hpp"
 
 namespace bnfastcore::detail {

@@ -2,16 +2,32 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <vector>
+
+#include "bnfastcore/support/message.hpp"
 
 namespace bnfastcore {
 
-/// The data or an argument is not valid. The message names the bad value.
+/// The data or an argument is not valid. The message names the bad value, and writes variable 3
+/// as #3.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& text) : Error(detail::Message{{text}, {}}) {}
+  explicit Error(const detail::Message& message)
+      : std::runtime_error(message.numbered()),
+        message_(std::make_shared<const detail::Message>(message)) {}
+
+  /// The variables that the message mentions, in order.
+  const std::vector<int>& variables() const { return message_->variables; }
+  /// The words before, between and after them.
+  const std::vector<std::string>& texts() const { return message_->texts; }
+
+ private:
+  std::shared_ptr<const detail::Message> message_;  ///< Shared, so that copying cannot throw.
 };
 
 /// The work would need more memory than is allowed. Thrown before allocating.
@@ -30,9 +46,9 @@ namespace detail {
 
 template <class Exception = Error, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  std::ostringstream message;
+  Message message;
   (message << ... << parts);
-  throw Exception(message.str());
+  throw Exception(message);
 }
 
 inline void check_variable(int variable, std::size_t variables) {

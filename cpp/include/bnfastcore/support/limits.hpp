@@ -18,9 +18,9 @@ inline constexpr std::size_t kMaxRows = 2'000'000'000;
 inline constexpr double kMaxDataCells = 2e10;
 /// Parents of one variable in a search. BIC cannot want more below a hundred million rows.
 inline constexpr int kMaxParents = 23;
-/// Entries of one conditional probability table.
-inline constexpr double kMaxTableCells = 1 << 26;
-/// Entries of all the tables of a model, or of a junction tree: 2 GB of doubles.
+/// Entries of one CPT.
+inline constexpr double kMaxCptCells = 1 << 26;
+/// Entries of all the CPTs of a model, or of a junction tree: 2 GB of doubles.
 inline constexpr double kMaxModelCells = 1 << 28;
 inline constexpr int kMaxThreads = 1024;
 

@@ -25,7 +25,7 @@ namespace bnfastcore::detail {
 class Team {
  public:
   /// Given the number of the worker that runs it. It must not throw.
-  using Shift = std::function<void(int)>;
+  using Task = std::function<void(int)>;
 
   /// Runs `job` on this thread, as the leader of a team, unless it leads one already.
   template <class Job>
@@ -60,21 +60,21 @@ class Team {
     if (failure) std::rethrow_exception(failure);
   }
 
-  /// Runs the shift on the leader, which calls this, and on each helper that turns up in time.
-  static void share(const Shift& shift) {
-    Team& team = *std::exchange(led(), nullptr);  // a loop within the shift forms its own team
-    team.shift_ = &shift;
-    ++team.shifts_;
+  /// Runs the task on the leader, which calls this, and on each helper that turns up in time.
+  static void share(const Task& task) {
+    Team& team = *std::exchange(led(), nullptr);  // a loop within the task forms its own team
+    team.task_ = &task;
+    ++team.tasks_;
     team.wake();
-    shift(0);
-    team.shift_ = nullptr;
+    task(0);
+    team.task_ = nullptr;
     team.await([&] { return team.at_work_ == 0; });
     led() = &team;
   }
 
  private:
   /// Most waits are shorter than falling asleep and being woken would take.
-  static constexpr std::chrono::microseconds kStayAwake{500};
+  static constexpr std::chrono::microseconds kSpinTime{500};
 
   static Team*& led() {
     thread_local Team* team = nullptr;
@@ -83,10 +83,10 @@ class Team {
 
   void help(int worker) {
     for (std::uint64_t seen = 0; !dismissed_;) {
-      await([&] { return dismissed_ || shifts_ != seen; });
-      seen = shifts_;
+      await([&] { return dismissed_ || tasks_ != seen; });
+      seen = tasks_;
       ++at_work_;
-      if (const Shift* const shift = shift_) (*shift)(worker);
+      if (const Task* const task = task_) (*task)(worker);
       --at_work_;
       wake();
     }
@@ -94,8 +94,8 @@ class Team {
 
   template <class Ready>
   void await(const Ready& ready) {
-    const auto bedtime = std::chrono::steady_clock::now() + kStayAwake;
-    while (std::chrono::steady_clock::now() < bedtime) {
+    const auto spin_until = std::chrono::steady_clock::now() + kSpinTime;
+    while (std::chrono::steady_clock::now() < spin_until) {
       if (ready()) return;
       std::this_thread::yield();
     }
@@ -111,8 +111,8 @@ class Team {
     changed_.notify_all();
   }
 
-  std::atomic<const Shift*> shift_{nullptr};
-  std::atomic<std::uint64_t> shifts_{0};
+  std::atomic<const Task*> task_{nullptr};
+  std::atomic<std::uint64_t> tasks_{0};
   std::atomic<int> at_work_{0};
   std::atomic<int> asleep_{0};
   std::atomic<bool> dismissed_{false};

@@ -1,0 +1,168 @@
+// Complete caches for a table of few variables, from one count of each subset of them.
+//
+// A score is term(P + {X}) - term(P), so every child shares the same terms. That takes n times
+// fewer counts than scoring families does, and each refines the count of a subset by one variable.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/candidates/problem.hpp"
+#include "bnfastcore/stats/counts/merged_rows.hpp"
+#include "bnfastcore/support/parallel.hpp"
+
+namespace bnfastcore::detail {
+
+class SubsetLattice {
+ public:
+  explicit SubsetLattice(const Problem& problem)
+      : problem_(problem), index_(problem.scorers->index()), metric_(problem.scorers->metric()) {
+    // A set whose penalty alone is worse than the base set's score is useless, as are its
+    // supersets.
+    for (int child = 0; child < problem.variables(); ++child) {
+      const int states = index_.states(child);
+      if (states == 1) continue;
+      const double per_configuration = metric_.penalty(states, 1);
+      const double cells = per_configuration > 0
+                               ? -problem.base[child].score / per_configuration * states
+                               : kMaxCptCells;
+      most_cells_ = std::max(most_cells_, std::min(cells, kMaxCptCells));
+    }
+  }
+
+  bool fits() const {
+    return problem_.variables() <= kMaxParents + 1 &&
+           subsets() * sizeof(double) * (1 + problem_.threads) <= problem_.memory;
+  }
+
+  /// What `caches` will cost, given that it fits.
+  double work() const {
+    std::map<std::pair<double, std::size_t>, double> wanted_by_shape{{{1, 0}, 1}};
+    for (int variable = 0; variable < problem_.variables(); ++variable) {
+      for (const auto& [shape, count] : decltype(wanted_by_shape)(wanted_by_shape)) {
+        const std::pair larger{shape.first * index_.states(variable), shape.second + 1};
+        if (wanted(larger.first, larger.second)) wanted_by_shape[larger] += count;
+      }
+    }
+    double counted = 0;
+    for (const auto& [shape, count] : wanted_by_shape) counted += count;
+    return counted * static_cast<double>(work_per_count(index_.rows().rows)) +
+           subsets() * problem_.variables() * 4;
+  }
+
+  /// Nothing if the budget ends first.
+  std::optional<Caches> caches(const Budget& budget) {
+    // Work that depends on other threads cannot be tested inside the loops, so it is tested here.
+    if (!budget.timed() && work() > budget.work_left(problem_.threads)) return std::nullopt;
+    budget.monitor().enter("parent sets");
+    count_subsets(budget);
+    Caches found(problem_.variables());
+    parallel_for(found.size(), problem_.threads, [&](int child, int /*worker*/) {
+      if (!budget.interrupted()) found[child] = cache_of(child);
+    });
+    if (budget.interrupted()) return std::nullopt;
+    return found;
+  }
+
+ private:
+  using Subset = std::uint32_t;
+  /// Each subset of the first so many variables starts a parallel task.
+  static constexpr int kTaskVariables = 7;
+
+  struct Scratch {
+    std::vector<RowKeys> keys;  ///< By the size of the subset.
+    std::vector<std::uint32_t> counts;
+  };
+
+  double subsets() const { return std::ldexp(1, problem_.variables()); }
+  Work work_per_count(std::size_t rows) const { return rows * (metric_.penalised() ? 1 : 6) + 100; }
+  bool wanted(double cells, std::size_t size) const {
+    return cells <= most_cells_ && size <= problem_.constraints.max_parents + 1;
+  }
+
+  void count_subsets(const Budget& budget) {
+    const MergedRows table(index_.data(), 2, index_.kernel());
+    terms_.assign(static_cast<std::size_t>(subsets()), std::numeric_limits<double>::quiet_NaN());
+    const int fixed = std::min(kTaskVariables, problem_.variables());
+    std::vector<Scratch> scratch(problem_.threads, {std::vector<RowKeys>(kMaxParents + 2), {}});
+    parallel_for(std::size_t{1} << fixed, problem_.threads, [&](int subset, int worker) {
+      RowKeys& keys = scratch[worker].keys[popcount(subset)];
+      keys.reset(table.counts().rows);
+      double cells = 1;
+      for_each_bit(subset, [&](int variable) {
+        keys.append(column_of(table.data(), variable), index_.kernel());
+        cells *= index_.states(variable);
+      });
+      if (wanted(cells, popcount(subset)))
+        descend(table, subset, cells, fixed, scratch[worker], budget);
+    });
+  }
+
+  /// Counts a subset, whose keys are ready, and its supersets by variables from `next` on.
+  void descend(const MergedRows& table, Subset subset, double cells, int next, Scratch& scratch,
+               const Budget& budget) {
+    if (budget.interrupted()) return;
+    const std::size_t size = popcount(subset);
+    RowKeys& keys = scratch.keys[size];
+    // Renumbering here serves every superset; left to them, each would do it again.
+    if (next < problem_.variables() && keys.range() > table.counts().rows) keys.renumber();
+    keys.histogram(table.counts(), scratch.counts);
+    terms_[subset] = metric_.term(scratch.counts, cells);
+    budget.spend(work_per_count(table.counts().rows));
+    for (int variable = next; variable < problem_.variables(); ++variable) {
+      const double more_cells = cells * index_.states(variable);
+      if (!wanted(more_cells, size + 1)) continue;
+      scratch.keys[size + 1].assign(keys);
+      scratch.keys[size + 1].append(column_of(table.data(), variable), index_.kernel());
+      descend(table, subset | Subset{1} << variable, more_cells, variable + 1, scratch, budget);
+    }
+  }
+
+  Cache cache_of(int child) const {
+    const ScoredSet& base = problem_.base[child];
+    Cache cache{base};
+    if (index_.states(child) == 1) return cache;
+    Subset required = 0;
+    Subset optional = 0;
+    for (int parent = 0; parent < problem_.variables(); ++parent) {
+      if (base.parents.contains(parent)) {
+        required |= Subset{1} << parent;
+      } else if (problem_.constraints.allows(parent, child) && index_.states(parent) > 1) {
+        optional |= Subset{1} << parent;
+      }
+    }
+    // Subsets of the optional parents in ascending order, so that each follows its own subsets.
+    std::vector<double> best_within(std::size_t{optional} + 1);
+    best_within[0] = base.score;
+    for (Subset added = -optional & optional; added != 0; added = (added - optional) & optional) {
+      const Subset parents = required | added;
+      const double score = terms_[parents | Subset{1} << child] - terms_[parents];
+      if (std::isnan(score)) continue;
+      double best = -kInfinity;
+      for_each_bit(added, [&](int parent) {
+        best = std::max(best, best_within[added ^ Subset{1} << parent]);
+      });
+      best_within[added] = std::max(best, score);
+      if (score <= best) continue;
+      cache.push_back({score, {}});
+      for_each_bit(parents, [&](int parent) { cache.back().parents.insert(parent); });
+    }
+    std::sort(cache.begin(), cache.end(), ranks_before);
+    return cache;
+  }
+
+  const Problem& problem_;
+  const CountIndex& index_;
+  const Metric& metric_;
+  double most_cells_ = 1;
+  std::vector<double> terms_;  ///< By subset; NaN for those that no useful family needs.
+};
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,74 @@
+// The ways to be rid of missing values that need no model.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/support/random.hpp"
+
+namespace bnfastcore::detail {
+
+inline void require_complete(const Dataset& data, const char* remedy) {
+  for (int variable = 0; variable < data.variables(); ++variable) {
+    const std::size_t missing = column_of(data, variable).missing();
+    if (missing > 0)
+      fail("column ", Named{variable}, " is missing ", missing, " of its ", data.rows(),
+           " values; ", remedy);
+  }
+}
+
+/// Replaces each column that has missing values by `replace(column, variable)`.
+template <class Replace>
+Dataset replace_incomplete_columns(const Dataset& data, const Replace& replace) {
+  Columns columns = DatasetAccess::columns(data);
+  for (int variable = 0; variable < data.variables(); ++variable) {
+    auto& column = columns[variable];
+    if (column->missing() > 0) column = std::make_shared<Column>(replace(*column, variable));
+  }
+  return DatasetAccess::make(std::move(columns), DatasetAccess::counts(data));
+}
+
+/// A column with missing values gets one more state, its last.
+inline Dataset missing_as_state(const Dataset& data) {
+  return replace_incomplete_columns(data, [](const Column& column, int /*variable*/) {
+    return Column(column.rows(), column.states() + 1, [&](std::size_t row) { return column[row]; });
+  });
+}
+
+/// Fills each missing value with one drawn from those that its column has.
+inline Dataset missing_drawn_independently(const Dataset& data, Random& random) {
+  return replace_incomplete_columns(data, [&](const Column& column, int /*variable*/) {
+    std::vector<std::uint16_t> seen;
+    for (std::size_t row = 0; row < column.rows(); ++row) {
+      if (column[row] < column.states()) seen.push_back(static_cast<std::uint16_t>(column[row]));
+    }
+    return Column(column.rows(), column.states(), [&](std::size_t row) -> int {
+      if (column[row] < column.states()) return column[row];
+      return seen.empty() ? random.below(column.states()) : random.pick(seen);
+    });
+  });
+}
+
+inline Dataset complete_rows(const Dataset& data) {
+  std::vector<bool> incomplete(data.rows());
+  for (const auto& column : DatasetAccess::columns(data)) {
+    for (std::size_t row = 0; column->missing() > 0 && row < data.rows(); ++row) {
+      if ((*column)[row] == column->states()) incomplete[row] = true;
+    }
+  }
+  std::vector<std::uint32_t> rows;
+  std::vector<std::uint32_t> counts;
+  for (std::uint32_t row = 0; row < data.rows(); ++row) {
+    if (incomplete[row]) continue;
+    rows.push_back(row);
+    if (!DatasetAccess::counts(data).empty()) counts.push_back(count_of(data, row));
+  }
+  if (rows.empty()) fail("every row has a missing value, so dropping such rows leaves none");
+  return take_rows(data, rows, std::move(counts));
+}
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,45 @@
+// Which parent sets a variable may have.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "bnfastcore/graph/parent_set.hpp"
+
+namespace bnfastcore::detail {
+
+struct Constraints {
+  static constexpr int kNoTier = -1;
+
+  explicit Constraints(int variables)
+      : required(variables), forbidden(variables), tier(variables, kNoTier) {}
+
+  std::size_t max_parents = kMaxParents;
+  /// By child. The required parents alone are a variable's *base set*, which is always allowed.
+  std::vector<ParentSet> required;
+  /// By child, sorted.
+  std::vector<std::vector<int>> forbidden;
+  /// No arc goes from a later tier to an earlier one.
+  std::vector<int> tier;
+
+  int variables() const { return static_cast<int>(required.size()); }
+
+  bool allows(int parent, int child) const {
+    return parent != child && (tier[child] == kNoTier || tier[parent] <= tier[child]) &&
+           !std::binary_search(forbidden[child].begin(), forbidden[child].end(), parent);
+  }
+
+  bool admits(int child, const ParentSet& parents) const {
+    return parents.size() <= max_parents && parents.includes(required[child]) &&
+           std::all_of(parents.begin(), parents.end(),
+                       [&](int parent) { return allows(parent, child); });
+  }
+
+  bool any_required() const {
+    return std::any_of(required.begin(), required.end(),
+                       [](const ParentSet& parents) { return !parents.empty(); });
+  }
+};
+
+}  // namespace bnfastcore::detail

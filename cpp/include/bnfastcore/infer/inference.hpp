@@ -1,0 +1,237 @@
+// Exact answers for one row of evidence at a time, and the loop that runs them over a table.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/infer/propagator.hpp"
+#include "bnfastcore/support/parallel.hpp"
+
+namespace bnfastcore::detail {
+
+/// Belongs to one thread. Trees and memory carry over from row to row.
+class Inference {
+ public:
+  explicit Inference(const CompiledModel& compiled)
+      : compiled_(&compiled),
+        main_(compiled),
+        checker_(compiled),
+        values_(compiled.model().variables()) {
+    query_.observed.resize(values_.size());
+  }
+
+  /// Takes the evidence from `code_of(variable)`; any code past the states is no observation.
+  template <class CodeOf>
+  void observe(const CodeOf& code_of) {
+    const int* const states = compiled_->model().states().data();
+    for (std::size_t variable = 0; variable < values_.size(); ++variable) {
+      const int code = values_[variable] = code_of(static_cast<int>(variable));
+      query_.observed[variable] = code >= 0 && code < states[variable] ? 1 : 0;
+    }
+    row_ = 0;
+  }
+
+  void observe(const Dataset& data, std::size_t row) {
+    const Columns& columns = DatasetAccess::columns(data);
+    observe([&](int variable) { return (*columns[variable])[row]; });
+    row_ = row + 1;
+  }
+
+  /// The evidence, with whatever `maximise` or `draw` added.
+  const std::vector<int>& values() const { return values_; }
+
+  /// Minus infinity for evidence that is impossible.
+  double log_likelihood() {
+    plan_or_refuse({}, Needs::kAncestors);
+    return main_.collect(values_.data());
+  }
+
+  /// Writes the targets' posteriors one after another.
+  void marginals(const std::vector<int>& targets, double* out) {
+    // Many local queries can be within reach when the one tree for all of them is not.
+    const bool together =
+        targets.size() == 1 || plan(main_, targets, Needs::kNearby) <= kMaxModelCells;
+    if (together) find_posteriors(targets, false);
+    for (const int target : targets) {
+      if (!together) find_posteriors({target}, false);
+      main_.marginal(target, out);
+      out += compiled_->model().states()[target];
+    }
+  }
+
+  /// Adds the targets' joint posterior to a row-major table.
+  void add_joint(const std::vector<int>& targets, double* out) {
+    find_posteriors(targets, true);
+    main_.add_joint(targets, out);
+  }
+
+  /// Gives the unobserved variables their jointly most probable values.
+  void maximise() {
+    plan_or_refuse({}, Needs::kEverything);
+    require_possible(main_.collect(values_.data(), Combine::kMax));
+    main_.complete(values_.data(), [](int states, const auto& weight) {
+      int best = 0;
+      for (int state = 1; state < states; ++state)
+        best = weight(state) > weight(best) ? state : best;
+      return best;
+    });
+  }
+
+  /// Draws the unobserved variables from their posterior.
+  void draw(Random& random) {
+    plan_or_refuse({}, Needs::kEverything);
+    require_possible(main_.collect(values_.data()));
+    main_.complete(values_.data(), [&](int states, const auto& weight) {
+      double total = 0;
+      for (int state = 0; state < states; ++state) total += weight(state);
+      return random.weighted(states, total, weight);
+    });
+  }
+
+  /// The E-step for one row; returns its log-likelihood. A row whose tree would pass `most_cells`
+  /// adds only its wholly observed families, and returns 0.
+  double add_expected_counts(std::vector<std::vector<double>>& counts, double weight,
+                             double most_cells) {
+    if (plan(main_, {}, Needs::kAncestors) > most_cells) {
+      for_each_observed_family(
+          [&](int child, std::size_t entry) { counts[child][entry] += weight; });
+      return 0;
+    }
+    const double log_likelihood = main_.collect(values_.data());
+    require_possible(log_likelihood);
+    main_.distribute();
+    main_.add_expected_counts(counts, weight);
+    return log_likelihood;
+  }
+
+  /// The work of the last answer.
+  Work work() const {
+    return 40 * values_.size() + static_cast<Work>(300 * main_.tree().cliques() +
+                                                   6 * std::min(main_.tree().cells(), 1e6));
+  }
+
+ private:
+  /// Evidence far from the targets is checked for being possible if its tree is no larger than
+  /// this.
+  static constexpr double kCellsToCheck = 1 << 22;
+
+  double plan(Propagator& propagator, const std::vector<int>& targets, Needs needs,
+              bool joint = false) {
+    query_.targets = targets;
+    query_.needs = needs;
+    query_.joint = joint;
+    return propagator.plan(query_);
+  }
+
+  void plan_or_refuse(const std::vector<int>& targets, Needs needs, bool joint = false) {
+    const double cells = plan(main_, targets, needs, joint);
+    if (cells <= kMaxModelCells) return;
+    fail<TooLargeError>("exact inference for this query needs tables of ",
+                        readable_bytes(cells * sizeof(double)), ", at width ", main_.tree().width(),
+                        "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
+                        ". Learn the network with treewidth=, or observe more variables");
+  }
+
+  void require_possible(double log_probability) const {
+    if (log_probability > -kInfinity) return;
+    if (row_ == 0) fail("the evidence has probability 0 in this network");
+    fail("row ", row_, " has probability 0 in this network");
+  }
+
+  void find_posteriors(const std::vector<int>& targets, bool joint) {
+    plan_or_refuse(targets, Needs::kNearby, joint);
+    require_possible(main_.collect(values_.data()));
+    main_.distribute();
+    if (!compiled_->has_zeros()) return;
+    // CPTs that were left out do not change the answer, unless one of them rules the evidence
+    // out.
+    for_each_observed_family([&](int child, std::size_t entry) {
+      if (compiled_->model().table(child)[entry] == 0) require_possible(-kInfinity);
+    });
+    if (main_.tree().cliques() < std::count(query_.observed.begin(), query_.observed.end(), 0) &&
+        plan(checker_, {}, Needs::kAncestors) <= kCellsToCheck && checker_.tree().cliques() > 0) {
+      require_possible(checker_.collect(values_.data()));
+    }
+  }
+
+  /// Visits each family that is wholly observed, with the entry of its CPT that was.
+  template <class Visit>
+  void for_each_observed_family(const Visit& visit) const {
+    for (int child = 0; child < compiled_->model().variables(); ++child) {
+      if (query_.observed[child] == 0) continue;
+      std::size_t entry = 0;
+      bool whole = true;
+      for_each_axis(compiled_->model(), child, [&](int member, std::size_t stride) {
+        whole = whole && query_.observed[member] != 0;
+        entry += stride * values_[member];
+      });
+      if (whole) visit(child, entry);
+    }
+  }
+
+  const CompiledModel* compiled_;
+  Propagator main_, checker_;
+  std::vector<int> values_;
+  Query query_;
+  std::size_t row_ = 0;  ///< From 1, for messages; 0 outside a table.
+};
+
+/// Calls `answer(inference, row, part)` with each row observed. The table is cut into a part for
+/// each thread. Returns false if the budget interrupted it.
+template <class Answer>
+bool for_each_row(const CompiledModel& compiled, const Dataset& data, int threads,
+                  const Budget& budget, const Answer& answer) {
+  constexpr Work kWorkBetweenPolls = 100'000;
+  check_same_states(compiled.model(), data);
+  const std::size_t parts = std::min<std::size_t>(threads, data.rows());
+  std::atomic<bool> whole{true};
+  parallel_for(parts, threads, [&](int part, int /*worker*/) {
+    Inference inference(compiled);
+    Work work = 0;
+    for (std::size_t row = data.rows() * part / parts;
+         row < data.rows() * (part + 1) / parts && whole; ++row) {
+      inference.observe(data, row);
+      answer(inference, row, part);
+      work += inference.work();
+      if (work < kWorkBetweenPolls) continue;
+      budget.spend(std::exchange(work, 0));
+      if (budget.interrupted()) whole = false;
+    }
+    budget.spend(work);
+  });
+  return whole;
+}
+
+/// The table with its missing values filled by `fill(inference, row)`; nothing if the budget
+/// interrupted it.
+template <class Fill>
+std::optional<Dataset> fill_missing(const CompiledModel& compiled, const Dataset& data, int threads,
+                                    const Budget& budget, const Fill& fill) {
+  Columns columns = DatasetAccess::columns(data);
+  std::vector<std::pair<int, std::vector<std::uint16_t>>> filled;
+  for (int variable = 0; variable < data.variables(); ++variable) {
+    if (columns[variable]->missing() > 0) filled.emplace_back(variable, data.rows());
+  }
+  const bool whole = for_each_row(
+      compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int /*part*/) {
+        fill(inference, row);
+        for (auto& [variable, codes] : filled)
+          codes[row] = static_cast<std::uint16_t>(inference.values()[variable]);
+      });
+  if (!whole) return std::nullopt;
+  for (const auto& column : filled) {
+    columns[column.first] =
+        std::make_shared<Column>(data.rows(), data.states(column.first),
+                                 [&](std::size_t row) { return column.second[row]; });
+  }
+  return DatasetAccess::make(std::move(columns), DatasetAccess::counts(data));
+}
+
+}  // namespace bnfastcore::detail

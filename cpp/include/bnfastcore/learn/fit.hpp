@@ -1,0 +1,82 @@
+// Parameters for a graph: by counting, or by EM where the table has missing values.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/infer/inference.hpp"
+#include "bnfastcore/infer/junction_tree.hpp"
+#include "bnfastcore/model/tallies.hpp"
+
+namespace bnfastcore {
+namespace detail {
+
+/// Improves a model by EM for at most `iterations`, or until the budget ends. `order` is as for
+/// `CompiledModel`.
+inline Model improve_by_em(Model model, const Dataset& data, const std::vector<int>& order,
+                           double prior, int iterations, int threads, const Budget& budget) {
+  constexpr double kMostCellsPerRow = 1 << 20;
+  constexpr double kConvergedPerRow = 1e-4;  // nats gained by an iteration
+  // Each thread tallies apart, and together they must stay within the limit on one model.
+  const std::vector<std::size_t> sizes = cpt_sizes(model.states(), model.parents());
+  threads = static_cast<int>(
+      std::min<double>(threads, kMaxModelCells / std::accumulate(sizes.begin(), sizes.end(), 0.0)));
+  double before = -kInfinity;
+  for (int iteration = 0; iteration < iterations && !budget.exhausted(); ++iteration) {
+    const CompiledModel compiled(model, order);
+    std::vector<Tallies> parts(threads, empty_tallies(model.states(), model.parents()));
+    std::vector<double> likelihoods(data.rows());
+    const bool whole = for_each_row(
+        compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int part) {
+          const double count = count_of(data, row);
+          if (count > 0)
+            likelihoods[row] =
+                count * inference.add_expected_counts(parts[part], count, kMostCellsPerRow);
+        });
+    if (!whole) break;
+    Tallies& sum = parts.front();
+    for (auto part = parts.begin() + 1; part != parts.end(); ++part) {
+      for (std::size_t child = 0; child < sum.size(); ++child) {
+        std::transform(sum[child].begin(), sum[child].end(), (*part)[child].begin(),
+                       sum[child].begin(), std::plus<>());
+      }
+    }
+    model = model_from(std::move(sum), model.states(), model.parents(), prior);
+    const double likelihood = std::accumulate(likelihoods.begin(), likelihoods.end(), 0.0);
+    if (likelihood - std::exchange(before, likelihood) <
+        kConvergedPerRow * static_cast<double>(data.observations()))
+      break;
+  }
+  return model;
+}
+
+inline constexpr double kDefaultPrior = 1;
+inline constexpr int kMostEmIterations = 100;
+
+}  // namespace detail
+
+/// Fits each CPT with `prior` added to the count of every cell; 0 is maximum likelihood.
+inline Model fit(const Dataset& data, const Parents& parents, double prior = detail::kDefaultPrior,
+                 const BatchOptions& options = {}) {
+  detail::check_graph(parents, data.variables());
+  if (!(prior >= 0 && prior <= 1e12)) detail::fail("prior must be from 0 to 1e12, not ", prior);
+  const int threads = detail::thread_count(options.threads);
+  // EM cannot move a parameter away from 0, so it starts from a smoothed model whatever the prior.
+  Model model =
+      detail::model_from(detail::count_families(data, parents, threads), detail::states_of(data),
+                         parents, data.has_missing() ? detail::kDefaultPrior : prior);
+  if (!data.has_missing()) return model;
+  detail::Monitor monitor(options.progress);
+  model = detail::improve_by_em(model, data, {}, prior, detail::kMostEmIterations, threads,
+                                detail::Budget(monitor));
+  if (monitor.cancelled()) throw Cancelled();
+  return model;
+}
+
+}  // namespace bnfastcore

@@ -1,0 +1,90 @@
+// Everything that counting reads: built once for a table, and shared by all threads.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/stats/counts/bit_planes.hpp"
+#include "bnfastcore/stats/counts/dispatch.hpp"
+#include "bnfastcore/stats/counts/merged_rows.hpp"
+#include "bnfastcore/stats/counts/one_hot.hpp"
+#include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/support/random.hpp"
+
+namespace bnfastcore::detail {
+
+class CountIndex {
+ public:
+  /// Ready for histograms alone. The table must have no missing value.
+  explicit CountIndex(const Dataset& data, const Kernel& kernel = active_kernel())
+      : kernel_(kernel),
+        merged_(data, kHeavyFrom, kernel),
+        states_(states_of(data)),
+        planes_(data.variables(), merged_.counts().plain),
+        one_hot_(merged_.data(), indices(data.variables())),
+        marginals_(data.variables()) {}
+
+  /// Builds the bit tables. If the budget interrupts that, counting falls back on histograms.
+  void build(int threads, const Budget& budget) {
+    std::atomic<bool> stopped{false};
+    const auto going = [&] {
+      if (budget.interrupted()) stopped = true;
+      return !stopped;
+    };
+    parallel_for(states_.size(), threads, [&](int variable, int /*worker*/) {
+      if (going()) build_variable(variable);
+    });
+    parallel_for(one_hot_.blocks().size(), threads, [&](int block, int /*worker*/) {
+      if (going()) one_hot_.build(block, data(), marginals_);
+    });
+    built_ = !stopped;
+  }
+
+  /// A one-hot table of a few variables, for passes that need no others. Needs `built`.
+  OneHot one_hot_of(const std::vector<int>& variables) const {
+    OneHot table(data(), variables);
+    for (const int block : indices(table.blocks().size())) table.build(block, data(), marginals_);
+    return table;
+  }
+
+  const Kernel& kernel() const { return kernel_; }
+  const Dataset& data() const { return merged_.data(); }
+  RowCounts rows() const { return merged_.counts(); }
+  int variables() const { return static_cast<int>(states_.size()); }
+  int states(int variable) const { return states_[variable]; }
+  const BitPlanes& planes() const { return planes_; }
+  const OneHot& one_hot() const { return one_hot_; }
+  bool built() const { return built_; }
+
+ private:
+  /// A heavy row costs the kernels about as much as this many plain ones.
+  static constexpr std::uint32_t kHeavyFrom = 8;
+
+  void build_variable(int variable) {
+    const Column& column = column_of(data(), variable);
+    planes_.build(variable, column);
+    if (column.states() > kMaxIndexedStates) return;
+    std::vector<std::uint32_t>& counts = marginals_[variable];
+    for (int state = 0; state < column.states(); ++state) {
+      const Word* const plane = planes_.plane(variable, state);
+      counts.push_back(kernel_.intersect(plane, plane, nullptr, planes_.words()));
+    }
+    const RowCounts table = rows();
+    for (std::size_t row = table.plain; row < table.rows; ++row) {
+      counts[column[row]] += table.counts[row];
+    }
+  }
+
+  Kernel kernel_;
+  MergedRows merged_;
+  std::vector<int> states_;
+  BitPlanes planes_;
+  OneHot one_hot_;
+  std::vector<std::vector<std::uint32_t>> marginals_;
+  bool built_ = false;
+};
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,232 @@
+// The pass that answers, for a child X and parents P, what P + {z} is worth for every z at once.
+//
+// Each bucket of rows, one for each configuration of P and state of X, is counted for every state
+// of every z. The counts are reduced as they appear, so no contingency table is ever stored. The
+// sums are in float: a screen, good to `Metric::tolerance`, and whatever is kept is rescored.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+
+#include "bnfastcore/stats/counts/buckets.hpp"
+#include "bnfastcore/stats/counts/one_hot.hpp"
+#include "bnfastcore/stats/counts/positional_popcount.hpp"
+#include "bnfastcore/stats/counts/vectors.hpp"
+
+namespace bnfastcore::detail {
+
+struct PassInput {
+  const OneHot* table;
+  const Buckets* buckets;
+  const std::uint32_t* row_counts;
+  int lanes;  ///< Only the first so many are wanted.
+  /// With 0, a lane's sum is N * I(X; z | P). Otherwise it is BDeu(X | P + {z}), and these are the
+  /// prior counts of a cell of (P, X) and of a configuration of P.
+  float cell_prior;
+  float configuration_prior;
+};
+
+/// x ln x for small counts.
+inline const float* x_ln_x_table() {
+  static const auto table = [] {
+    std::array<float, 64> values{};
+    for (std::size_t x = 2; x < values.size(); ++x) {
+      values[x] = static_cast<float>(static_cast<double>(x) * std::log(static_cast<double>(x)));
+    }
+    return values;
+  }();
+  return table.data();
+}
+
+/// x ln(x / size). Dividing inside the logarithm keeps the sums small, and so precise.
+template <class Isa>
+struct EntropyTerm {
+  float reciprocal;
+
+  BNFASTCORE_DETAIL_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
+    sum = typename Isa::Floats{};
+  }
+  BNFASTCORE_DETAIL_INLINE void add(typename Isa::Floats& sum,
+                                    const typename Isa::Ints& count) const {
+    typename Isa::Floats x;
+    typename Isa::Floats ln;
+    to_floats(x, count);
+    logarithm<Isa>(ln, x * reciprocal);
+    sum += x * ln;
+  }
+};
+
+/// The same sum by lookup, for a bucket smaller than the instruction set's table.
+template <class Isa>
+struct SmallEntropyTerm {
+  const float* table;
+  float whole;  ///< size ln size
+
+  BNFASTCORE_DETAIL_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
+    sum = typename Isa::Floats{} - whole;
+  }
+  BNFASTCORE_DETAIL_INLINE void add(typename Isa::Floats& sum,
+                                    const typename Isa::Ints& count) const {
+    typename Isa::Floats value;
+    Isa::look_up(value, table, count);
+    sum += value;
+  }
+};
+
+/// ln Gamma(x + a) - ln Gamma(a), where a is the prior shared among the lane's states.
+template <class Isa>
+struct DirichletTerm {
+  using Floats = typename Isa::Floats;
+  const float* states;
+  float prior;
+  Floats share{};
+  Floats at_zero{};
+
+  /// Stirling's series at y + 2, without its constant, brought back to y.
+  BNFASTCORE_DETAIL_INLINE static void log_gamma(Floats& result, const Floats& y) {
+    const Floats shifted = y + 2.0F;
+    const Floats inverse = 1.0F / shifted;
+    const Floats square = inverse * inverse;
+    Floats ln_shifted;
+    Floats ln_steps;
+    logarithm<Isa>(ln_shifted, shifted);
+    logarithm<Isa>(ln_steps, y * (y + 1.0F));
+    result = (shifted - 0.5F) * ln_shifted - shifted - ln_steps +
+             inverse * (1.0F / 12 - square * (1.0F / 360 - square * (1.0F / 1260)));
+  }
+  BNFASTCORE_DETAIL_INLINE void start(Floats& sum, int lane) {
+    load(share, states + lane);
+    share = prior / share;
+    log_gamma(at_zero, share);
+    sum = Floats{};
+  }
+  BNFASTCORE_DETAIL_INLINE void add(Floats& sum, const typename Isa::Ints& count) const {
+    Floats x;
+    Floats value;
+    to_floats(x, count);
+    log_gamma(value, x + share);
+    sum += value - at_zero;
+  }
+};
+
+template <class Isa>
+class BlockPass {
+ public:
+  BNFASTCORE_DETAIL_INLINE BlockPass(const PassInput& input, const Block& block, float* sums)
+      : input_(input), block_(block), sums_(sums), cells_(block.slots * kLanes) {}
+
+  BNFASTCORE_DETAIL_INLINE void run() {
+    const Buckets& buckets = *input_.buckets;
+    const bool subtract = buckets.last_by_subtraction();
+    if (subtract) {
+      count(buckets.pure(), counts_);
+      combine<-1>(uncounted_, block_.marginals.data(), counts_.data());
+    }
+    std::uint32_t observations = 0;  // of the configuration so far
+    for (const Bucket& bucket : buckets.list()) {
+      // A configuration's first bucket is counted straight into its totals.
+      Counts& counts = observations == 0 ? totals_ : counts_;
+      if (!subtract || &bucket != &buckets.list().back()) {
+        count(bucket, counts);
+      } else if (observations == 0) {
+        counts = uncounted_;
+      } else {
+        combine<-1>(counts, uncounted_.data(), totals_.data());
+      }
+      reduce(counts, bucket.size, input_.cell_prior, 1);
+      if (observations > 0) combine<1>(totals_, totals_.data(), counts_.data());
+      observations += bucket.size;
+      if (!bucket.ends_configuration) continue;
+      reduce(totals_, observations, input_.configuration_prior, -1);
+      if (subtract) combine<-1>(uncounted_, uncounted_.data(), totals_.data());
+      observations = 0;
+    }
+  }
+
+ private:
+  using Ints = typename Isa::Ints;
+  using Floats = typename Isa::Floats;
+  using Counts = std::array<std::int32_t, kCellsPerBlock>;
+
+  BNFASTCORE_DETAIL_INLINE void count(const Bucket& bucket, Counts& counts) {
+    count_bucket<Isa>(block_, bucket, input_.buckets->rows(), input_.row_counts, counts.data());
+  }
+
+  template <int Sign>
+  BNFASTCORE_DETAIL_INLINE void combine(Counts& out, const std::int32_t* a,
+                                        const std::int32_t* b) const {
+    const int cells = cells_;
+    for (int cell = 0; cell < cells; cell += Isa::kWidth) {
+      Ints left;
+      Ints right;
+      load(left, a + cell);
+      load(right, b + cell);
+      store(&out[cell], left + right * Sign);
+    }
+  }
+
+  BNFASTCORE_DETAIL_INLINE void reduce(const Counts& counts, std::uint32_t size, float prior,
+                                       float sign) {
+    if (prior > 0) {
+      reduce_by(DirichletTerm<Isa>{input_.table->states().data(), prior}, counts, size, sign);
+      return;
+    }
+    if (size == 1) return;  // one row has no entropy
+    if constexpr (Isa::kTableSize > 0) {
+      if (size < Isa::kTableSize) {
+        reduce_by(SmallEntropyTerm<Isa>{x_ln_x_, x_ln_x_[size]}, counts, size, sign);
+        return;
+      }
+    }
+    reduce_by(EntropyTerm<Isa>{1 / static_cast<float>(size)}, counts, size, sign);
+  }
+
+  /// Adds to each lane's sum the term of each of its states, the one without a slot too.
+  template <class Term>
+  BNFASTCORE_DETAIL_INLINE void reduce_by(Term&& term, const Counts& counts, std::uint32_t size,
+                                          float sign) {
+    const int lanes = input_.lanes;
+    float* const sums = sums_;
+    for (const Group group : block_.groups) {
+      if (group.first_lane >= lanes) break;
+      for (int lane = 0; lane < kLanes; lane += Isa::kWidth) {
+        Floats sum;
+        term.start(sum, group.first_lane + lane);
+        Ints last_state = Ints{} + static_cast<std::int32_t>(size);
+        for (int slot = group.first_slot; slot < group.first_slot + group.slots; ++slot) {
+          Ints count;
+          load(count, &counts[slot * kLanes + lane]);
+          last_state -= count;
+          term.add(sum, count);
+        }
+        term.add(sum, last_state);
+        Floats so_far;
+        load(so_far, sums + group.first_lane + lane);
+        store(sums + group.first_lane + lane, so_far + sum * sign);
+      }
+    }
+  }
+
+  alignas(kCacheLine) Counts counts_;     ///< Of one bucket.
+  alignas(kCacheLine) Counts totals_;     ///< Of the configuration so far.
+  alignas(kCacheLine) Counts uncounted_;  ///< Of this configuration and those to come.
+  const PassInput& input_;
+  const Block& block_;
+  float* sums_;
+  const float* x_ln_x_ = x_ln_x_table();
+  int cells_;
+};
+
+/// Writes a sum for each lane wanted. `sums` has room for whole groups.
+template <class Isa>
+BNFASTCORE_DETAIL_INLINE void extension_pass(const PassInput& input, float* sums) {
+  std::fill_n(sums, round_up(input.lanes, kLanes), 0.0F);
+  for (const Block& block : input.table->blocks()) {
+    if (block.groups.front().first_lane >= input.lanes) break;
+    BlockPass<Isa>(input, block, sums).run();
+  }
+}
+
+}  // namespace bnfastcore::detail

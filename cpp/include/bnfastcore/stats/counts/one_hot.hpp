@@ -1,0 +1,136 @@
+// The table row by row, a bit for each state: the input of the extension pass.
+//
+// Variables are sorted by their number of states and packed sixteen to a *group*, one in each
+// *lane*. A *slot* holds one state of a group's sixteen variables, so everything that the pass
+// does for a variable stays in its lane. The last state has no slot: its count is what the others
+// leave. Up to 32 slots make a *block*, which takes at most one cache line a row.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/stats/counts/bit_planes.hpp"
+#include "bnfastcore/support/bits.hpp"
+
+namespace bnfastcore::detail {
+
+inline constexpr int kLanes = 16;
+inline constexpr int kSlotsPerBlock = 32;
+inline constexpr int kCellsPerBlock = kLanes * kSlotsPerBlock;
+
+/// Slot s of a row is bit s % 8 of the sixteen bytes at this offset. Transposing bit-sliced
+/// counters then leaves each slot's sixteen counts side by side, at every vector width.
+constexpr int slot_offset(int slot) { return slot / 8 * kLanes; }
+
+struct Group {
+  int first_lane;  ///< Among all lanes of the table.
+  int first_slot;  ///< Within the block.
+  int slots;
+};
+
+struct Block {
+  std::vector<Group> groups;
+  int slots = 0;
+  std::size_t row_bytes = 0;  ///< 16, 32 or 64.
+  /// The rows, then one blank row that pads lists of rows.
+  AlignedVector<std::uint8_t> bits;
+  /// [slot][lane]: the counts over the whole table.
+  AlignedVector<std::int32_t> marginals;
+};
+
+class OneHot {
+ public:
+  OneHot() = default;
+
+  /// Lays the blocks out for these variables; `build` fills them. Constant ones get no lane.
+  OneHot(const Dataset& data, const std::vector<int>& variables) {
+    for (const int variable : variables) {
+      const int states = data.states(variable);
+      if (states > 1) (states <= kMaxIndexedStates ? variables_ : left_out_).push_back(variable);
+    }
+    std::stable_sort(variables_.begin(), variables_.end(),
+                     [&](int a, int b) { return data.states(a) < data.states(b); });
+    for (const int variable : variables_)
+      states_.push_back(static_cast<float>(data.states(variable)));
+    states_.resize(round_up(variables_.size(), kLanes), 1);
+
+    for (int first = 0; first < lanes(); first += kLanes) {
+      const int slots = data.states(variables_[std::min(first + kLanes, lanes()) - 1]) - 1;
+      if (blocks_.empty() || blocks_.back().slots + slots > kSlotsPerBlock) blocks_.emplace_back();
+      Block& block = blocks_.back();
+      block.groups.push_back({first, block.slots, slots});
+      block.slots += slots;
+      block.row_bytes = block.slots <= 8 ? 16 : block.slots <= 16 ? 32 : 64;
+    }
+  }
+
+  /// Fills a block, given each variable's count of each state. Blocks may be built at once.
+  void build(int index, const Dataset& data,
+             const std::vector<std::vector<std::uint32_t>>& counts) {
+    Block& block = blocks_[index];
+    block.bits.assign((data.rows() + 1) * block.row_bytes, 0);
+    block.marginals.assign(kCellsPerBlock, 0);
+    for (const Group& group : block.groups) {
+      for (int lane = 0; lane < kLanes && group.first_lane + lane < lanes(); ++lane) {
+        const std::vector<std::uint32_t>& of_state = counts[variables_[group.first_lane + lane]];
+        for (std::size_t state = 0; state + 1 < of_state.size(); ++state) {
+          block.marginals[(group.first_slot + state) * kLanes + lane] =
+              static_cast<std::int32_t>(of_state[state]);
+        }
+      }
+    }
+    for (std::size_t first = 0; first < data.rows(); first += kTileRows) {
+      fill_tile(block, data, first, std::min(kTileRows, data.rows() - first));
+    }
+  }
+
+  const std::vector<Block>& blocks() const { return blocks_; }
+  int lanes() const { return static_cast<int>(variables_.size()); }
+  int variable(int lane) const { return variables_[lane]; }
+  /// Each lane's number of states, ascending, padded to whole groups with 1.
+  const AlignedVector<float>& states() const { return states_; }
+  /// The variables that have too many states for a lane.
+  const std::vector<int>& left_out() const { return left_out_; }
+
+ private:
+  /// Rows filled at a time: they stay in the first-level cache while each column visits them.
+  static constexpr std::size_t kTileRows = 256;
+
+  void fill_tile(Block& block, const Dataset& data, std::size_t first, std::size_t count) const {
+    const std::size_t row_bytes = block.row_bytes;
+    std::uint8_t* const tile = &block.bits[first * row_bytes];
+    for (int lane = 0; lane < kLanes; ++lane) {
+      // A lane's 32 slots for each row: gathered by comparisons that vectorise, then dealt out.
+      std::array<std::array<std::uint8_t, kTileRows>, kSlotsPerBlock / 8> octets{};
+      for (const Group& group : block.groups) {
+        if (group.first_lane + lane >= lanes()) continue;
+        const Column& column = column_of(data, variables_[group.first_lane + lane]);
+        const std::uint8_t* const codes = column.bytes() + first;
+        for (int state = 0; state + 1 < column.states(); ++state) {
+          const int slot = group.first_slot + state;
+          const auto code = static_cast<std::uint8_t>(state);
+          const auto mark = static_cast<std::uint8_t>(1U << (slot % 8));
+          auto& octet = octets[slot / 8];
+          for (std::size_t row = 0; row < count; ++row) octet[row] |= codes[row] == code ? mark : 0;
+        }
+      }
+      for (int slot = 0; slot < block.slots; slot += 8) {
+        for (std::size_t row = 0; row < count; ++row) {
+          tile[row * row_bytes + slot_offset(slot) + lane] = octets[slot / 8][row];
+        }
+      }
+    }
+  }
+
+  std::vector<int> variables_;
+  std::vector<int> left_out_;
+  AlignedVector<float> states_;
+  std::vector<Block> blocks_;
+};
+
+}  // namespace bnfastcore::detail
