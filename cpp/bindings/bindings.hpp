@@ -24,6 +24,7 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 void register_data(py::module_& module);
+void register_errors(py::module_& module);
 void register_graph(py::module_& module);
 void register_learn(py::module_& module);
 void register_model(py::module_& module);

@@ -6,6 +6,9 @@
 
 #include "bindings.hpp"
 #include "bnfastcore/candidates/jkl.hpp"
+#include "bnfastcore/learn/missing_values.hpp"
+#include "bnfastcore/learn/scores.hpp"
+#include "bnfastcore/learn/setup.hpp"
 
 namespace bnfastcore::bindings {
 namespace {
@@ -52,6 +55,7 @@ void register_options(py::module_& module) {
       .def_readwrite("effort", &Options::effort)
       .def_readwrite("memory_limit", &Options::memory_limit)
       .def_readwrite("seed", &Options::seed)
+      .def_readwrite("chains", &Options::chains)
       .def_readwrite("threads", &Options::threads)
       .def_readwrite("required", &Options::required)
       .def_readwrite("forbidden", &Options::forbidden)
@@ -60,6 +64,23 @@ void register_options(py::module_& module) {
       .def_readwrite("start_order", &Options::start_order)
       .def_readwrite("missing", &Options::missing)
       .def_readwrite("method_options", &Options::method_options);
+}
+
+/// What the options mean, for Python to ask rather than repeat.
+void register_rules(py::module_& module) {
+  py::dict titles;
+  for (const detail::ScoreKind& kind : detail::kScores) titles[py::cast(kind.name)] = kind.title;
+  module.attr("SCORES") = titles;
+  module.def("arc_penalty", &detail::arc_penalty);
+  module.def("with_missing_rule", &detail::with_missing_rule, WithoutGil());
+  module.def("require_complete", &detail::require_complete);
+  py::class_<detail::Constraints>(module, "Constraints")
+      .def(py::init(&detail::constraints_of))
+      .def("allows", [](const detail::Constraints& constraints, int parent, int child) {
+        detail::check_variable(parent, constraints.variables());
+        detail::check_variable(child, constraints.variables());
+        return constraints.allows(parent, child);
+      });
 }
 
 void register_result(py::module_& module) {
@@ -111,11 +132,11 @@ void register_parent_sets(py::module_& module) {
 
 void register_learn(py::module_& module) {
   register_options(module);
+  register_rules(module);
   register_result(module);
   register_parent_sets(module);
   module.def("learn", &learn_from<Dataset>);
   module.def("learn", &learn_from<ParentSets>);
-  module.def("with_missing_rule", &detail::with_missing_rule, WithoutGil());
   module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
                                const Options& options, bool exhaustive, const py::object& show) {
     return run_with(options, show, [&](const Options& cancellable) {

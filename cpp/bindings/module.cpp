@@ -7,9 +7,6 @@ PYBIND11_MODULE(_core, module) {
   namespace detail = bnfastcore::detail;
   using namespace bnfastcore::bindings;
 
-  const auto& error = py::register_exception<bnfastcore::Error>(module, "Error");
-  py::register_exception<bnfastcore::TooLargeError>(module, "TooLargeError", error);
-
   module.attr("VERSION") = BNFASTCORE_VERSION;
   module.attr("MAX_VARIABLES") = detail::kMaxVariables;
   module.attr("MAX_STATES") = detail::kMaxStates;
@@ -19,6 +16,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("kernel", [] { return detail::active_kernel().name; });
   module.def("thread_count", &detail::thread_count);
 
+  register_errors(module);
   register_data(module);
   register_graph(module);
   register_model(module);

@@ -1,4 +1,4 @@
-"""The engine. Variables and states are numbers here; error messages write variable 3 as #3."""
+"""The engine. Variables and states are numbers here."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -16,8 +16,13 @@ MAX_STATES: int
 MAX_ROWS: int
 MAX_TABLE_CELLS: int
 MAX_MODEL_CELLS: int
+# Each score's title, by its name.
+SCORES: dict[str, str]
 
-class Error(Exception): ...
+class Error(Exception):
+    # The message's texts, and the variables that stand between them.
+    args: tuple[list[str], list[int]]
+
 class TooLargeError(Error): ...
 
 class Column:
@@ -68,6 +73,7 @@ class Options:
     effort: float | None
     memory_limit: int | None
     seed: int
+    chains: int | None
     threads: int | None
     required: list[tuple[int, int]]
     forbidden: list[tuple[int, int]]
@@ -76,6 +82,10 @@ class Options:
     start_order: list[int]
     missing: str
     method_options: dict[str, float]
+
+class Constraints:
+    def __init__(self, options: Options, variables: int, /) -> None: ...
+    def allows(self, parent: int, child: int, /) -> bool: ...
 
 class Report:
     method: str
@@ -117,6 +127,10 @@ def width_lower_bound(parents: _Lists, /) -> int: ...
 def fit(data: Dataset, parents: _Lists, prior: float, threads: int | None, /) -> Model: ...
 def learn(data: Dataset | ParentSets, options: Options, show: _Show, /) -> Result: ...
 def with_missing_rule(data: Dataset, options: Options, /) -> Dataset: ...
+def require_complete(data: Dataset, remedy: str, /) -> None: ...
+def arc_penalty(
+    options: Options, parent_states: int, child_states: int, observations: int, /
+) -> float: ...
 def family_scores(data: Dataset, families: _Lists, options: Options, /) -> list[float]: ...
 def parent_sets(
     data: Dataset, children: Sequence[int], options: Options, exhaustive: bool, show: _Show, /

@@ -243,3 +243,16 @@ def test_a_variable_of_thousands_of_states_can_be_a_parent():
 def test_repr_is_short_at_any_size():
     net = bn.learn(random_table(0, 300, rows=100), effort=0.01)
     assert repr(net) == f"<Network: 300 variables, {len(net.arcs)} arcs, BIC {net.score:,.1f}>"
+
+
+def test_an_error_names_variables_and_leaves_other_text_alone():
+    with pytest.raises(bn.Error, match="'rain' is listed twice"):
+        bn.learn(LAWN, tiers=[["rain"], ["rain"]])
+    with pytest.raises(bn.Error, match="#1"):
+        bn.learn(LAWN, method="#1")
+
+
+@pytest.mark.parametrize("chains", [0, 1.5, "2", True])
+def test_chains_must_be_a_count(chains):
+    with pytest.raises(bn.Error, match="chains must be"):
+        bn.learn(LAWN, chains=chains)

@@ -9,7 +9,7 @@ from oracles import LAWN
 pytestmark = pytest.mark.filterwarnings("ignore:structural EM", "ignore:fitted by EM")
 
 
-def with_gaps(frame, share):
+def with_missing_values(frame, share):
     return frame.mask(np.random.default_rng(0).random(frame.shape) < share)
 
 
@@ -43,7 +43,7 @@ def test_the_other_rules(incomplete):
         lambda: bn.score(incomplete, {}),
         lambda: bn.parent_sets(incomplete),
     ):
-        with pytest.raises(bn.Error, match=r"'rain' is missing 100|missing in 'rain'"):
+        with pytest.raises(bn.Error, match=r"'rain' is missing 100"):
             refuse()
 
 
@@ -65,7 +65,7 @@ def test_em_parameters_equal_the_closed_form():
 def test_structural_em_beats_filling_with_the_mode(options):
     truth = bn.load(oracles.classic_networks()["child"])
     whole, held_out = (truth.sample(2000, seed=seed).to_pandas() for seed in (0, 1))
-    frame = with_gaps(whole, 0.3)
+    frame = with_missing_values(whole, 0.3)
     by_mode = frame.fillna(frame.mode().iloc[0])
     net = bn.learn(frame, **options)
     best, mode, em = (

@@ -70,6 +70,6 @@ def test_a_column_that_the_network_lacks_is_noticed(call):
 
 
 @pytest.mark.parametrize("call", [lambda table: bn.score(table, {}), bn.parent_sets])
-def test_gaps_in_a_table_to_score_name_only_the_rules_that_apply(call):
+def test_missing_values_in_a_table_to_score_name_only_the_rules_that_apply(call):
     with pytest.raises(bn.Error, match=r"'a'.*pass missing='state' or missing='drop'$"):
         call({"a": ["x", None, "y"], "b": ["x", "y", "y"]})

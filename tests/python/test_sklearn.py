@@ -19,7 +19,7 @@ def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
-def test_the_classifier_takes_gaps_measurements_and_text():
+def test_the_classifier_takes_missing_values_measurements_and_text():
     penguins = pd.read_csv(PENGUINS)
     features, species = penguins.drop(columns="species"), penguins["species"]
     assert cross_val_score(BayesianNetworkClassifier(), features, species, cv=3).mean() > 0.9

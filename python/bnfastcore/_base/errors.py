@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -81,16 +80,14 @@ def counted(count: int, noun: str) -> str:
 @contextmanager
 def engine_errors(names: Sequence[object] = (), prefix: str = "") -> Iterator[None]:
     """Turn the engine's errors into ours, with names in place of its numbers."""
-
-    def name_of(number: re.Match[str]) -> str:
-        index = int(number[1])
-        return brief(names[index]) if index < len(names) else number[0]
-
     try:
         yield
     except _core.Error as error:
         kind = TooLargeError if isinstance(error, _core.TooLargeError) else InputError
-        raise kind(prefix + re.sub(r"#(\d{1,5})", name_of, str(error))) from None
+        texts, variables = error.args
+        named = [brief(names[it]) if it < len(names) else f"variable {it}" for it in variables]
+        parts = zip([prefix, *named], texts, strict=True)
+        raise kind("".join(lead + text for lead, text in parts)) from None
 
 
 def require(module: str, purpose: str, extra: str | None = None) -> Any:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief
 from bnfastcore._network import Network, load
 from bnfastcore._schema import as_number, numerals
@@ -82,7 +83,7 @@ def declare_table(parser: argparse.ArgumentParser) -> None:
 def declare_score(parser: argparse.ArgumentParser, missing: Sequence[str]) -> Any:
     group = parser.add_argument_group("scoring and searching")
     add = group.add_argument
-    add("--score", choices=("bic", "aic", "bdeu"), help="default: bic")
+    add("--score", choices=list(_core.SCORES), help="default: bic")
     add("--equivalent-sample-size", type=float, metavar="X", help="of bdeu; default: 1")
     add(
         "--missing", choices=missing, help=f"what to do about missing values; default: {missing[0]}"

@@ -11,7 +11,7 @@ from bnfastcore._model.graph import Graph
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._network import Network, parents_of
 from bnfastcore._tables.dataset import Dataset
-from bnfastcore._tables.missing import with_missing_rule, without_gaps
+from bnfastcore._tables.missing import complete_table, with_missing_rule
 from bnfastcore._tables.read import as_dataset
 
 
@@ -37,7 +37,7 @@ def score(
         "error", "state" or "drop". A score needs a complete table.
     """
     scoring = Scoring.checked(score, equivalent_sample_size)
-    table = without_gaps(_table_for(parents, data), missing)
+    table = complete_table(_table_for(parents, data), missing)
     graph = Graph(table._variables, table._variables.parent_lists(parents_of(parents, "parents")))
     return scoring.of_graph(table, graph.parents)
 

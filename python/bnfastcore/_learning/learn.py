@@ -208,9 +208,7 @@ def _why_empty(source: Dataset | ParentSets, search: Search) -> str:
         return "fewer than two variables vary"
     rows, fewest, second = source._codes.observations, counts[0], counts[1]
     # One variable can tell about another at most the entropy of the one with fewer states.
-    penalty = (
-        (fewest - 1) * (second - 1) * (math.log(rows) / 2 if search.scoring.name == "bic" else 1)
-    )
+    penalty = _core.arc_penalty(search.scoring.options(), fewest, second, rows)
     if rows * math.log(fewest) < 10 * penalty:
         return (
             f"{counted(rows, 'row')} can show only a very strong dependence between variables of "

@@ -14,7 +14,7 @@ from bnfastcore._base.progress import Progress, Show, showing
 from bnfastcore._learning import workers
 from bnfastcore._learning.options import Search
 from bnfastcore._schema import Name, Variable, Variables
-from bnfastcore._tables.missing import without_gaps
+from bnfastcore._tables.missing import complete_table
 from bnfastcore._tables.read import as_dataset
 
 FIRST_PASS_CUT = "the time limit ended before every pair of variables was scored; allow more time"
@@ -132,7 +132,7 @@ def parent_sets(
     >>> parent_sets("examples/lawn.csv", exhaustive=True).complete
     True
     """
-    table = without_gaps(as_dataset(data), missing)
+    table = complete_table(as_dataset(data), missing)
     search = Search.checked(
         table._variables,
         score=score,

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bnfastcore import _core
 from bnfastcore._base import checks, files
 from bnfastcore._base.errors import InputError, counted, listed, warn
 from bnfastcore._learning.fit import fitted
@@ -38,19 +39,16 @@ class ArcStrengths:
     def __init__(self, data: Dataset, search: Search, graphs: Iterable[Graph]) -> None:
         self._data = data
         self._search = search
-        required, forbidden = search.values["required"], search.values["forbidden"]
-        self._fixed = {*required, *((child, parent) for parent, child in forbidden)}
-        tiers = search.values.get("tiers", ())
-        self._tier_of = {variable: place for place, tier in enumerate(tiers) for variable in tier}
         self._variables = data._variables
         self._graphs = list(graphs)
         self.replicates = len(self._graphs)
+        self._reversible = _reversible(self._graphs, search, len(self._variables))
         # Twice the count, so that halves stay whole.
         self._halves: Counter[Arc] = Counter()
         for graph in self._graphs:
             compelled = graph.compelled_arcs()
             for arc in graph.arcs:
-                is_settled = arc in compelled or not self._may_turn(arc)
+                is_settled = arc in compelled or arc not in self._reversible
                 self._halves.update((arc, arc if is_settled else (arc[1], arc[0])))
 
     def strength(self, a: Name, b: Name) -> float:
@@ -144,20 +142,14 @@ class ArcStrengths:
         likelier = (it for it in halves if (halves[it], it[1]) > (halves[it[1], it[0]], it[0]))
         return sorted(likelier, key=lambda arc: (-self._strength(arc), -halves[arc], arc))
 
-    def _may_turn(self, arc: Arc) -> bool:
-        parent, child = arc
-        tier_of = self._tier_of
-        is_across_tiers = parent in tier_of and tier_of[parent] < tier_of.get(child, -1)
-        return not (is_across_tiers or arc in self._fixed)
-
     def _acyclic(self, arcs: list[Arc]) -> tuple[list[list[int]], list[Arc]]:
         parents: list[list[int]] = [[] for _ in self._variables]
         left_out = []
         # Replicates agree on an equivalence class, not on one of its graphs. Pointing the open
         # arcs as one replicate does adds no collider that the data never showed.
         rank = self._consensus_rank(arcs)
-        for arc in sorted(arcs, key=lambda arc: (self._may_turn(arc), -self._direction(arc))):
-            choices = [arc, (arc[1], arc[0])] if self._may_turn(arc) else [arc]
+        for arc in sorted(arcs, key=lambda arc: (arc in self._reversible, -self._direction(arc))):
+            choices = [arc, (arc[1], arc[0])] if arc in self._reversible else [arc]
             if self._direction(arc) < _CLEAR_DIRECTION:
                 choices.sort(key=lambda choice: rank[choice[0]])
             fitting = (it for it in choices if not _is_ancestor(parents, it[1], it[0]))
@@ -176,6 +168,13 @@ class ArcStrengths:
 
         order = max(self._graphs, key=likeness).topological_order
         return {variable: place for place, variable in enumerate(order)}
+
+
+def _reversible(graphs: list[Graph], search: Search, variables: int) -> set[Arc]:
+    """Of the graphs' arcs and their opposites, return those that the constraints let turn round."""
+    constraints = _core.Constraints(search.options(), variables)
+    arcs = {arc for graph in graphs for a, b in graph.arcs for arc in ((a, b), (b, a))}
+    return {(a, b) for a, b in arcs if constraints.allows(b, a)} - set(search.values["required"])
 
 
 def _is_ancestor(parents: list[list[int]], ancestor: int, variable: int) -> bool:

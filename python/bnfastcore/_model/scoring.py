@@ -20,13 +20,13 @@ class Scoring:
     @classmethod
     def checked(cls, name: object, equivalent_sample_size: object) -> Scoring:
         return cls(
-            checks.choice(name, "score", ("bic", "aic", "bdeu")),
+            checks.choice(name, "score", _core.SCORES),
             checks.real(equivalent_sample_size, "equivalent_sample_size"),
         )
 
     @property
     def title(self) -> str:
-        return "BDeu" if self.name == "bdeu" else self.name.upper()
+        return _core.SCORES[self.name]
 
     def options(self) -> _core.Options:
         options = _core.Options()

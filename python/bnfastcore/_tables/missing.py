@@ -8,18 +8,17 @@ import numpy as np
 
 from bnfastcore import _core
 from bnfastcore._base import checks
-from bnfastcore._base.errors import InputError, counted, engine_errors, listed, warn
+from bnfastcore._base.errors import counted, engine_errors, listed, warn
 from bnfastcore._schema import Variable, Variables
 from bnfastcore._tables.dataset import Dataset
 
 
-def without_gaps(data: Dataset, rule: str) -> Dataset:
-    """Apply ``missing=`` for what needs a complete table, and so cannot use EM."""
-    if checks.choice(rule, "missing", ("error", "state", "drop")) == "error" and data.missing:
-        raise InputError(
-            f"values are missing in {listed(data.missing)}, but a score needs a complete table; "
-            "pass missing='state' or missing='drop'"
-        )
+def complete_table(data: Dataset, rule: str) -> Dataset:
+    """Apply ``missing=`` for what cannot use EM."""
+    if checks.choice(rule, "missing", ("error", "state", "drop")) == "error":
+        remedy = "a score needs a complete table, so pass missing='state' or missing='drop'"
+        with engine_errors(data.variables):
+            _core.require_complete(data._codes, remedy)
     return with_missing_rule(data, rule)
 
 
