@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -14,7 +13,6 @@ from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputTypeError, engine_errors, listed, warn
 from bnfastcore._base.progress import Progress, Show, showing
-from bnfastcore._learning import workers
 from bnfastcore._learning.options import Search
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.graph import Graph
@@ -54,6 +52,11 @@ def bootstrap(
     >>> bootstrap("examples/lawn.csv", replicates=20).strength("rain", "grass")
     1.0
     """
+    # Executors import logging, which is slow, so they wait until they are needed.
+    from concurrent.futures import ThreadPoolExecutor
+
+    from bnfastcore._learning import workers
+
     indices = range(checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
     if unknown := learn_options.keys() - inspect.signature(Search.checked).parameters.keys():
         raise InputTypeError(f"bootstrap has no option {listed(sorted(unknown))}")

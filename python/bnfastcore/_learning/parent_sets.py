@@ -11,7 +11,6 @@ from bnfastcore import _core
 from bnfastcore._base import files
 from bnfastcore._base.errors import InputError, counted, engine_errors, warn
 from bnfastcore._base.progress import Progress, Show, showing
-from bnfastcore._learning import workers
 from bnfastcore._learning.options import Search
 from bnfastcore._schema import Name, Variable, Variables
 from bnfastcore._tables.missing import complete_table
@@ -152,6 +151,8 @@ def parent_sets(
         if executor is None:
             found = [job(table._codes, children, show)]
         else:
+            from bnfastcore._learning import workers
+
             parts = min(len(children), workers.count(executor))
             shares = [children[first::parts] for first in range(parts)]
             found = workers.run(executor, job, table._codes, shares, show, "parts")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -39,6 +38,8 @@ class Variables:
     def index(self, name: object) -> int:
         index = self.find(name)
         if index is None:
+            import difflib
+
             close = difflib.get_close_matches(str(name), self._indices, n=1)
             hint = (
                 f"did you mean {brief(close[0])}?" if close else f"there are {listed(self.names)}"
