@@ -9,11 +9,15 @@
 #include <chrono>
 #include <future>
 #include <mutex>
+#include <system_error>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "bnfastcore/learn/options.hpp"
+#include "bnfastcore/support/cores.hpp"
+#include "bnfastcore/support/team.hpp"
+#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::bindings {
 
@@ -39,6 +43,35 @@ std::vector<T> to_vector(const Array<T>& array) {
   return {array.data(), array.data() + array.size()};
 }
 
+inline void check_signals() {
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+/// The list of `convert(value)`. Millions of objects take seconds to make, so it handles signals.
+template <class T, class Convert>
+py::list to_list(const std::vector<T>& values, const Convert& convert) {
+  py::list list;
+  for (const T& value : values) {
+    list.append(convert(value));
+    check_signals();
+  }
+  return list;
+}
+
+/// Runs `job(progress callback)` on this thread, without the GIL; the callback handles signals.
+/// For jobs of one thread, which may take less time than starting another would.
+template <class Job>
+auto run_here(const Job& job) {
+  const py::gil_scoped_release release;
+  return job([](const Progress& progress) {
+    constexpr double kSecondsUnwatched = 0.02;  // the GIL may take milliseconds to get back
+    if (progress.seconds < kSecondsUnwatched) return true;
+    const py::gil_scoped_acquire acquire;
+    check_signals();
+    return true;
+  });
+}
+
 /// Runs `job(progress callback)` on a thread of its own, while this one handles signals and calls
 /// `show(phase, seconds, best score)`. If either raises, the job is cancelled, and the exception
 /// goes on; a KeyboardInterrupt has whatever the job still returned as its attribute `partial`.
@@ -56,7 +89,16 @@ auto run_interruptibly(const py::object& show, const Job& job) {
     latest = progress;
     return going.load();
   };
-  auto future = std::async(std::launch::async, job, callback);
+  std::future<std::invoke_result_t<Job, ProgressCallback>> future;
+  try {
+    future = std::async(std::launch::async, [&] {
+      detail::prepare_to_throw();
+      detail::unpin_this_thread();
+      return job(callback);
+    });
+  } catch (const std::system_error& error) {
+    detail::fail<TooLargeError>("cannot start a thread: ", error.what());
+  }
   const auto finished = [&] {
     const py::gil_scoped_release release;
     return future.wait_for(kPatience) == std::future_status::ready;
@@ -64,7 +106,7 @@ auto run_interruptibly(const py::object& show, const Job& job) {
   try {
     for (bool done = false; !done;) {
       done = finished();
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      check_signals();
       if (done || show.is_none()) continue;
       std::unique_lock<std::mutex> lock(latest_in_use);
       const Progress progress = latest;

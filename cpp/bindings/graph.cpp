@@ -1,4 +1,4 @@
-// Querys about a graph alone.
+// Queries about a graph alone.
 #include <vector>
 
 #include "bindings.hpp"
@@ -7,6 +7,11 @@
 
 namespace bnfastcore::bindings {
 namespace {
+
+template <class Job>
+auto run_watched(const Job& job) {
+  return run_here([&](const ProgressCallback& progress) { return detail::watched(progress, job); });
+}
 
 void check_graph(const Parents& parents) { detail::check_graph(parents, parents.size()); }
 
@@ -19,31 +24,39 @@ std::vector<int> elimination_order(const Parents& parents, const std::vector<int
                                    const std::vector<int>& known) {
   detail::check_graph(parents, states.size());
   if (!known.empty()) detail::check_order(known, parents.size());
-  return detail::best_order(detail::families_of(parents), states, detail::Prefer::kNarrow, known);
+  return run_watched([&](const detail::Watch& watch) {
+    return detail::best_order(detail::families_of(parents), states, detail::Prefer::kNarrow, known,
+                              watch);
+  });
 }
 
-detail::Adjacency separators(const Parents& parents, const std::vector<int>& order) {
+py::list separators(const Parents& parents, const std::vector<int>& order) {
   check_graph(parents);
   detail::check_order(order, parents.size());
-  const detail::EliminationTree tree(detail::families_of(parents), order);
-  detail::Adjacency all;
-  for (const int variable : detail::indices(parents.size()))
-    all.push_back(tree.separator(variable));
-  return all;
+  const detail::EliminationTree tree = run_watched([&](const detail::Watch& watch) {
+    return detail::EliminationTree(detail::families_of(parents), order, watch);
+  });
+  // A wide graph's separators name each variable thousands of times, so they share its object.
+  const std::vector<int> variables = detail::indices(parents.size());
+  const std::vector<py::int_> numbers(variables.begin(), variables.end());
+  return to_list(variables, [&](int variable) {
+    return to_list(tree.separator(variable), [&](int member) { return numbers[member]; });
+  });
 }
 
 int width_lower_bound(const Parents& parents) {
   check_graph(parents);
-  return detail::treewidth_lower_bound(parents);
+  return run_watched(
+      [&](const detail::Watch& watch) { return detail::treewidth_lower_bound(parents, watch); });
 }
 
 }  // namespace
 
 void register_graph(py::module_& module) {
   module.def("topological_order", &topological_order, WithoutGil());
-  module.def("elimination_order", &elimination_order, WithoutGil());
-  module.def("separators", &separators, WithoutGil());
-  module.def("width_lower_bound", &width_lower_bound, WithoutGil());
+  module.def("elimination_order", &elimination_order);
+  module.def("separators", &separators);
+  module.def("width_lower_bound", &width_lower_bound);
 }
 
 }  // namespace bnfastcore::bindings

@@ -1,4 +1,5 @@
 // Parameters, inference and sampling.
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -29,6 +30,31 @@ auto run_batch(Threads threads, const Job& job) {
   });
 }
 
+Dataset draw_rows(const Model& model, std::size_t rows, std::uint64_t seed) {
+  return run_here(
+      [&](const ProgressCallback& progress) { return sample(model, rows, seed, progress); });
+}
+
+std::vector<std::vector<double>> marginals(const JunctionTree& tree,
+                                           const std::vector<int>& targets,
+                                           const Evidence& evidence) {
+  return run_here([&](const ProgressCallback& progress) {
+    return tree.marginals(targets, evidence, progress);
+  });
+}
+
+py::list joint(const JunctionTree& tree, const std::vector<int>& targets,
+               const Evidence& evidence) {
+  const std::vector<double> table = run_here(
+      [&](const ProgressCallback& progress) { return tree.joint(targets, evidence, progress); });
+  return to_list(table, [](double probability) { return probability; });
+}
+
+std::vector<int> most_probable(const JunctionTree& tree, const Evidence& evidence) {
+  return run_here(
+      [&](const ProgressCallback& progress) { return tree.most_probable(evidence, progress); });
+}
+
 }  // namespace
 
 void register_model(py::module_& module) {
@@ -36,7 +62,7 @@ void register_model(py::module_& module) {
       .def(py::init(&make_model))
       .def("table",
            [](const Model& model, int variable) { return to_array(model.table(variable)); })
-      .def("sample", &sample, WithoutGil());
+      .def("sample", &draw_rows);
 
   module.def("fit", [](const Dataset& data, const Parents& parents, double prior, Threads threads) {
     return run_batch(
@@ -45,9 +71,9 @@ void register_model(py::module_& module) {
 
   py::class_<JunctionTree>(module, "JunctionTree")
       .def(py::init<const Model&, const std::vector<int>&>(), WithoutGil())
-      .def("marginals", &JunctionTree::marginals, WithoutGil())
-      .def("joint", &JunctionTree::joint, WithoutGil())
-      .def("most_probable", &JunctionTree::most_probable, WithoutGil())
+      .def("marginals", &marginals)
+      .def("joint", &joint)
+      .def("most_probable", &most_probable)
       .def("log_likelihood",
            [](const JunctionTree& tree, const Dataset& data, Threads threads) {
              return to_array(run_batch(threads, [&](const BatchOptions& options) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bnfastcore/graph/dag.hpp"
+#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::detail {
 
@@ -32,10 +33,12 @@ inline std::vector<int> ranks_in(const std::vector<int>& order) {
 class EliminationTree {
  public:
   EliminationTree() = default;
-  EliminationTree(const Scopes& scopes, const std::vector<int>& order) { assign(scopes, order); }
+  EliminationTree(const Scopes& scopes, const std::vector<int>& order, const Watch& watch = {}) {
+    assign(scopes, order, watch);
+  }
 
   /// Starts afresh, reusing the memory.
-  void assign(const Scopes& scopes, const std::vector<int>& order) {
+  void assign(const Scopes& scopes, const std::vector<int>& order, const Watch& watch = {}) {
     if (separators_.size() < order.size()) separators_.resize(order.size());
     for (std::vector<int>& separator : separators_) separator.clear();
     const std::vector<int> rank = ranks_in(order);
@@ -47,6 +50,7 @@ class EliminationTree {
     }
     for (const int variable : order) {
       std::vector<int>& separator = separators_[variable];
+      watch.tick(10 * separator.size());
       std::sort(separator.begin(), separator.end(), earlier);
       separator.erase(std::unique(separator.begin(), separator.end()), separator.end());
       if (separator.empty()) continue;

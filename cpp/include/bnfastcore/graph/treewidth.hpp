@@ -15,6 +15,7 @@
 #include "bnfastcore/support/bits.hpp"
 #include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::detail {
 
@@ -22,15 +23,18 @@ namespace bnfastcore::detail {
 class BitGraph {
  public:
   /// Joins every two variables that share a scope: from families, this makes the moral graph.
-  BitGraph(const Scopes& scopes, std::size_t variables)
+  BitGraph(const Scopes& scopes, std::size_t variables, const Watch& watch = {})
       : words_(words_for(variables)), bits_(variables * words_), degrees_(variables) {
     for (const std::vector<int>& scope : scopes) {
       for (const int a : scope) {
         for (const int b : scope) join(a, b);
+        watch.tick(scope.size());
       }
     }
   }
 
+  /// The work of a pass over one variable's neighbours.
+  Work row_work() const { return words_; }
   int degree(int variable) const { return degrees_[variable]; }
   bool adjacent(int a, int b) const { return (row(a)[b / kWordBits] & bit(b)) != 0; }
 
@@ -89,8 +93,10 @@ enum class Heuristic : std::uint8_t { kFill, kWeightedFill, kTableSize, kDegree 
 
 class GreedyElimination {
  public:
-  GreedyElimination(const Scopes& scopes, const std::vector<int>& states, Heuristic heuristic)
-      : graph_(scopes, states.size()),
+  GreedyElimination(const Scopes& scopes, const std::vector<int>& states, Heuristic heuristic,
+                    const Watch& watch = {})
+      : watch_(watch),
+        graph_(scopes, states.size(), watch),
         states_(states),
         heuristic_(heuristic),
         costs_(states.size()) {
@@ -107,10 +113,17 @@ class GreedyElimination {
       const int variable = std::get<int>(queue_.extract(queue_.begin()).value());
       if (graph_.degree(variable) > widest) return std::nullopt;
       order.push_back(variable);
+      if (queue_.size() > kHighDegree &&
+          graph_.degree(variable) == static_cast<int>(queue_.size())) {
+        // The rest is a clique, which is as wide in any order.
+        for (const Cost& rest : queue_) order.push_back(std::get<int>(rest));
+        break;
+      }
       graph_.common_neighbours(variable, variable, neighbours);
       changed = neighbours;
       if (counts_fill() && neighbours.size() <= kHighDegree) {
         for_each_fill_edge(neighbours, [&](int a, int b) {
+          watch_.tick(graph_.row_work());
           graph_.common_neighbours(a, b, scratch_);
           std::remove_copy(scratch_.begin(), scratch_.end(), std::back_inserter(changed), variable);
         });
@@ -131,6 +144,7 @@ class GreedyElimination {
   /// Variables with more neighbours are ranked by degree alone. No table that wide can be stored,
   /// and counting their fill would take cubic time.
   static constexpr int kHighDegree = 40;
+  static constexpr Work kWorkToRequeue = 100;
   using Cost = std::tuple<double, double, int>;
 
   bool counts_fill() const {
@@ -148,6 +162,7 @@ class GreedyElimination {
   }
 
   Cost cost(int variable) {
+    watch_.tick(kWorkToRequeue + graph_.row_work());
     const int degree = graph_.degree(variable);
     if (degree > kHighDegree) return {kInfinity, degree, variable};
     graph_.common_neighbours(variable, variable, scratch_);
@@ -161,6 +176,7 @@ class GreedyElimination {
     return {fill, cells, variable};
   }
 
+  Watch watch_;
   BitGraph graph_;
   const std::vector<int>& states_;
   Heuristic heuristic_;
@@ -170,11 +186,13 @@ class GreedyElimination {
 };
 
 /// An order of width at most `widest`, if a heuristic finds one.
-inline std::optional<std::vector<int>> order_within(const Adjacency& parents, int widest) {
+inline std::optional<std::vector<int>> order_within(const Adjacency& parents, int widest,
+                                                    const Watch& watch = {}) {
   const Scopes families = families_of(parents);
   const std::vector<int> states(parents.size(), 2);
   for (const Heuristic heuristic : {Heuristic::kFill, Heuristic::kDegree}) {
-    if (auto order = GreedyElimination(families, states, heuristic).order(widest)) return order;
+    if (auto order = GreedyElimination(families, states, heuristic, watch).order(widest))
+      return order;
   }
   return std::nullopt;
 }
@@ -183,11 +201,12 @@ enum class Prefer : std::uint8_t { kNarrow, kSmallTables };
 
 /// The best of the greedy orders and of `known`, which may be empty.
 inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>& states,
-                                   Prefer prefer, std::vector<int> known = {}) {
+                                   Prefer prefer, std::vector<int> known = {},
+                                   const Watch& watch = {}) {
   // Past this width the heuristics all rank by degree, and one run is enough.
   constexpr int kHopeless = 100;
   const auto rate = [&](const std::vector<int>& order) {
-    const EliminationTree tree(scopes, order);
+    const EliminationTree tree(scopes, order, watch);
     const double width = tree.width();
     const double cells = tree.total_cells(states);
     return std::tuple(prefer == Prefer::kNarrow ? width : cells, cells, width);
@@ -196,7 +215,7 @@ inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>&
   for (const Heuristic heuristic :
        {Heuristic::kFill, Heuristic::kWeightedFill, Heuristic::kTableSize, Heuristic::kDegree}) {
     std::vector<int> order =
-        GreedyElimination(scopes, states, heuristic).order(kMaxVariables).value_or(known);
+        GreedyElimination(scopes, states, heuristic, watch).order(kMaxVariables).value_or(known);
     if (const auto rating = rate(order); rating < best) {
       best = rating;
       known = std::move(order);
@@ -209,28 +228,29 @@ inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>&
 /// No elimination order is narrower than this. The treewidth is at least the least degree of any
 /// minor, so contract a variable of least degree into the neighbour that it shares least with
 /// (MMD+; Bodlaender, Koster and Wolle 2004).
-inline int treewidth_lower_bound(const Adjacency& parents) {
-  BitGraph graph(families_of(parents), parents.size());
-  std::vector<int> left = indices(parents.size());
+inline int treewidth_lower_bound(const Adjacency& parents, const Watch& watch = {}) {
+  BitGraph graph(families_of(parents), parents.size(), watch);
+  std::set<std::pair<int, int>> left;  // by degree
+  for (const int variable : indices(parents.size())) left.emplace(graph.degree(variable), variable);
   std::vector<int> neighbours;
   std::vector<int> shared;
   int bound = 0;
   for (const std::vector<int>& family : parents)
     bound = std::max(bound, static_cast<int>(family.size()));
   while (static_cast<int>(left.size()) > bound + 1) {
-    const auto lowest = std::min_element(
-        left.begin(), left.end(), [&](int a, int b) { return graph.degree(a) < graph.degree(b); });
-    const int variable = std::exchange(*lowest, left.back());
-    left.pop_back();
+    const int variable = left.extract(left.begin()).value().second;
     bound = std::max(bound, graph.degree(variable));
     graph.common_neighbours(variable, variable, neighbours);
     std::pair<std::size_t, int> into{SIZE_MAX, 0};
     for (const int neighbour : neighbours) {
+      left.erase({graph.degree(neighbour), neighbour});
       graph.common_neighbours(variable, neighbour, shared);
+      watch.tick(graph.row_work() + shared.size());
       into = std::min(into, {shared.size(), neighbour});
     }
     graph.isolate(variable, neighbours);
     for (const int neighbour : neighbours) graph.join(into.second, neighbour);
+    for (const int neighbour : neighbours) left.emplace(graph.degree(neighbour), neighbour);
   }
   return bound;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -30,18 +31,23 @@ class CompiledModel {
   bool has_zeros() const { return has_zeros_; }
 
   /// Found on first use, since queries with few unknowns never need it.
-  const std::vector<int>& elimination_order() const {
-    std::call_once(ordered_, [&] {
-      order_ =
-          best_order(families_of(model_.parents()), model_.states(), Prefer::kSmallTables, order_);
-    });
+  const std::vector<int>& elimination_order(const Watch& watch) const {
+    if (ordered_) return order_;
+    // Not std::call_once, which hangs after an exception on some platforms.
+    const std::lock_guard<std::mutex> lock(ordering_);
+    if (ordered_) return order_;
+    watch.look();
+    order_ = best_order(families_of(model_.parents()), model_.states(), Prefer::kSmallTables,
+                        order_, watch);
+    ordered_ = true;
     return order_;
   }
 
  private:
   Model model_;
   mutable std::vector<int> order_;
-  mutable std::once_flag ordered_;
+  mutable std::atomic<bool> ordered_{false};
+  mutable std::mutex ordering_;
   Adjacency children_;
   bool has_zeros_ = false;
 };

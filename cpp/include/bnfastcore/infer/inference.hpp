@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -27,6 +26,12 @@ class Inference {
     query_.observed.resize(values_.size());
   }
 
+  /// Answers throw Cancelled when this watch does.
+  void obey(const Watch& watch) {
+    main_.obey(watch);
+    checker_.obey(watch);
+  }
+
   /// Takes the evidence from `code_of(variable)`; any code past the states is no observation.
   template <class CodeOf>
   void observe(const CodeOf& code_of) {
@@ -36,6 +41,7 @@ class Inference {
       query_.observed[variable] = code >= 0 && code < states[variable] ? 1 : 0;
     }
     row_ = 0;
+    planned_ = false;
   }
 
   void observe(const Dataset& data, std::size_t row) {
@@ -58,7 +64,11 @@ class Inference {
     // Many local queries can be within reach when the one tree for all of them is not.
     const bool together =
         targets.size() == 1 || plan(main_, targets, Needs::kNearby) <= kMaxModelCells;
-    if (together) find_posteriors(targets, false);
+    if (together) {
+      find_posteriors(targets, false);
+    } else {
+      refuse_any_too_wide(targets);
+    }
     for (const int target : targets) {
       if (!together) find_posteriors({target}, false);
       main_.marginal(target, out);
@@ -66,10 +76,13 @@ class Inference {
     }
   }
 
-  /// Adds the targets' joint posterior to a row-major table.
-  void add_joint(const std::vector<int>& targets, double* out) {
+  /// The targets' joint posterior, as a row-major table of so many cells.
+  std::vector<double> joint(const std::vector<int>& targets, std::size_t cells,
+                            const Watch& watch) {
     find_posteriors(targets, true);
-    main_.add_joint(targets, out);
+    std::vector<double> table = watch.zeros(cells);
+    main_.add_joint(targets, table.data());
+    return table;
   }
 
   /// Gives the unobserved variables their jointly most probable values.
@@ -111,10 +124,10 @@ class Inference {
     return log_likelihood;
   }
 
-  /// The work of the last answer.
+  /// The work of the last row, whatever rows came before it.
   Work work() const {
-    return 40 * values_.size() + static_cast<Work>(300 * main_.tree().cliques() +
-                                                   6 * std::min(main_.tree().cells(), 1e6));
+    const double on_tree = 300 * main_.tree().cliques() + 6 * std::min(main_.tree().cells(), 1e6);
+    return 40 * values_.size() + (planned_ ? static_cast<Work>(on_tree) : 0);
   }
 
  private:
@@ -127,6 +140,7 @@ class Inference {
     query_.targets = targets;
     query_.needs = needs;
     query_.joint = joint;
+    planned_ = true;
     return propagator.plan(query_);
   }
 
@@ -137,6 +151,14 @@ class Inference {
                         readable_bytes(cells * sizeof(double)), ", at width ", main_.tree().width(),
                         "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
                         ". Learn the network with treewidth=, or observe more variables");
+  }
+
+  /// Descendants come first, since their trees hold their ancestors'.
+  void refuse_any_too_wide(std::vector<int> targets) {
+    const std::vector<int> rank =
+        ranks_in(topological_order(compiled_->model().parents(), indices(values_.size())));
+    std::sort(targets.begin(), targets.end(), [&](int a, int b) { return rank[a] > rank[b]; });
+    for (const int target : targets) plan_or_refuse({target}, Needs::kNearby);
   }
 
   void require_possible(double log_probability) const {
@@ -180,33 +202,39 @@ class Inference {
   Propagator main_, checker_;
   std::vector<int> values_;
   Query query_;
-  std::size_t row_ = 0;  ///< From 1, for messages; 0 outside a table.
+  std::size_t row_ = 0;   ///< From 1, for messages; 0 outside a table.
+  bool planned_ = false;  ///< Whether the evidence has had a query.
 };
 
-/// Calls `answer(inference, row, part)` with each row observed. The table is cut into a part for
-/// each thread. Returns false if the budget interrupted it.
+/// Enough parts of a table for many threads to finish at about the same time.
+inline constexpr std::size_t kRowParts = 1024;
+
+/// Calls `answer(inference, row, part)` with each row observed. The table is cut into `parts`, and
+/// each is answered in order by one thread, so sums by part do not depend on `threads`. Returns
+/// false if the budget interrupted it.
 template <class Answer>
 bool for_each_row(const CompiledModel& compiled, const Dataset& data, int threads,
-                  const Budget& budget, const Answer& answer) {
-  constexpr Work kWorkBetweenPolls = 100'000;
+                  const Budget& budget, const Answer& answer, std::size_t parts = kRowParts) {
   check_same_states(compiled.model(), data);
-  const std::size_t parts = std::min<std::size_t>(threads, data.rows());
-  std::atomic<bool> whole{true};
-  parallel_for(parts, threads, [&](int part, int /*worker*/) {
-    Inference inference(compiled);
-    Work work = 0;
-    for (std::size_t row = data.rows() * part / parts;
-         row < data.rows() * (part + 1) / parts && whole; ++row) {
-      inference.observe(data, row);
-      answer(inference, row, part);
-      work += inference.work();
-      if (work < kWorkBetweenPolls) continue;
-      budget.spend(std::exchange(work, 0));
-      if (budget.interrupted()) whole = false;
-    }
-    budget.spend(work);
-  });
-  return whole;
+  parts = std::min(parts, data.rows());
+  std::vector<std::optional<Inference>> by_worker(threads);
+  try {
+    parallel_for(parts, threads, [&](int part, int worker) {
+      std::optional<Inference>& own = by_worker[worker];
+      if (!own) own.emplace(compiled).obey(Watch(budget));
+      Work work = 0;
+      for (std::size_t row = data.rows() * part / parts; row < data.rows() * (part + 1) / parts;
+           ++row) {
+        own->observe(data, row);
+        answer(*own, row, part);
+        work += own->work();
+      }
+      budget.spend(work);
+    });
+  } catch (const Cancelled&) {
+    return false;
+  }
+  return true;
 }
 
 /// The table with its missing values filled by `fill(inference, row)`; nothing if the budget

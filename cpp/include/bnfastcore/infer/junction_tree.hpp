@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -21,7 +22,8 @@ struct BatchOptions {
 };
 
 /// Threads may share one. Impossible evidence throws Error, and a query that needs too much
-/// memory throws TooLargeError before allocating it.
+/// memory throws TooLargeError before allocating it. A progress callback that cancels a query
+/// makes it throw Cancelled.
 class JunctionTree {
  public:
   /// Pass the elimination order of a bounded result: no tree is then larger than that order's.
@@ -34,12 +36,15 @@ class JunctionTree {
 
   /// Each target's posterior.
   std::vector<std::vector<double>> marginals(const std::vector<int>& targets,
-                                             const Evidence& evidence = {}) const {
+                                             const Evidence& evidence = {},
+                                             const ProgressCallback& progress = {}) const {
     detail::check_distinct(targets, model().variables(), "in the query");
     std::size_t states = 0;
     for (const int target : targets) states += model().states()[target];
     std::vector<double> all(states);
-    ask(evidence, [&](detail::Inference& inference) { inference.marginals(targets, all.data()); });
+    ask(evidence, progress, [&](detail::Inference& inference, const detail::Watch& /*watch*/) {
+      inference.marginals(targets, all.data());
+    });
     std::vector<std::vector<double>> posteriors;
     posteriors.reserve(targets.size());
     auto next = all.begin();
@@ -51,24 +56,25 @@ class JunctionTree {
   }
 
   /// The targets' joint posterior, row-major in their order.
-  std::vector<double> joint(const std::vector<int>& targets, const Evidence& evidence = {}) const {
+  std::vector<double> joint(const std::vector<int>& targets, const Evidence& evidence = {},
+                            const ProgressCallback& progress = {}) const {
     detail::check_distinct(targets, model().variables(), "in the query");
     double cells = 1;
     for (const int target : targets) cells *= model().states()[target];
-    std::vector<double> table = result_table(cells);
-    ask(evidence,
-        [&](detail::Inference& inference) { inference.add_joint(targets, table.data()); });
-    return table;
+    const std::size_t size = checked_size(cells);
+    return ask(evidence, progress, [&](detail::Inference& inference, const detail::Watch& watch) {
+      return inference.joint(targets, size, watch);
+    });
   }
 
   /// The most probable state of all variables together.
-  std::vector<int> most_probable(const Evidence& evidence = {}) const {
-    std::vector<int> values;
-    ask(evidence, [&](detail::Inference& inference) {
-      inference.maximise();
-      values = inference.values();
-    });
-    return values;
+  std::vector<int> most_probable(const Evidence& evidence = {},
+                                 const ProgressCallback& progress = {}) const {
+    return ask(evidence, progress,
+               [&](detail::Inference& inference, const detail::Watch& /*watch*/) {
+                 inference.maximise();
+                 return inference.values();
+               });
   }
 
   /// For each row, the logarithm of the probability of the values that it has.
@@ -86,7 +92,7 @@ class JunctionTree {
     detail::check_same_states(model(), data);
     detail::check_variable(target, model().variables());
     const int states = model().states()[target];
-    std::vector<double> table = result_table(static_cast<double>(data.rows()) * states);
+    std::vector<double> table(checked_size(static_cast<double>(data.rows()) * states));
     detail::Columns columns = detail::DatasetAccess::columns(data);
     columns[target] = std::make_shared<detail::Column>(data.rows(), states,
                                                        [&](std::size_t /*row*/) { return states; });
@@ -118,18 +124,19 @@ class JunctionTree {
     std::mutex inference_in_use;
   };
 
-  static std::vector<double> result_table(double cells) {
+  static std::size_t checked_size(double cells) {
     if (cells > detail::kMaxModelCells) {
       detail::fail<TooLargeError>("the answer would take ",
                                   detail::readable_bytes(cells * sizeof(double)), "; the limit is ",
                                   detail::readable_bytes(detail::kMaxModelCells * sizeof(double)),
                                   ". Ask for less at a time");
     }
-    return std::vector<double>(static_cast<std::size_t>(cells));
+    return static_cast<std::size_t>(cells);
   }
 
   template <class Answer>
-  void ask(const Evidence& evidence, const Answer& answer) const {
+  std::invoke_result_t<Answer, detail::Inference&, detail::Watch> ask(
+      const Evidence& evidence, const ProgressCallback& progress, const Answer& answer) const {
     std::vector<int> codes(model().variables(), kMissing);
     for (const auto& [variable, state] : evidence) {
       detail::check_variable(variable, codes.size());
@@ -142,7 +149,10 @@ class JunctionTree {
     std::optional<detail::Inference> own;
     detail::Inference& inference = lock ? shared_->inference : own.emplace(shared_->compiled);
     inference.observe([&](int variable) { return codes[variable]; });
-    answer(inference);
+    return detail::watched(progress, [&](const detail::Watch& watch) {
+      inference.obey(watch);
+      return answer(inference, watch);
+    });
   }
 
   template <class Answer>

@@ -2,7 +2,8 @@
 //
 // Collecting multiplies probabilities and rescales each message. That cannot save a state which a
 // thousand observations push 10^-400 below another and the next thousand bring back. So if the
-// processor reports an underflow, the pass is redone in logarithms.
+// processor reports an underflow, the pass is redone in logarithms. So it is if a message is
+// subnormal: that can come about exactly, with no report, and dividing by it would overflow.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +11,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -25,6 +28,7 @@ struct Probabilities {
   static double times(double a, double b) { return a * b; }
   static double plus(double a, double b) { return a + b; }
   static double inverse(double a) { return 1 / a; }
+  static bool too_small(double a) { return a > 0 && a < std::numeric_limits<double>::min(); }
 };
 
 struct Logarithms {
@@ -35,6 +39,7 @@ struct Logarithms {
     return a == kZero ? b : std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
   }
   static double inverse(double a) { return -a; }
+  static bool too_small(double /*a*/) { return false; }
 };
 
 /// The logarithm of a long product, at the price of few logarithms.
@@ -58,9 +63,12 @@ class alignas(kCacheLine) Propagator {
  public:
   explicit Propagator(const CompiledModel& compiled) : compiled_(&compiled) {}
 
+  /// After a watch has thrown, the next query must start again from `plan`.
+  void obey(const Watch& watch) { watch_ = watch; }
+
   /// Shapes the tree, and returns the entries that its tables will have. Allocates none of them.
   double plan(const Query& query) {
-    plan_.plan(*compiled_, query);
+    plan_.plan(*compiled_, query, watch_);
     return plan_.cells();
   }
   const CliquePlan& tree() const { return plan_; }
@@ -69,12 +77,13 @@ class alignas(kCacheLine) Propagator {
   /// CPTs' product. `values` has a code for each observed variable.
   double collect(const int* values, Combine combine = Combine::kSum) {
     values_ = values;
+    watch_.tick(10 * compiled_->model().states().size());
     allocate();
     std::feclearexcept(FE_UNDERFLOW);
-    const double result = collect_in<Probabilities>(combine);
-    if (std::fetestexcept(FE_UNDERFLOW) == 0) return result;
+    const std::optional<double> result = collect_in<Probabilities>(combine);
+    if (result && std::fetestexcept(FE_UNDERFLOW) == 0) return *result;
 
-    const double exact = collect_in<Logarithms>(combine);
+    const double exact = collect_in<Logarithms>(combine).value_or(-kInfinity);
     // What follows needs only each variable's distribution given its separator, which is in range.
     for (int clique = 0; clique < plan_.cliques(); ++clique) {
       double* const message = message_of(clique);
@@ -97,8 +106,9 @@ class alignas(kCacheLine) Propagator {
         add_projection(plan_.parent(clique), ratio, 1);
       }
       const double* const message = message_of(clique);
-      for (std::size_t index = 0; index < size; ++index)
+      watch_.for_each(size, [=](std::size_t index) {
         ratio[index] /= message[index] > 0 ? message[index] : 1;
+      });
       for_each_entry(clique, [&](double& entry, std::size_t index) { entry *= ratio[index]; });
     }
   }
@@ -175,9 +185,15 @@ class alignas(kCacheLine) Propagator {
       end += size * (plan_.states(clique) + 1);
       largest = std::max(largest, size);
     }
-    if (entries_.size() < end) entries_.resize(end);
-    if (scratch_.size() < largest) scratch_.resize(largest);
+    grow(entries_, end);
+    grow(scratch_, largest);
     projection_.resize(plan_.cliques());
+  }
+
+  void grow(std::vector<double>& memory, std::size_t size) const {
+    if (memory.size() >= size) return;
+    memory = std::vector<double>();  // or both would be held at once
+    memory = watch_.zeros(size);
   }
 
   /// Visits a clique's entries, each with its index in the message.
@@ -186,7 +202,7 @@ class alignas(kCacheLine) Propagator {
     const std::size_t size = places_[clique].message_size;
     double* row = table_of(clique);
     for (int state = 0; state < plan_.states(clique); ++state, row += size) {
-      for (std::size_t index = 0; index < size; ++index) visit(row[index], index);
+      watch_.for_each(size, [&](std::size_t index) { visit(row[index], index); });
     }
   }
 
@@ -211,7 +227,7 @@ class alignas(kCacheLine) Propagator {
       return;
     }
     const double* const table = table_of(clique);
-    projection_.walk(plan_, clique, [=](std::size_t entry, std::size_t index) {
+    projection_.walk(plan_, clique, watch_, [=](std::size_t entry, std::size_t index) {
       out[index] += weight * table[entry];
     });
   }
@@ -221,17 +237,18 @@ class alignas(kCacheLine) Propagator {
   void absorb(int clique, const Factor& factor) {
     double* const table = table_of(clique);
     if (std::exchange(filled_[clique], 1) == 0) {
-      projection_.walk(plan_, clique,
+      projection_.walk(plan_, clique, watch_,
                        [=](std::size_t entry, std::size_t index) { table[entry] = factor(index); });
     } else {
-      projection_.walk(plan_, clique, [=](std::size_t entry, std::size_t index) {
+      projection_.walk(plan_, clique, watch_, [=](std::size_t entry, std::size_t index) {
         table[entry] = Domain::times(table[entry], factor(index));
       });
     }
   }
 
+  /// Nothing if a message is too small for the domain.
   template <class Domain>
-  double collect_in(Combine combine) {
+  std::optional<double> collect_in(Combine combine) {
     LogProduct result;
     filled_.assign(plan_.cliques(), 0);
     for (std::size_t index = 0; index < plan_.cpts().size(); ++index) {
@@ -259,6 +276,8 @@ class alignas(kCacheLine) Propagator {
       }
       const double largest = std::reduce(message, message + size, Domain::kZero,
                                          [](double a, double b) { return std::max(a, b); });
+      if (std::any_of(message, message + size, [](double a) { return Domain::too_small(a); }))
+        return std::nullopt;
       if (largest == Domain::kZero) return -kInfinity;
       result.multiply(Domain{}, largest);
       if (plan_.parent(clique) == CliquePlan::kNone) continue;
@@ -271,6 +290,7 @@ class alignas(kCacheLine) Propagator {
   }
 
   const CompiledModel* compiled_;
+  Watch watch_;
   CliquePlan plan_;
   Projection projection_;
   const int* values_ = nullptr;

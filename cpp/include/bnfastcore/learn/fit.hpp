@@ -17,28 +17,41 @@
 namespace bnfastcore {
 namespace detail {
 
+/// The parts of the table that EM tallies apart. Their number decides how the sums are rounded, so
+/// it must not follow the threads.
+inline std::size_t em_parts(const Model& model, std::size_t rows) {
+  constexpr double kMostParts = 64;
+  constexpr double kCellsOfAllParts = 1 << 25;
+  // A part's tallies are cleared and added up, which should cost little beside its rows.
+  constexpr double kTalliesPerValue = 2;
+  const std::vector<std::size_t> sizes = cpt_sizes(model.states(), model.parents());
+  const double cells = std::accumulate(sizes.begin(), sizes.end(), 0.0);
+  const double values = static_cast<double>(rows) * model.variables();
+  return static_cast<std::size_t>(
+      std::clamp(std::min(kCellsOfAllParts, kTalliesPerValue * values) / cells, 1.0, kMostParts));
+}
+
 /// Improves a model by EM for at most `iterations`, or until the budget ends. `order` is as for
 /// `CompiledModel`.
 inline Model improve_by_em(Model model, const Dataset& data, const std::vector<int>& order,
                            double prior, int iterations, int threads, const Budget& budget) {
   constexpr double kMostCellsPerRow = 1 << 20;
   constexpr double kConvergedPerRow = 1e-4;  // nats gained by an iteration
-  // Each thread tallies apart, and together they must stay within the limit on one model.
-  const std::vector<std::size_t> sizes = cpt_sizes(model.states(), model.parents());
-  threads = static_cast<int>(
-      std::min<double>(threads, kMaxModelCells / std::accumulate(sizes.begin(), sizes.end(), 0.0)));
+  const std::size_t part_count = em_parts(model, data.rows());
   double before = -kInfinity;
   for (int iteration = 0; iteration < iterations && !budget.exhausted(); ++iteration) {
     const CompiledModel compiled(model, order);
-    std::vector<Tallies> parts(threads, empty_tallies(model.states(), model.parents()));
+    std::vector<Tallies> parts(part_count, empty_tallies(model.states(), model.parents()));
     std::vector<double> likelihoods(data.rows());
     const bool whole = for_each_row(
-        compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int part) {
+        compiled, data, threads, budget,
+        [&](Inference& inference, std::size_t row, int part) {
           const double count = count_of(data, row);
           if (count > 0)
             likelihoods[row] =
                 count * inference.add_expected_counts(parts[part], count, kMostCellsPerRow);
-        });
+        },
+        part_count);
     if (!whole) break;
     Tallies& sum = parts.front();
     for (auto part = parts.begin() + 1; part != parts.end(); ++part) {
@@ -67,14 +80,15 @@ inline Model fit(const Dataset& data, const Parents& parents, double prior = det
   detail::check_graph(parents, data.variables());
   if (!(prior >= 0 && prior <= 1e12)) detail::fail("prior must be from 0 to 1e12, not ", prior);
   const int threads = detail::thread_count(options.threads);
-  // EM cannot move a parameter away from 0, so it starts from a smoothed model whatever the prior.
-  Model model =
-      detail::model_from(detail::count_families(data, parents, threads), detail::states_of(data),
-                         parents, data.has_missing() ? detail::kDefaultPrior : prior);
-  if (!data.has_missing()) return model;
   detail::Monitor monitor(options.progress);
-  model = detail::improve_by_em(model, data, {}, prior, detail::kMostEmIterations, threads,
-                                detail::Budget(monitor));
+  const detail::Budget budget(monitor);
+  const detail::Watch watch(budget);
+  // EM cannot move a parameter away from 0, so it starts from a smoothed model whatever the prior.
+  Model model = detail::model_from(detail::count_families(data, parents, threads, watch),
+                                   detail::states_of(data), parents,
+                                   data.has_missing() ? detail::kDefaultPrior : prior, watch);
+  if (!data.has_missing()) return model;
+  model = detail::improve_by_em(model, data, {}, prior, detail::kMostEmIterations, threads, budget);
   if (monitor.cancelled()) throw Cancelled();
   return model;
 }

@@ -10,11 +10,17 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/support/random.hpp"
+#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore {
 
-inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed = 0) {
+/// A progress callback that cancels makes it throw Cancelled.
+inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed = 0,
+                      const ProgressCallback& progress = {}) {
   detail::check_shape(rows, model.variables());
+  detail::Monitor monitor(progress);
+  const detail::Budget budget(monitor);
+  const detail::Watch watch(budget);
   detail::Columns columns(model.variables());
   for (const int child :
        detail::topological_order(model.parents(), detail::indices(model.variables()))) {
@@ -23,6 +29,7 @@ inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed =
     const std::vector<int>& parents = model.parents()[child];
     detail::Random random(seed, child);
     columns[child] = std::make_shared<detail::Column>(rows, states, [&](std::size_t row) {
+      watch.tick(states + parents.size());
       std::size_t configuration = 0;
       for (const int parent : parents)
         configuration = configuration * columns[parent]->states() + (*columns[parent])[row];

@@ -3,13 +3,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdlib>
 #include <fstream>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #ifdef __linux__
 #include <sched.h>
+#endif
+#ifdef _OPENMP
+#include <omp.h>
 #endif
 
 #include "bnfastcore/support/error.hpp"
@@ -17,13 +22,40 @@
 
 namespace bnfastcore::detail {
 
-/// The cores that this process may use. Each thread does the default work, so counting cores that
-/// a container cannot have would multiply the time of a run.
+/// With OMP_PROC_BIND, OpenMP pins the first thread to one place as it loads, and every new thread
+/// inherits that. These are the cores of all the places; none where there is no binding.
+inline std::vector<int> bound_cores() {
+  std::vector<int> cores;
+#ifdef _OPENMP
+  for (int place = 0; omp_get_proc_bind() != omp_proc_bind_false && place < omp_get_num_places();
+       ++place) {
+    const std::size_t first = cores.size();
+    cores.resize(first + omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cores.data() + first);
+  }
+#endif
+  std::sort(cores.begin(), cores.end());
+  cores.erase(std::unique(cores.begin(), cores.end()), cores.end());
+  return cores;
+}
+
+/// Lets this thread run on any of the `bound_cores`.
+inline void unpin_this_thread() {
+#ifdef __linux__
+  cpu_set_t allowed{};
+  for (const int core : bound_cores()) CPU_SET(core, &allowed);
+  if (CPU_COUNT(&allowed) > 0) sched_setaffinity(0, sizeof allowed, &allowed);
+#endif
+}
+
+/// The cores that this process may use. Threads beyond a container's quota would only take turns,
+/// and every parallel loop would wait for the one that was stopped.
 inline int usable_cores() {
   double cores = std::thread::hardware_concurrency();
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
+  if (const std::size_t bound = bound_cores().size(); bound > 0) cores = static_cast<double>(bound);
   std::ifstream limit("/sys/fs/cgroup/cpu.max");
   double quota = 0;
   double period = 0;

@@ -20,14 +20,23 @@
 #include <omp.h>
 #endif
 
+#include "bnfastcore/support/error.hpp"
+
 namespace bnfastcore::detail {
+
+/// A thread's first exception allocates thread-local memory, and the process ends if that fails.
+/// So a new thread does it now, not when memory has run out.
+inline void prepare_to_throw() {
+  [[maybe_unused]] const volatile int unwinding = std::uncaught_exceptions();
+}
 
 class Team {
  public:
   /// Given the number of the worker that runs it. It must not throw.
   using Task = std::function<void(int)>;
 
-  /// Runs `job` on this thread, as the leader of a team, unless it leads one already.
+  /// Runs `job` on this thread, as the leader of a team, unless it leads one already. Throws
+  /// TooLargeError if the system cannot start the threads.
   template <class Job>
   static void lead(int threads, const Job& job) {
     if (threads == 1 || led() != nullptr) {
@@ -45,17 +54,14 @@ class Team {
         failure = std::current_exception();
       }
       led() = nullptr;
-      team.dismissed_ = true;
-      team.wake();
+      team.dismiss();
     };
 #ifdef _OPENMP
+    rehearse(threads);
 #pragma omp parallel num_threads(threads)
     play(omp_get_thread_num());
 #else
-    std::vector<std::thread> helpers;
-    for (int worker = 1; worker < threads; ++worker) helpers.emplace_back(play, worker);
-    play(0);
-    for (std::thread& helper : helpers) helper.join();
+    on_standard_threads(threads, play);
 #endif
     if (failure) std::rethrow_exception(failure);
   }
@@ -81,7 +87,56 @@ class Team {
     return team;
   }
 
+  /// Calls `play(worker)` for every worker at once, or for none.
+  static void on_standard_threads(int threads, const Task& play) {
+    std::vector<std::thread> helpers;
+    helpers.reserve(threads);
+    std::mutex starting;
+    std::unique_lock<std::mutex> gate(starting);
+    bool whole = true;
+    const auto help = [&](int worker) {
+      {
+        const std::lock_guard<std::mutex> wait(starting);
+      }
+      if (whole) play(worker);
+    };
+    try {
+      for (int worker = 1; worker < threads; ++worker) helpers.emplace_back(help, worker);
+    } catch (const std::exception&) {
+      whole = false;
+    }
+    gate.unlock();
+    if (whole) play(0);
+    for (std::thread& helper : helpers) helper.join();
+    if (!whole) {
+      fail<TooLargeError>("the system could start only ", helpers.size(), " of ", threads,
+                          " threads; ask for fewer with threads=");
+    }
+  }
+
+  /// OpenMP ends the process if it cannot start a thread, so standard ones try first. It then
+  /// keeps its threads for the same leader.
+  static void rehearse(int threads) {
+    thread_local int rehearsed = 1;
+    if (threads <= rehearsed) return;
+    Team team;
+    on_standard_threads(threads, [&](int worker) {
+      if (worker > 0) return team.help(worker);
+      team.await([&] { return team.arrived_ == threads - 1; });
+      team.dismiss();
+    });
+    rehearsed = threads;
+  }
+
+  void dismiss() {
+    dismissed_ = true;
+    wake();
+  }
+
   void help(int worker) {
+    prepare_to_throw();
+    ++arrived_;
+    wake();
     for (std::uint64_t seen = 0; !dismissed_;) {
       await([&] { return dismissed_ || tasks_ != seen; });
       seen = tasks_;
@@ -113,6 +168,7 @@ class Team {
 
   std::atomic<const Task*> task_{nullptr};
   std::atomic<std::uint64_t> tasks_{0};
+  std::atomic<int> arrived_{0};
   std::atomic<int> at_work_{0};
   std::atomic<int> asleep_{0};
   std::atomic<bool> dismissed_{false};
