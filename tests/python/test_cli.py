@@ -1,5 +1,7 @@
 import csv
 import io
+import os
+import resource
 import shlex
 import shutil
 import signal
@@ -168,3 +170,28 @@ def test_names_may_follow_the_evidence(run):
     assert run("query lawn.json -e shoes=muddy rain sky").out == expected
     assert run("query lawn.json rain -e shoes=muddy sky").out == expected
     assert "unrecognized" in run("query lawn.json rain --nothing", status=2).err
+
+
+def test_control_characters_reach_a_file_but_no_terminal(run, monkeypatch):
+    bn.learn({"a\x9b": ["x\x1b[31m", "y\a"] * 30, "b": [0, 1] * 30}).save("odd.json")
+    assert "x\x1b[31m" in run("sample odd.json").out
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = run("sample odd.json -n 50").out
+    assert "x\\x1b[31m" in shown
+    shown += run("query \x1b.json", status=2).err + run("query odd.json --\x1b", status=2).err
+    assert shown.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize(("line", "unbuffered"), [("sample lawn.json", "1"), ("--help", "")])
+def test_a_short_write_is_an_error(run, line, unbuffered, tmp_path):
+    with (tmp_path / "out").open("wb") as output:
+        done = subprocess.run(
+            [sys.executable, "-B", "-m", "bnfastcore", *line.split()],
+            stdout=output,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+            check=False,
+        )
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+    assert b"cannot write the output" in done.stderr

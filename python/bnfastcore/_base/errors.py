@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,9 +12,15 @@ from typing import Any
 
 from bnfastcore import _core
 
+# What a terminal acts on, apart from tabs and new lines; the last two ranges reorder text.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 
 class Error(Exception):
     """Base of every error about data or arguments. Each is also the built-in that fits."""
+
+    def __str__(self) -> str:
+        return escaped(super().__str__())
 
 
 class InputError(Error, ValueError):
@@ -47,7 +54,7 @@ class DataWarning(UserWarning):
     _see: str | None = None
 
     def __str__(self) -> str:
-        return super().__str__() + (f" (see {self._see})" if self._see else "")
+        return escaped(super().__str__()) + (f" (see {self._see})" if self._see else "")
 
 
 def warn(message: str, see: str | None = None) -> None:
@@ -58,6 +65,11 @@ def warn(message: str, see: str | None = None) -> None:
     warning = DataWarning(message)
     warning._see = see
     warnings.warn(warning, stacklevel=level)
+
+
+def escaped(text: str) -> str:
+    """Spell out the control characters, so that a terminal shows them."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def brief(value: object, longest: int = 60) -> str:

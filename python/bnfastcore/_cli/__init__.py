@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import os
 import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn
 
-from bnfastcore._base.errors import DataWarning, Error
+from bnfastcore._base.errors import DataWarning, Error, escaped
 from bnfastcore._base.installation import __version__
 from bnfastcore._cli import learning, queries
 
@@ -19,10 +19,53 @@ _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(_MISTAKE, f"{self.prog}: error: {message}\n")
+        self.exit(_MISTAKE, f"{self.prog}: error: {escaped(message)}\n")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    given = argparse.Namespace()
+
+    def tell(kind: str, message: object) -> None:
+        print(f"bnfastcore: {kind}: {escaped(_in_flags(str(message), given))}", file=sys.stderr)
+
+    def show_warning(warning: Warning | str) -> None:
+        tell("warning", warning.args[0] if isinstance(warning, DataWarning) else warning)
+
+    try:
+        with _buffered_output(), warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.showwarning = lambda warning, *_: show_warning(warning)
+            given = _parse(arguments)
+            given.run(given)
+    except (Error, MemoryError) as error:
+        tell("error", error if isinstance(error, Error) else "out of memory")
+        return _MISTAKE
+    except KeyboardInterrupt:
+        print("bnfastcore: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        return _BROKEN_PIPE
+    except (OSError, UnicodeEncodeError) as error:
+        tell("error", f"cannot write the output: {error}")
+        return _MISTAKE
+    return 0
+
+
+@contextmanager
+def _buffered_output() -> Iterator[None]:
+    """Unbuffered, Python ignores a short write. Buffered, it reports the last one only at exit."""
+    if sys.stdout is not sys.__stdout__:  # a caller has redirected it
+        yield
+        return
+    encoding, errors = (getattr(sys.stdout, name, None) for name in ("encoding", "errors"))
+    with (
+        open(1, "w", encoding=encoding, errors=errors, closefd=False) as output,
+        redirect_stdout(output),
+    ):
+        yield
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(
         prog="bnfastcore",
         description="Learn discrete Bayesian networks from tables, and query them.",
@@ -41,32 +84,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         given.names = [*given.names, *rest]
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-
-    def tell(kind: str, message: object) -> None:
-        print(f"bnfastcore: {kind}: {_in_flags(str(message), given)}", file=sys.stderr)
-
-    def show_warning(warning: Warning | str) -> None:
-        tell("warning", warning.args[0] if isinstance(warning, DataWarning) else warning)
-
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("always", DataWarning)
-            warnings.showwarning = lambda warning, *_: show_warning(warning)
-            given.run(given)
-        sys.stdout.flush()
-    except (Error, MemoryError) as error:
-        tell("error", str(error) or "out of memory")
-        return _MISTAKE
-    except KeyboardInterrupt:
-        print("bnfastcore: interrupted", file=sys.stderr)
-        return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting flushes again
-        return _BROKEN_PIPE
-    except (OSError, UnicodeEncodeError) as error:
-        tell("error", f"cannot write the output: {error}")
-        return _MISTAKE
-    return 0
+    return given
 
 
 def _in_flags(message: str, given: argparse.Namespace) -> str:

@@ -67,7 +67,7 @@ def _parent_sets(given: Namespace) -> None:
     if path:
         sets.save(path)
     else:
-        sys.stdout.write(sets._text())
+        results.put_text(sets._text())
     print(sets._summary(), file=sys.stderr)
 
 

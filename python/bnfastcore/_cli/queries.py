@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from itertools import islice
 
 from bnfastcore._base.errors import InputError, brief
 from bnfastcore._cli import flags, results
@@ -32,12 +33,14 @@ def _declare_evidence(parser: ArgumentParser) -> None:
 
 def _evidence(given: Namespace, network: Network) -> dict[str, str]:
     evidence: dict[str, str] = {}
+    most_signs = max(str(name).count("=") for name in network.variables)
     for text in given.evidence or ():
         # Names and values may both hold "=", so split where a known name ends.
         splits = (
             (text[:at].strip(), text[at + 1 :]) for at, sign in enumerate(text) if sign == "="
         )
-        known = (it for it in splits if network._variables.find(it[0]) is not None)
+        possible = islice(splits, most_signs + 1)
+        known = (it for it in possible if network._variables.find(it[0]) is not None)
         name, value = next(known, None) or flags.pair(text)
         if name in evidence:
             raise InputError(f"{brief(name)} is in the evidence twice")

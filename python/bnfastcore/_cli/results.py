@@ -9,13 +9,15 @@ from typing import Any
 
 from bnfastcore import _formats
 from bnfastcore._base import files
-from bnfastcore._base.errors import InputError, require
+from bnfastcore._base.errors import InputError, escaped, require
 from bnfastcore._network import Network
 from bnfastcore._plots import picture
 from bnfastcore._schema import spelled
 
 # A summary fits on a screen, however large the network.
 _MOST_FAMILIES = 40
+# Ctrl-C is seen between writes.
+_CHARACTERS_AT_A_TIME = 1 << 20
 
 
 def checked_path(output: str, inputs: Iterable[str]) -> Path:
@@ -66,7 +68,14 @@ def put_table(table: Any, path: Path | None) -> None:
     if path:
         writing.save(table, path)
     else:
-        sys.stdout.write(writing.to_csv(table))
+        put_text(writing.to_csv(table))
+
+
+def put_text(text: str) -> None:
+    """Print a file's content: exactly, unless a terminal would act on it."""
+    for first in range(0, len(text), _CHARACTERS_AT_A_TIME):
+        part = text[first : first + _CHARACTERS_AT_A_TIME]
+        sys.stdout.write(escaped(part) if sys.stdout.isatty() else part)
 
 
 def shown(value: object) -> str:
