@@ -6,7 +6,7 @@ import subprocess
 import sys
 import textwrap
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
@@ -125,6 +125,8 @@ def test_a_kernel_can_be_forced(lawn):
 
 def test_the_default_threads_obey_the_environment():
     assert python("print(bn._core.thread_count(None))", OMP_NUM_THREADS="1").stdout == "1\n"
+    bound = python("print(bn._core.thread_count(None))", OMP_PROC_BIND="true")
+    assert int(bound.stdout) == bn._core.thread_count(None)
 
 
 def test_importing_loads_no_extra_and_a_missing_one_is_named():
@@ -137,3 +139,32 @@ def test_importing_loads_no_extra_and_a_missing_one_is_named():
     """)
     assert done.stdout == "set()\n"
     assert "bnfastcore[plot]" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_threads_that_cannot_start_are_an_error():
+    done = python("""
+        import resource
+        data = bn.read_table(LAWN)
+        held = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        for room in (2**20, 2**28):
+            resource.setrlimit(resource.RLIMIT_AS, (held + room, resource.RLIM_INFINITY))
+            try:
+                bn.learn(data, method="anneal", threads=1024)
+            except bn.Error as error:
+                print(isinstance(error, MemoryError), "thread" in str(error))
+    """)
+    assert (done.returncode, done.stdout) == (0, "True True\n" * 2), done.stderr
+
+
+@pytest.mark.parametrize("kind", [ThreadPoolExecutor, ProcessPoolExecutor])
+def test_an_abandoned_call_frees_its_executor(kind):
+    with kind(1) as executor:
+        with pytest.raises(ZeroDivisionError):
+            bn.bootstrap(
+                random_table(0, 40),
+                executor=executor,
+                time_limit=LONG,
+                progress=lambda phase, seconds, score: 1 / (seconds < 0.1),
+            )
+        assert executor.submit(abs, -1).result(LONG / 2) == 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import tempfile
 import threading
 import time
 import warnings
@@ -11,10 +12,11 @@ from collections.abc import Callable, Sequence
 from concurrent import futures
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from bnfastcore import _core
-from bnfastcore._base.errors import InputTypeError, brief
+from bnfastcore._base.errors import InputTypeError, brief, require
 from bnfastcore._base.progress import Show
 
 Task = TypeVar("Task")
@@ -23,6 +25,8 @@ Outcome = TypeVar("Outcome")
 Job = Callable[[_core.Dataset, Task, Show | None], Outcome]
 
 _SECONDS_BETWEEN_LOOKS = 0.02
+# More would share the tasks out no better, and take seconds to cancel.
+_MOST_BATCHES = 1000
 
 
 def count(executor: Any) -> int:
@@ -47,23 +51,17 @@ def run(
 ) -> list[Outcome]:
     """Return each task's outcome. No worker is sent the table more often than it must be."""
     workers = count(executor)
-    batches: Sequence[Sequence[Task]] = [[task] for task in tasks]
-    shared: Any = table
-    check = None
+    shared = _shared_on_cluster(executor, table) if _is_dask(executor) else table
+    # Other executors cannot address a worker, so each gets one batch with the table in it.
+    shares_table = _is_dask(executor) or isinstance(executor, futures.ThreadPoolExecutor)
+    size = -(-len(tasks) // (max(workers, _MOST_BATCHES) if shares_table else workers))
     with ExitStack() as cleanup:
-        if _is_dask(executor):
-            shared = _shared_on_cluster(executor, table)
-        elif isinstance(executor, futures.ThreadPoolExecutor):
-            abandoned = threading.Event()
-            cleanup.callback(abandoned.set)
-            check = partial(_stop_if, abandoned)
-        else:
-            # Such an executor cannot address a worker, so each gets one batch with the table in it.
-            size = -(-len(tasks) // workers)
-            batches = [tasks[first : first + size] for first in range(0, len(tasks), size)]
-        pending = [executor.submit(_run_batch, job, shared, batch, check) for batch in batches]
-        for future in pending:
-            cleanup.callback(future.cancel)
+        check = _check_for(executor, cleanup)
+        pending = []
+        for first in range(0, len(tasks), size):
+            batch = tasks[first : first + size]
+            pending.append(executor.submit(_run_batch, job, shared, batch, check))
+            cleanup.callback(pending[-1].cancel)
         outcomes: list[Outcome] = []
         started = time.perf_counter()
         for future in pending:
@@ -96,9 +94,39 @@ def _ends_soon(future: Any) -> bool:
 def _run_batch(
     job: Job[Task, Outcome], table: _core.Dataset, batch: Sequence[Task], check: Show | None
 ) -> list[Outcome]:
-    return [job(table, task, check) for task in batch]
+    outcomes = []
+    for task in batch:
+        if check:  # a short task ends before the engine calls it
+            check("starting", 0, float("-inf"))
+        outcomes.append(job(table, task, check))
+    return outcomes
 
 
-def _stop_if(abandoned: threading.Event, *_: object) -> None:
-    if abandoned.is_set():
+def _check_for(executor: Any, cleanup: ExitStack) -> Show | None:
+    """Return what stops a running task after the cleanup. Cancelling its future does not."""
+    if _is_dask(executor):
+        return partial(_stop_if, _cancelled_on_cluster)
+    if isinstance(executor, futures.ThreadPoolExecutor):
+        abandoned = threading.Event()
+        cleanup.callback(abandoned.set)
+        return partial(_stop_if, abandoned.is_set)
+    if isinstance(executor, futures.ProcessPoolExecutor):
+        # An event cannot be sent to a process that has started, but a folder's name can.
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="bnfastcore-"))
+        return partial(_stop_if, partial(_is_gone, Path(folder)))
+    return None
+
+
+def _stop_if(is_abandoned: Callable[[], bool], *_: object) -> None:
+    if is_abandoned():
         raise futures.CancelledError
+
+
+def _is_gone(folder: Path) -> bool:
+    return not folder.exists()
+
+
+def _cancelled_on_cluster() -> bool:
+    worker = require("distributed", "a Dask cluster", "dask").get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    return task is None or task.state == "cancelled"

@@ -16,9 +16,9 @@ Evidence: TypeAlias = Mapping[Any, Label]
 def cpt(net: BayesNet, name: Name) -> dict[tuple[Label, ...], dict[Label, float]]:
     child = net.variables.index(name)
     labels = net.variables[child].labels
-    rows = net.get_model().table(child).reshape(-1, len(labels)).tolist()
+    rows = net.get_model().table(child).reshape(-1, len(labels))
     return {
-        given: dict(zip(labels, row, strict=True))
+        given: dict(zip(labels, row.tolist(), strict=True))
         for given, row in zip(_configurations(net, net.graph.parents[child]), rows, strict=True)
     }
 
@@ -42,7 +42,8 @@ def joint(
     targets, tree = net.variables.indices(names), net.get_tree()
     with engine_errors(net.variables.names):
         posterior = tree.joint(targets, net.variables.evidence(evidence))
-    return dict(zip(_configurations(net, targets), posterior, strict=True))
+    pairs = zip(_configurations(net, targets), posterior, strict=True)
+    return {labels: share for labels, share in pairs}  # noqa: C416  (dict() would not see Ctrl-C)
 
 
 def most_probable(net: BayesNet, evidence: Evidence | None) -> dict[Name, Label]:

@@ -9,6 +9,7 @@ from bnfastcore._base.errors import TooLargeError, require
 from bnfastcore._formats import dot, identifiers
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.queries import Evidence, marginals
+from bnfastcore._plots import graphviz
 from bnfastcore._plots.picture import Picture
 from bnfastcore._schema import Label, Name, spelled
 
@@ -24,7 +25,7 @@ _OBSERVED = 'fillcolor="#fdebc8", color="#c98a1b"'
 def network(
     net: BayesNet, centres: Sequence[int], depth: int, evidence: Evidence | None
 ) -> Picture:
-    graphviz = require("pygraphviz", "drawing a network", "plot")
+    require("pygraphviz", "drawing a network", "plot")
     names = net.variables.names
     shown = net.graph.neighbourhood(centres, depth) if centres else range(len(names))
     if len(shown) > _MOST_DRAWN:
@@ -43,13 +44,11 @@ def network(
     source = dot.write(net, shown, {index: ", ".join(look) for index, look in looks.items()})
 
     def render(kind: str) -> bytes:
-        graph = graphviz.AGraph(string=source)
-        if kind == "png":
-            graph.graph_attr.update(dpi=120, size=_LARGEST_PNG_INCHES)
+        size = {"dpi": 120, "size": _LARGEST_PNG_INCHES} if kind == "png" else {}
         if len(shown) <= _MOST_IN_LAYERS:
-            return bytes(graph.draw(format=kind, prog="dot"))
-        graph.graph_attr.update(overlap="prism", outputorder="edgesfirst")
-        return bytes(graph.draw(format=kind, prog="sfdp"))
+            return graphviz.draw(source, kind, "dot", size)
+        spread = {"overlap": "prism", "outputorder": "edgesfirst"}
+        return graphviz.draw(source, kind, "sfdp", {**size, **spread})
 
     return Picture(render)
 
