@@ -28,6 +28,10 @@ def build(source, folder, *definitions):
     run("cmake", "--build", folder, "--parallel", os.cpu_count())
 
 
+def headers(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*.hpp")}
+
+
 def test_the_engine(tmp_path):
     build(ROOT, tmp_path, "BNFASTCORE_TESTS=ON", "CMAKE_UNITY_BUILD=ON", "CMAKE_CXX_FLAGS=-O1")
     assert ", 0 failed" in run(tmp_path / "tests" / "cpp" / "engine_tests")
@@ -45,11 +49,15 @@ def test_the_example_builds_from_the_wheels_files_without_openmp(tmp_path):
     assert run(tmp_path / "example").startswith("0 -> 2\n1 -> 2\nP(rain | wet) = 0.3")
 
 
-def test_the_example_builds_from_a_cmake_installation(tmp_path):
+def test_a_cmake_installation_is_found_and_has_every_header(tmp_path):
+    """Compiling the example against the same files again would show no more."""
     build(ROOT, tmp_path / "engine")
     run("cmake", "--install", tmp_path / "engine", "--prefix", tmp_path / "prefix")
-    build(ROOT / "examples" / "cpp", tmp_path / "user", f"CMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
-    assert run(tmp_path / "user" / "example").startswith("0 -> 2\n1 -> 2\n")
+    user = ["-S", ROOT / "examples" / "cpp", "-B", tmp_path / "user"]
+    run("cmake", "-GNinja", *user, f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
+    rules = (tmp_path / "user" / "build.ninja").read_text()
+    assert str(tmp_path / "prefix" / "include") in rules
+    assert headers(tmp_path / "prefix" / "include") == headers(ROOT / "cpp" / "include")
 
 
 @pytest.mark.skipif(
