@@ -23,6 +23,18 @@ def _from_text(read: Callable[[str], BayesNet]) -> Callable[[Path], BayesNet]:
     return lambda path: read(files.read_text(path))
 
 
+def _from_mostly_text(read: Callable[[str], BayesNet]) -> Callable[[Path], BayesNet]:
+    """For formats with comments and captions, whose bytes do not matter. `Draft` checks names."""
+
+    def load(path: Path) -> BayesNet:
+        text = files.read_bytes(path).decode("utf-8-sig", "surrogateescape")
+        if "\0" in text[:4]:  # UTF-16
+            raise InputError("line 1: the text is not UTF-8")
+        return read(text)
+
+    return load
+
+
 def _from_bytes(read: Callable[[bytes], BayesNet]) -> Callable[[Path], BayesNet]:
     """For XML, which names its own encoding."""
     return lambda path: read(files.read_bytes(path))
@@ -30,13 +42,13 @@ def _from_bytes(read: Callable[[bytes], BayesNet]) -> Callable[[Path], BayesNet]
 
 _FORMATS = {
     ".json": _Format(json_format.write, _from_text(json_format.read), needs_parameters=False),
-    ".bif": _Format(bif.write, _from_text(bif.read)),
+    ".bif": _Format(bif.write, _from_mostly_text(bif.read)),
     **dict.fromkeys(
         (".xmlbif", ".bifxml", ".xml"), _Format(xmlbif.write, _from_bytes(xmlbif.read))
     ),
-    ".net": _Format(net.write, _from_text(net.read)),
+    ".net": _Format(net.write, _from_mostly_text(net.read)),
     ".xdsl": _Format(xdsl.write, _from_bytes(xdsl.read)),
-    ".uai": _Format(uai.write, _from_text(uai.read)),
+    ".uai": _Format(uai.write, _from_mostly_text(uai.read)),
     ".csv": _Format(arc_list.write, _from_text(arc_list.read), needs_parameters=False),
     **dict.fromkeys((".dot", ".gv"), _Format(dot.write, needs_parameters=False)),
     ".graphml": _Format(graphml.write, needs_parameters=False),

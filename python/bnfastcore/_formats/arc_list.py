@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import csv
-import io
+import re
+from collections.abc import Iterator
 from itertools import zip_longest
 
-from bnfastcore._formats.draft import fault
+from bnfastcore import _core
+from bnfastcore._base.errors import brief
+from bnfastcore._formats.draft import fault, too_large
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._tables import csv_text
 
 # Ours, bnlearn's and that of networkx.
 _HEADERS = (["parent", "child"], ["from", "to"], ["source", "target"])
+# A row is split whole, at many times the size of its text.
+_LONGEST_LINE = 2**20
 
 
 def write(network: BayesNet) -> str:
@@ -25,9 +30,17 @@ def write(network: BayesNet) -> str:
     return csv_text.text(map(csv_text.cell, row) for row in [("parent", "child", "gain"), *rows])
 
 
+def _lines(text: str) -> Iterator[str]:
+    for number, line in enumerate(re.finditer(r"[^\r\n]*(?:\r\n?|\n|\Z)", text), 1):
+        if line.end() - line.start() > _LONGEST_LINE:
+            raise too_large(number, f"the line is over {_LONGEST_LINE:,} characters long")
+        if line[0]:
+            yield line[0]
+
+
 def read(text: str) -> BayesNet:
-    reader = csv.reader(io.StringIO(text, newline=""), strict=True)
-    parents: dict[str, list[str]] = {}
+    reader = csv.reader(_lines(text), strict=True)
+    parents: dict[str, dict[str, None]] = {}
     try:
         rows = (row for row in reader if any(row))
         if [name.strip().lower() for name in next(rows, [])[:2]] not in _HEADERS:
@@ -39,9 +52,18 @@ def read(text: str) -> BayesNet:
             if len(row) < 2 or not row[1].strip():
                 raise fault(reader.line_num, "the child is missing")
             parent, child = (csv_text.unguarded(name.strip()) for name in row[:2])
-            parents.setdefault(child, []).extend([parent] if parent else [])
+            of_child = parents.setdefault(child, {})
+            if parent in of_child:
+                raise fault(
+                    reader.line_num,
+                    f"{brief(parent)} is listed twice as a parent of {brief(child)}",
+                )
+            if parent:
+                of_child[parent] = None
+            if max(len(parents), len(of_child)) > _core.MAX_VARIABLES:
+                raise too_large(reader.line_num, f"the limit is {_core.MAX_VARIABLES:,} variables")
     except csv.Error as error:
         raise fault(reader.line_num, str(error)) from None
     if not parents:
         raise fault(reader.line_num, "there is no variable")
-    return BayesNet(Graph.of(parents))
+    return BayesNet(Graph.of({child: list(of) for child, of in parents.items()}))

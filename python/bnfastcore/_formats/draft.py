@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnfastcore import _core
-from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_errors, listed
-from bnfastcore._formats import identifiers
+from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_errors, listed, warn
+from bnfastcore._formats.identifiers import Spelling
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._schema import Label, Name, Variable, Variables
@@ -26,11 +29,13 @@ def fault(line: int, message: str) -> InputError:
     return InputError(f"line {line}: {message}")
 
 
-def numbers(words: Sequence[str], line: int) -> Floats:
-    try:
-        return np.array(list(map(float, words)))
-    except ValueError as error:
-        raise fault(line, f"expected probabilities, but {str(error)[:100]}") from None
+def too_large(line: int, message: str) -> TooLargeError:
+    return TooLargeError(f"line {line}: {message}")
+
+
+def split(text: str) -> Iterator[str]:
+    """Yield the words one by one, so that a reader can stop at one too many."""
+    return (match[0] for match in re.finditer(r"\S+", text))
 
 
 @dataclass
@@ -41,30 +46,67 @@ class Node:
     # What `identifiers` wrote to keep a name or labels that the format could not.
     note: str | None = None
     parents: list[Node] = field(default_factory=list, repr=False)
-    table: Floats | None = None
+    # The parents vary in their order, the first slowest, and this node fastest. A few words can
+    # stand for a huge CPT; that is a function, called once the whole file has passed the limits.
+    table: Floats | Callable[[], Floats] | None = None
+
+    @cached_property
+    def codes(self) -> dict[Label, int]:
+        return {label: code for code, label in enumerate(self.labels)}
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(len(node.labels) for node in (*self.parents, self))
+    def row_count(self) -> int:
+        return math.prod(len(parent.labels) for parent in self.parents)
 
-    def set_table(self, values: Floats, line: int) -> None:
-        """The parents vary in their order, the first slowest, and this node fastest."""
-        if values.size != math.prod(self.shape):
-            needed = math.prod(self.shape)
-            raise fault(line, f"{brief(self.name)} needs {needed} probabilities, not {values.size}")
-        rows = values.reshape(-1, len(self.labels))
+    def numbers(self, words: Iterable[str], line: int, rows: int | None = None) -> Floats:
+        """Read the probabilities of some rows, by default all."""
+        needed = (rows or self.row_count) * len(self.labels)
+        try:
+            values = np.fromiter(map(float, islice(words, needed + 1)), np.float64)
+        except InputError:
+            raise
+        except ValueError as error:
+            raise fault(line, f"expected probabilities, but {str(error)[:100]}") from None
+        if values.size != needed:
+            found = "more" if values.size > needed else values.size
+            raise fault(line, f"{brief(self.name)} needs {needed} probabilities, not {found}")
+        return values
+
+    def child_fastest(self, values: Floats) -> Floats:
+        """Return the rows of a table in which this node varies slowest."""
+        return values.reshape(len(self.labels), -1).T
+
+    def distributions(self) -> Floats:
+        assert self.table is not None
+        rows = (self.table() if callable(self.table) else self.table).reshape(-1, len(self.labels))
         with np.errstate(all="ignore"):
             sums = rows.sum(axis=1)
-        is_sound = (np.abs(sums - 1) <= _LARGEST_ROUNDING) & (rows >= 0).all(axis=1)
+        is_sound = sum_to_one(sums) & (rows >= 0).all(axis=1)
         if not is_sound.all():
             row = listed(rows[is_sound.argmin()].tolist())
-            raise fault(line, f"a row of {brief(self.name)} is no distribution: {row}")
+            raise fault(self.line, f"a row of {brief(self.name)} is no distribution: {row}")
         # Rows that are right to the last digits stay bit for bit as they are.
-        self.table = (rows / np.where(np.abs(sums - 1) > 1e-12, sums, 1)[:, None]).ravel()
+        return (rows / np.where(np.abs(sums - 1) > 1e-12, sums, 1)[:, None]).ravel()
+
+
+def sum_to_one(sums: Floats) -> NDArray[np.bool_]:
+    return np.abs(sums - 1) <= _LARGEST_ROUNDING
+
+
+def warn_of_pyagrum(network: BayesNet, title: str) -> None:
+    """For a file that pyAgrum seems to have written, in a format whose CPTs it permutes."""
+    pairs = zip(network.variables, network.graph.parents, strict=True)
+    if at_risk := [variable.name for variable, parents in pairs if len(parents) > 1]:
+        warn(
+            f"pyAgrum seems to have written this file, and it orders the rows of a CPT otherwise "
+            f"than {title} does. They were read as {title} defines them, so the CPTs of "
+            f"{listed(at_risk)} may be permuted; save the network from pyAgrum as BIF instead"
+        )
 
 
 class Draft:
-    def __init__(self) -> None:
+    def __init__(self, spelling: Spelling | None = None) -> None:
+        self._spelling = spelling
         self._nodes: dict[Name, Node] = {}
         self._has_family: set[Name] = set()
         self._cells = 0
@@ -75,12 +117,16 @@ class Draft:
         if name in self._nodes:
             raise fault(line, f"{brief(name)} is declared twice")
         if len(self._nodes) == _core.MAX_VARIABLES or len(labels) > _core.MAX_STATES:
-            raise TooLargeError(
-                f"line {line}: the limits are {_core.MAX_VARIABLES:,} variables, "
-                f"of {_core.MAX_STATES:,} states each"
+            raise too_large(
+                line,
+                f"the limits are {_core.MAX_VARIABLES:,} variables, "
+                f"of {_core.MAX_STATES:,} states each",
             )
-        if not labels or (not isinstance(labels, range) and len(set(labels)) < len(labels)):
+        texts = () if isinstance(labels, range) else labels
+        if not labels or len(set(texts)) < len(texts):
             raise fault(line, f"{brief(name)} needs distinct states, not {brief(labels)}")
+        if any(re.search(r"[\udc80-\udcff]", text) for text in (str(name), *texts)):
+            raise fault(line, f"the name or a state of {brief(name)} is not UTF-8")
         self._nodes[name] = Node(name, labels, line, note)
 
     def has(self, name: Name) -> bool:
@@ -98,12 +144,13 @@ class Draft:
         self._has_family.add(child)
         node = self._nodes[child]
         node.parents, node.line = [self._nodes[name] for name in parents], line
-        cells = math.prod(map(float, node.shape))
+        cells = math.prod(float(len(it.labels)) for it in (*node.parents, node))
         self._cells += int(min(cells, _core.MAX_MODEL_CELLS))
         if cells > _core.MAX_TABLE_CELLS or self._cells > _core.MAX_MODEL_CELLS:
-            raise TooLargeError(
-                f"line {line}: the CPT of {brief(child)} has {cells:.3g} entries; the limits are "
-                f"{_core.MAX_TABLE_CELLS:,} a CPT and {_core.MAX_MODEL_CELLS:,} in all"
+            raise too_large(
+                line,
+                f"the CPT of {brief(child)} has {cells:.3g} entries; the limits are "
+                f"{_core.MAX_TABLE_CELLS:,} a CPT and {_core.MAX_MODEL_CELLS:,} in all",
             )
         return node
 
@@ -111,16 +158,16 @@ class Draft:
         nodes = list(self._nodes.values())
         if not nodes:
             raise fault(1, "there is no variable")
-        tables = []
         for node in nodes:
             if node.table is None:
                 raise fault(node.line, f"{brief(node.name)} has no CPT")
-            tables.append(node.table)
         index = {node.name: place for place, node in enumerate(nodes)}
-        variables = Variables(
-            identifiers.restored(Variable(it.name, tuple(it.labels)), it.note) for it in nodes
-        )
+        found = [Variable(node.name, tuple(node.labels)) for node in nodes]
+        if self._spelling:
+            found = self._spelling.restored(found, [node.note for node in nodes])
+        variables = Variables(found)
         graph = Graph(variables, [[index[parent.name] for parent in it.parents] for it in nodes])
+        tables = [node.distributions() for node in nodes]
         with engine_errors(variables.names):
             model = _core.Model(variables.state_counts(), graph.parents, tables)
         return BayesNet(graph, model=model)

@@ -5,20 +5,21 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
 import numpy as np
 
-from bnfastcore._base.errors import brief, warn
+from bnfastcore._base.errors import brief, listed, warn
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._schema import Variable, spelled
 
 # The name of the property that holds a note.
 NOTE = "bnfastcore_labels"
 
-# Words that some reader of BIF or NET takes for its own, wherever they stand.
+# Words that some reader of BIF or NET takes for its own, wherever they stand. A note is matched
+# by spelling its labels again, so saved files depend on this list, `word` and `distinct`.
 _KEYWORDS = frozenset(
     [
         "boolean",
@@ -102,17 +103,68 @@ class Written:
     rows: list[list[str]] = field(default_factory=list, repr=False)
 
 
-def written(
-    network: BayesNet, title: str, name_of: Callable[[str], str], state_of: Callable[[str], str]
-) -> list[Written]:
+@dataclass(frozen=True)
+class Spelling:
+    """How a format spells names and labels."""
+
+    title: str
+    name_of: Callable[[str], str]
+    state_of: Callable[[str], str]
+    # A pattern for what trips some reader in a legal name. An underscore is put after it.
+    pitfall: str = "(?!)"
+
+    def safe_name(self, text: str) -> str:
+        return re.sub(self.pitfall, r"\g<0>_", self.name_of(text))
+
+    def restored(
+        self, variables: Sequence[Variable], notes: Sequence[str | None]
+    ) -> list[Variable]:
+        """Undo the changes that the notes record.
+
+        Other programs keep a note while their user renames, copies and reorders. So an original
+        comes back only where the file still has what we wrote for it.
+        """
+        taken = {str(variable.name) for variable in variables}
+        in_lower_case = set(map(str.lower, taken))
+        result = []
+        for variable, note in zip(variables, notes, strict=True):
+            if not (originals := _originals(note)):
+                result.append(variable)
+                continue
+            name, *labels = originals
+            # `distinct` numbers a name only if another variable has it.
+            unnumbered = re.sub(r"_[0-9]+\Z", "", str(variable.name))
+            stems = {variable.name, unnumbered if unnumbered.lower() in in_lower_case else None}
+            if name in taken or stems.isdisjoint((self.name_of(name), self.safe_name(name))):
+                name = str(variable.name)
+            taken.add(name)
+            original_of = dict(zip(distinct(labels, self.state_of), labels, strict=True))
+            states = tuple(original_of.get(state, state) for state in variable.labels)
+            are_distinct = len(set(states)) == len(states)
+            result.append(Variable(name, states if are_distinct else variable.labels))
+        return result
+
+
+def _originals(note: str | None) -> list[str]:
+    """Return the name and labels in a note, or nothing if it is not one of ours."""
+    try:
+        originals = json.loads(unquote(note or "[]"))
+    except (ValueError, RecursionError):
+        return []
+    is_text = isinstance(originals, list) and all(isinstance(it, str) for it in originals)
+    return originals if is_text else []
+
+
+def written(network: BayesNet, spelling: Spelling) -> list[Written]:
     """Return the network's variables with legal names, and warn of what had to change."""
     model = network.get_model()
     nodes, changes = [], []
     # One reader of BIF ignores the case of names.
-    names = distinct(map(str, network.variables.names), name_of, fold=name_of is word)
+    fold = spelling.name_of is word
+    names = distinct(map(str, network.variables.names), spelling.safe_name, fold)
     for name, variable in zip(names, network.variables, strict=True):
         before = [str(variable.name), *map(spelled, variable.labels)]
-        after = [name, *distinct(before[1:], state_of)]
+        after = [name, *distinct(before[1:], spelling.state_of)]
         changes += [pair for pair in zip(before, after, strict=True) if pair[0] != pair[1]]
         note = (
             None if before == after else quote(json.dumps(before, separators=(",", ":")), safe="")
@@ -125,25 +177,21 @@ def written(
     if changes:
         examples = ", ".join(f"{brief(old)} as {brief(new)}" for old, new in changes[:3])
         warn(
-            f"{title} does not allow {len(changes):,} of the names and labels, so other programs "
-            f"will see {examples}; bnfastcore reads the originals back"
+            f"{spelling.title} does not allow {len(changes):,} of the names and labels, so other "
+            f"programs will see {examples}; bnfastcore reads the originals back"
         )
     return nodes
+
+
+def warn_of_constants(network: BayesNet, title: str) -> None:
+    if constants := [it.name for it in network.variables if len(it.labels) == 1]:
+        warn(
+            f"pyAgrum does not allow a variable with one state in {title}, so {listed(constants)} "
+            "will keep it from opening this file; it opens a .bifxml file"
+        )
 
 
 def decimal(number: float) -> str:
     """Return a number in full precision, and without an exponent, which some readers refuse."""
     text = repr(number)
     return np.format_float_positional(number, trim="0") if "e" in text else text
-
-
-def restored(variable: Variable, note: str | None) -> Variable:
-    """Undo the changes that a note records, unless the states were edited since."""
-    try:
-        name, *labels = originals = json.loads(unquote(note or "[]"))
-    except (ValueError, TypeError, RecursionError):
-        return variable
-    is_text = isinstance(originals, list) and all(isinstance(it, str) for it in originals)
-    if is_text and len(set(labels)) == len(labels) == len(variable.labels):
-        return Variable(name, tuple(labels))
-    return variable

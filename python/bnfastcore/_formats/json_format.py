@@ -6,13 +6,14 @@ import dataclasses
 import datetime
 import json
 import math
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
 from bnfastcore import _core
-from bnfastcore._base.errors import InputError, brief, engine_errors
+from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_errors
 from bnfastcore._formats.draft import fault
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
@@ -21,6 +22,9 @@ from bnfastcore._model.scoring import Scoring
 from bnfastcore._schema import DEFAULT_MISSING, Label, Variable, Variables
 
 VERSION = 1
+
+# A list costs twenty times its text. The most variables, with all their fields, have half of this.
+_MOST_CONTAINERS = 2**20
 
 _Value = TypeVar("_Value")
 
@@ -128,7 +132,19 @@ class _Object:
         return list(map(float, values))
 
 
+def _check_containers(text: str) -> None:
+    if text.count("[") + text.count("{") <= _MOST_CONTAINERS:
+        return
+    count, in_string = 0, False
+    for sign in re.finditer(r'\\.|["\[{]', text):
+        in_string ^= sign[0] == '"'
+        count += not in_string and sign[0] in "[{"
+        if count > _MOST_CONTAINERS:
+            raise TooLargeError(f"there are over {_MOST_CONTAINERS:,} lists and objects")
+
+
 def read(text: str) -> BayesNet:
+    _check_containers(text)
     try:
         root = _Object(json.loads(text), "the file")
     except json.JSONDecodeError as error:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from bnfastcore import _core
 from bnfastcore._base.errors import brief, warn
 from bnfastcore._formats import identifiers
-from bnfastcore._formats.draft import Draft, fault, numbers
+from bnfastcore._formats.draft import Draft, fault, warn_of_pyagrum
 from bnfastcore._model.bayes_net import BayesNet
 
 
@@ -17,6 +18,7 @@ def write(network: BayesNet) -> str:
         index: tuple(range(count)) for index, count in enumerate(counts)
     }:
         warn("UAI has no names or labels; variables and states are numbered in their order")
+    identifiers.warn_of_constants(network, "UAI")
     lines = ["BAYES", str(len(counts)), " ".join(map(str, counts)), str(len(counts))]
     for child, parents in enumerate(network.graph.parents):
         lines.append(" ".join(map(str, (len(parents) + 1, *parents, child))))
@@ -32,11 +34,17 @@ def write(network: BayesNet) -> str:
 class _Words:
     def __init__(self, text: str) -> None:
         self.line = 1
+        # Whether the last word has a comment after it, on its line.
+        self.has_comment = False
         self.rest = self._scan(text)
 
     def _scan(self, text: str) -> Iterator[str]:
-        for self.line, line in enumerate(text.split("\n"), 1):
-            yield from line.partition("#")[0].split()
+        for match in re.finditer(r"([^\s#]+)(?=([ \t]*#)?)|\n|#[^\r\n]*", text):
+            if match[1]:
+                self.has_comment = bool(match[2])
+                yield match[1]
+            elif match[0] == "\n":
+                self.line += 1
 
     def take(self) -> str:
         word = next(self.rest, None)
@@ -59,16 +67,27 @@ def read(text: str) -> BayesNet:
     for name in range(variables):
         draft.declare(name, range(words.count("a number of states", _core.MAX_STATES)), words.line)
     nodes = []
+    children: set[int] = set()
+    names_each_scope = True  # as pyAgrum does, in a comment
     for _ in range(words.count("the number of tables", variables)):
         size = words.count("the size of a family", variables)
-        family = [words.count("a variable", variables - 1) for _ in range(size)]
-        if not family:
+        if not size:
             raise fault(words.line, "a family needs a variable")
-        nodes.append(draft.family(family[-1], family[:-1], words.line))
+        *parents, child = (words.count("a variable", variables - 1) for _ in range(size))
+        if child in children:
+            raise fault(words.line, f"{child} has a second CPT; a scope must end with its child")
+        children.add(child)
+        names_each_scope &= words.has_comment
+        nodes.append(draft.family(child, parents, words.line))
     for node in nodes:
         size = words.count("the size of a table", _core.MAX_TABLE_CELLS)
-        line = words.line
-        node.set_table(numbers([words.take() for _ in range(size)], line), line)
+        node.line, needed = words.line, node.row_count * len(node.labels)
+        if size != needed:
+            raise fault(node.line, f"{node.name} needs {needed} probabilities, not {size}")
+        node.table = node.numbers((words.take() for _ in range(size)), node.line)
     if next(words.rest, None) is not None:
         raise fault(words.line, "there is more after the last table")
-    return draft.network()
+    network = draft.network()
+    if names_each_scope:
+        warn_of_pyagrum(network, "UAI")
+    return network

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
+from itertools import islice
 from xml.etree import ElementTree
 
 import numpy as np
 
+from bnfastcore import _core
 from bnfastcore._base.errors import brief
 from bnfastcore._formats import identifiers, xml_tree
-from bnfastcore._formats.draft import Draft, Floats, Node, fault, numbers
-from bnfastcore._formats.xml_tree import add
+from bnfastcore._formats.draft import Draft, Floats, Node, fault, split, warn_of_pyagrum
+from bnfastcore._formats.xml_tree import Element, add
 from bnfastcore._model.bayes_net import BayesNet
+
+_SPELLING = identifiers.Spelling("XDSL", identifiers.word, identifiers.word)
 
 # GeNIe shows nodes where the file puts them: here in rows by depth, in cells of this size.
 _CELL = (140, 90)
@@ -21,7 +26,7 @@ def write(network: BayesNet) -> str:
     root = ElementTree.Element("smile", version="1.0", id="unnamed", numsamples="10000")
     body = add(root, "nodes")
     view = add(add(root, "extensions"), "genie", version="1.0", app="bnfastcore", name="unnamed")
-    nodes = identifiers.written(network, "XDSL", identifiers.word, identifiers.word)
+    nodes = identifiers.written(network, _SPELLING)
     depths: dict[str, int] = {}
     in_row: Counter[int] = Counter()
     for node in map(nodes.__getitem__, network.graph.topological_order):
@@ -47,32 +52,48 @@ def write(network: BayesNet) -> str:
 
 
 def read(content: bytes) -> BayesNet:
-    elements, draft = xml_tree.parse(content).one("smile").one("nodes").children, Draft()
-    for element in elements:
-        if element.tag not in ("cpt", "deterministic"):
-            raise fault(
-                element.line, f"<{element.tag}> nodes are not supported; save them as <cpt>"
-            )
-        states = [state.attribute("id") for state in element.all("state")]
-        notes = (
-            it.text for it in element.all("property") if it.attribute("id") == identifiers.NOTE
-        )
-        draft.declare(element.attribute("id"), states, element.line, next(notes, None))
-    for element in elements:
-        parents = [name for listing in element.all("parents") for name in listing.text.split()]
-        node = draft.family(element.attribute("id"), parents, element.line)
-        is_cpt = element.tag == "cpt"
-        table = element.one("probabilities" if is_cpt else "resultingstates")
-        words = table.text.split()
-        values = numbers(words, table.line) if is_cpt else _certain(node, words, table.line)
-        node.set_table(values, table.line)
-    return draft.network()
+    draft = Draft(_SPELLING)
+    # Two passes, since not every program puts parents first.
+    xml_tree.visit(content, {"smile/nodes": partial(_node, draft), "smile/dynamic": _temporal})
+    xml_tree.visit(content, {"smile/nodes": partial(_definition, draft)})
+    network = draft.network()
+    if b'app="aGrUM' in content:
+        warn_of_pyagrum(network, "XDSL")
+    return network
 
 
-def _certain(node: Node, states: list[str], line: int) -> Floats:
-    codes = {label: code for code, label in enumerate(node.labels)}
-    if len(states) != np.prod(node.shape[:-1]) or not codes.keys() >= set(states):
-        raise fault(line, f"{brief(node.name)} needs one of its states for each row")
-    table = np.zeros((len(states), len(codes)))
-    table[np.arange(len(states)), [codes[state] for state in states]] = 1
+def _temporal(element: Element) -> None:
+    raise fault(
+        element.line,
+        "this is a dynamic network, and its temporal arcs are not supported; unroll it in GeNIe",
+    )
+
+
+def _node(draft: Draft, element: Element) -> None:
+    if element.tag not in ("cpt", "deterministic"):
+        raise fault(element.line, f"<{element.tag}> nodes are not supported; save them as <cpt>")
+    states = [state.attribute("id") for state in element.all("state")]
+    notes = (it.text for it in element.all("property") if it.attribute("id") == identifiers.NOTE)
+    draft.declare(element.attribute("id"), states, element.line, next(notes, None))
+
+
+def _definition(draft: Draft, element: Element) -> None:
+    parents = (name for listing in element.all("parents") for name in split(listing.text))
+    node = draft.family(
+        element.attribute("id"), list(islice(parents, _core.MAX_VARIABLES)), element.line
+    )
+    table = element.one("probabilities" if element.tag == "cpt" else "resultingstates")
+    node.line = table.line
+    if element.tag == "cpt":
+        node.table = node.numbers(split(table.text), table.line)
+        return
+    codes = [node.codes.get(state, -1) for state in islice(split(table.text), node.row_count + 1)]
+    if len(codes) != node.row_count or -1 in codes:
+        raise fault(table.line, f"{brief(node.name)} needs one of its states for each row")
+    node.table = partial(_certain, node, codes)
+
+
+def _certain(node: Node, codes: list[int]) -> Floats:
+    table = np.zeros((len(codes), len(node.labels)))
+    table[np.arange(len(codes)), codes] = 1
     return table

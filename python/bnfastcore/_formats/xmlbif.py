@@ -1,15 +1,17 @@
-"""XMLBIF, version 0.3."""
+"""XMLBIF, version 0.3. Version 0.2 is read too."""
 
 from __future__ import annotations
 
+from functools import partial
 from xml.etree import ElementTree
 
-from bnfastcore._base.errors import brief
+from bnfastcore._base.errors import brief, warn
 from bnfastcore._formats import identifiers, xml_tree
-from bnfastcore._formats.draft import Draft, fault, numbers
-from bnfastcore._formats.xml_tree import add
+from bnfastcore._formats.draft import Draft, fault, split
+from bnfastcore._formats.xml_tree import Element, add
 from bnfastcore._model.bayes_net import BayesNet
 
+_SPELLING = identifiers.Spelling("XMLBIF", identifiers.one_line, identifiers.one_line)
 _NOTE = f"{identifiers.NOTE} = "
 
 
@@ -17,7 +19,7 @@ def write(network: BayesNet) -> str:
     root = ElementTree.Element("BIF", VERSION="0.3")
     body = add(root, "NETWORK")
     add(body, "NAME", "unnamed")
-    nodes = identifiers.written(network, "XMLBIF", identifiers.one_line, identifiers.one_line)
+    nodes = identifiers.written(network, _SPELLING)
     for node in nodes:
         variable = add(body, "VARIABLE", TYPE="nature")
         add(variable, "NAME", node.name)
@@ -35,17 +37,49 @@ def write(network: BayesNet) -> str:
 
 
 def read(content: bytes) -> BayesNet:
-    body, draft = xml_tree.parse(content).one("bif").one("network"), Draft()
-    for variable in body.all("variable"):
-        name = variable.one("name").text
-        if variable.attributes.get("type", "nature").lower() != "nature":
-            raise fault(variable.line, f"{brief(name)} is not a chance variable")
-        notes = (it.text for it in variable.all("property") if it.text.startswith(_NOTE))
-        states = [outcome.text for outcome in variable.all("outcome", "value")]
-        draft.declare(name, states, variable.line, next(notes, "").removeprefix(_NOTE))
-    for definition in body.all("definition", "probability"):
-        parents = [given.text for given in definition.all("given")]
-        node = draft.family(definition.one("for").text, parents, definition.line)
-        table = definition.one("table")
-        node.set_table(numbers(table.text.split(), table.line), table.line)
-    return draft.network()
+    draft = Draft(_SPELLING)
+    # Two passes, since a CPT may come before its variables.
+    root = xml_tree.visit(content, {"bif/network": partial(_variable, draft)})
+    version = root.attributes.get("version", "").strip()
+    doubtful: list[Element] = []
+
+    def definition(element: Element) -> None:
+        if element.tag in ("definition", "probability"):
+            # Version 0.2 has <PROBABILITY>, in which the child varies slowest.
+            has_old_tag = element.tag == "probability"
+            is_old = version.startswith(("0.1", "0.2")) if version else has_old_tag
+            _definition(draft, element, is_old)
+            if is_old != has_old_tag and element.all("given") and not doubtful:
+                doubtful.append(element)
+
+    xml_tree.visit(content, {"bif/network": definition})
+    network = draft.network()
+    for element in doubtful:
+        warn(
+            f"the <{element.tag.upper()}> at line {element.line} is not of version "
+            f"{brief(version)}, which the file declares. XMLBIF 0.2 and 0.3 order a CPT "
+            "differently; the declared version was followed, so check the CPTs"
+        )
+    return network
+
+
+def _variable(draft: Draft, element: Element) -> None:
+    if element.tag != "variable":
+        return
+    name = element.one("name").text
+    kinds = [element.attributes.get("type", "nature"), *(it.text for it in element.all("type"))]
+    if any(kind.lower() not in ("nature", "chance", "discrete") for kind in kinds):
+        raise fault(element.line, f"{brief(name)} is not a discrete chance variable")
+    notes = (it.text for it in element.all("property") if it.text.startswith(_NOTE))
+    states = [outcome.text for outcome in element.all("outcome", "value")]
+    draft.declare(name, states, element.line, next(notes, "").removeprefix(_NOTE))
+
+
+def _definition(draft: Draft, element: Element, child_is_slowest: bool) -> None:
+    for entry in element.all("entry", "default"):
+        raise fault(entry.line, f"<{entry.tag}> of XMLBIF 0.2 is not supported; use one <table>")
+    parents = [given.text for given in element.all("given")]
+    node = draft.family(element.one("for").text, parents, element.line)
+    table = element.one("table")
+    values = node.numbers(split(table.text), table.line)
+    node.table, node.line = node.child_fastest(values) if child_is_slowest else values, table.line
