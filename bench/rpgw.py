@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import argparse
 import subprocess
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,10 +22,9 @@ Trace = NDArray[np.float64]
 
 
 def traces(sets: bn.ParentSets, program: str, seconds: float) -> dict[str, list[Trace]]:
-    with tempfile.TemporaryDirectory() as folder:
-        sets.save(path := Path(folder) / "sets.jkl")
-        command = [program, str(seconds), "2", str(SEEDS)]
-        printed = subprocess.run(command, input=path.read_bytes(), capture_output=True, check=True)
+    command = [program, str(seconds), "2", str(SEEDS)]
+    blocks = sets._sets.to_jkl().encode()
+    printed = subprocess.run(command, input=blocks, capture_output=True, check=True)
     lines = np.loadtxt(printed.stdout.splitlines())
     return {
         name: [lines[(lines[:, 0] == coin) & (lines[:, 1] == seed)] for seed in range(SEEDS)]

@@ -35,10 +35,27 @@ def test_a_file_keeps_names_and_scores_but_cannot_claim_an_optimum(tmp_path, law
     assert bn.fit(LAWN, net).score == pytest.approx(lawn.score)
 
 
-def test_the_first_released_jkl_file_opens():
-    sets = bn.ParentSets.load(oracles.FIXTURES / "version1.jkl")
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_version_of_jkl_opens(version):
+    sets = bn.ParentSets.load(oracles.FIXTURES / f"version{version}.jkl")
     assert sets.variables == ("rain", 7)
     assert sets.of(7) == [(-4.25, ("rain",)), (-6.5, ())]
+
+
+@pytest.mark.parametrize("names", [["a b", "# names: [", 7], [0, 1, 2], [2, 0, 1], ["only"]])
+def test_a_jkl_file_suits_a_reader_that_knows_no_comments(names, tmp_path, write):
+    sets = bn.parent_sets({name: [0, 1] * 20 for name in names})
+    sets.save(path := tmp_path / "x.jkl")
+    # As pygobnilp reads: blocks up to the end of the file, of whose first line two fields count.
+    lines = map(str.split, path.read_text().splitlines())
+    assert next(lines) == [str(len(names))]
+    blocks = {head[0]: [next(lines) for _ in range(int(head[1]))] for head in lines}
+    assert {
+        names[int(child)]: [(float(it[0]), tuple(names[int(p)] for p in it[2:])) for it in block]
+        for child, block in blocks.items()
+    } == {name: sets.of(name) for name in names}
+    crlf = write(path.read_bytes().replace(b"\n", b"\r\n"), "crlf.jkl")
+    assert bn.ParentSets.load(path).variables == bn.ParentSets.load(crlf).variables == tuple(names)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +90,7 @@ def test_gobnilp_names_comments_and_crlf(write):
         ("1\n0 99999999999\n-1 0\n", "the file ends"),
         ("2\n0 1\n-1 1 1\n1 1\n-1 0\n", "lack the empty set"),
         ('1\n0 1\n-1 0\n# names: ["a", "b"]\n', "line 4"),
+        ('1\n0 1\n-1 0\n0 1 # names: ["a"]\n-2 0\n', "line 4: .* must repeat"),
     ],
 )
 def test_a_faulty_file_is_explained(write, text, message):

@@ -18,7 +18,8 @@ from bnfastcore._tables.read import as_dataset
 
 FIRST_PASS_CUT = "the time limit ended before every pair of variables was scored; allow more time"
 
-# Names go in a last comment line, where they disturb no other reader.
+# BLIP takes only numbers as ids, and pygobnilp takes no line of comment. So the names are a comment
+# in a copy of the last block: readers either stop before that, or read the same sets again.
 _NAMES = "# names: "
 
 
@@ -59,7 +60,7 @@ class ParentSets:
         source = files.as_path(path)
         text = files.read_text(source)
         with engine_errors(prefix=f"{source}: "):
-            ids, sets = _core.ParentSets.from_jkl(text)
+            ids, sets = _core.ParentSets.from_jkl(_without_copy(text, str(source)))
         names: list[Name] = list(ids)
         if ids == [str(index) for index in range(len(ids))]:
             names = _saved_names(text, len(ids), str(source))
@@ -77,11 +78,28 @@ class ParentSets:
         return f"{size}, complete" if self.complete else size
 
     def _text(self) -> str:
-        return f"{self._sets.to_jkl()}{_NAMES}{json.dumps(self.variables)}\n"
+        text, last = self._sets.to_jkl(), len(self.variables) - 1
+        if self.variables == tuple(range(last + 1)):
+            return text
+        _, head, *sets = text.rsplit("\n", self._sets.size(last) + 2)
+        return text + "\n".join([f"{head} {_NAMES}{json.dumps(self.variables)}", *sets])
+
+
+def _without_copy(text: str, source: str) -> str:
+    copy = re.search(rf"(?m)^([0-9]+ [0-9]+) {_NAMES}[^\r\n]*", text)
+    if copy is None:
+        return text
+    blocks = text[: copy.start()]
+    if not blocks.rstrip().endswith(copy[1] + text[copy.end() :].rstrip()):
+        line = blocks.count("\n") + 1
+        raise InputError(
+            f"{source}, line {line}: the block with the names must repeat the one before it"
+        )
+    return blocks
 
 
 def _saved_names(text: str, count: int, source: str) -> list[Name]:
-    comment = re.search(rf"(?m)^{_NAMES}(\[.*)", text)
+    comment = re.search(rf"(?m)^(?:[0-9]+ [0-9]+ )?{_NAMES}(\[.*)", text)
     if comment is None:
         return list(range(count))
     try:
