@@ -16,12 +16,13 @@ void count(benchmark::State& state) {
   CountIndex index(table(variables, static_cast<int>(state.range(2))), kernel);
   index.build(1, Budget(monitor));
   Counter counter(index);
+  PassRunner runner(index);
   int child = 0;
   for ([[maybe_unused]] auto iteration : state) {
     child = (child + 1) % variables;
     const ParentSet parents = parents_after(child, static_cast<int>(state.range(3)), variables);
     if constexpr (Extend) {
-      benchmark::DoNotOptimize(counter.extend(index.one_hot(), child, parents, variables, 0, 0));
+      benchmark::DoNotOptimize(pass(runner, index.one_hot(), child, parents));
     } else {
       benchmark::DoNotOptimize(counter.count(child, parents).cells.data());
     }

@@ -37,6 +37,7 @@ void pass_over_the_table(benchmark::State& state) {
   const Indexed indexed;
   const OneHot& one_hot = indexed.index.one_hot();
   Counter counter(indexed.index);
+  PassRunner runner(indexed.index);
   std::vector<std::size_t> rows_read;
   for (const int child : indices(kVariables)) {
     const std::vector<std::uint32_t>& counts = counter.count(child, {}).cells;
@@ -46,7 +47,7 @@ void pass_over_the_table(benchmark::State& state) {
   int child = 0;
   for ([[maybe_unused]] auto iteration : state) {
     child = (child + 1) % kVariables;
-    benchmark::DoNotOptimize(counter.extend(one_hot, child, {}, kVariables, 0, 0));
+    benchmark::DoNotOptimize(pass(runner, one_hot, child, {}));
     rows += rows_read[child];
   }
   state.SetBytesProcessed(static_cast<std::int64_t>(rows * one_hot.blocks().size() * kCacheLine));

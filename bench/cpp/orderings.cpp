@@ -8,8 +8,8 @@
 #include <sstream>
 #include <string>
 
-#include "bnfastcore/bnfastcore.hpp"
 #include "bnfastcore/candidates/jkl.hpp"
+#include "workload.hpp"
 
 using namespace bnfastcore::detail;
 
@@ -19,7 +19,7 @@ void run(const Problem& problem, const Caches& caches, double coin, double secon
   QueueSearch search(problem, caches, coin);
   Monitor monitor;
   const Budget budget(monitor, seconds);
-  Incumbent best(monitor);
+  Incumbent best(monitor, 1e-7);
   const auto print = [&](std::uint64_t orderings) {
     std::cout << coin << ' ' << problem.seed << ' ' << orderings << ' ' << monitor.seconds() << ' '
               << best.score() << '\n';
@@ -38,9 +38,7 @@ int main(int count, char** arguments) {
     std::ostringstream text;
     text << std::cin.rdbuf();
     const bnfastcore::ParentSets sets = JklReader(text.str()).read(false).second;
-    Problem problem(sets.variables());
-    problem.threads = std::stoi(arguments[2]);
-    problem.memory = kDefaultMemory;
+    Problem problem = workload::ordering_problem(sets.variables(), std::stoi(arguments[2]));
     std::cout.precision(12);
     for (; problem.seed < std::stoul(arguments[3]); ++problem.seed) {
       for (const double coin : {0.5, 1.0})

@@ -12,11 +12,10 @@ namespace workload {
 /// Arguments: variables, threads. An item is an ordering.
 inline void evaluate_orderings(benchmark::State& state, double coin) {
   const Caches sets = caches(static_cast<int>(state.range(0)));
-  Problem problem(static_cast<int>(sets.size()));
-  problem.threads = static_cast<int>(state.range(1));
-  problem.memory = kDefaultMemory;
+  const Problem problem =
+      ordering_problem(static_cast<int>(sets.size()), static_cast<int>(state.range(1)));
   Monitor monitor;
-  Incumbent best(monitor);
+  Incumbent best(monitor, 1e-7);
   QueueSearch search(problem, sets, coin);
   Team::lead(problem.threads, [&] {
     for ([[maybe_unused]] auto iteration : state)

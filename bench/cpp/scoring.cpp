@@ -10,13 +10,20 @@ namespace {
 void score_extensions(benchmark::State& state, const char* score) {
   constexpr int kVariables = 1000;
   const int threads = static_cast<int>(state.range(0));
+  Options options;
+  options.score = score;
+  options.threads = threads;
   Monitor monitor;
-  Scorers scorers(table(kVariables, 3), Metric(score, 1, kRows), threads, Budget(monitor));
+  Problem problem = constrained_problem(options, kVariables, {});
+  const auto counts = score_for(table(kVariables, 3), options, threads, Budget(monitor));
+  problem.use(*counts);
   for ([[maybe_unused]] auto iteration : state) {
     parallel_for(kVariables, threads, [&](int child, int worker) {
-      const ParentSet parents = parents_after(child, 1, kVariables);
-      Scorer& scorer = scorers[worker];
-      benchmark::DoNotOptimize(scorer.extensions(child, parents, scorer.score(child, parents), 0));
+      const Family family{child, parents_after(child, 1, kVariables)};
+      const Pass pass{family, counts->score_one(family, problem.worker(worker)).score};
+      Extensions extensions;
+      counts->extend({&pass, 1}, &extensions, problem.worker(worker));
+      benchmark::DoNotOptimize(extensions);
     });
   }
   state.SetItemsProcessed(state.iterations() * kVariables * kVariables);

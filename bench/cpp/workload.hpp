@@ -41,6 +41,23 @@ inline Caches caches(int variables) {
   return ParentSetsAccess::caches(parent_sets(table(variables, 2), options));
 }
 
+/// One pass at a time, as short tables take them. Returns the first lane's sum.
+inline float pass(PassRunner& runner, const OneHot& table, int child, const ParentSet& parents) {
+  const PassRequest request{&table, child, parents, table.lanes(), 0, 0};
+  float first = 0;
+  runner.run({&request, 1},
+             [&](std::size_t /*number*/, const CountedPass& counted) { first = *counted.sums(); });
+  return first;
+}
+
+/// A search over orderings, which reads no score.
+inline Problem ordering_problem(int variables, int threads) {
+  Problem problem(variables);
+  problem.threads = problem.chains = threads;
+  problem.memory = kDefaultMemory;
+  return problem;
+}
+
 /// `count` parents that follow the child.
 inline ParentSet parents_after(int child, int count, int variables) {
   ParentSet parents;

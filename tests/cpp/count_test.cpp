@@ -1,8 +1,9 @@
 // Every kernel against naive counts and scores.
 #include <algorithm>
+#include <memory>
 #include <vector>
 
-#include "bnfastcore/score/scorer.hpp"
+#include "bnfastcore/candidates/first_pass.hpp"
 #include "check.hpp"
 #include "tables.hpp"
 
@@ -52,26 +53,49 @@ void check_counts(const Dataset& data, Random& random, int most_parents) {
   }
 }
 
-/// A pass must give each extension's gain, or leave it out because it cannot pay.
-void check_extensions(const Dataset& data, const std::string& score, int child,
-                      const ParentSet& parents) {
-  const double own = naive_score(data, score, child, parents);
-  std::vector<double> gains(data.variables(), -kInfinity);
-  for (int added = 0; added < data.variables(); ++added) {
-    if (added == child || parents.contains(added)) continue;
-    gains[added] = naive_score(data, score, child, parents.with(added)) - own;
-  }
-  Monitor monitor;
-  for (const Kernel& kernel : available_kernels()) {
-    Scorers scorers(data, metric_named(score, data), 1, Budget(monitor), kernel);
-    CHECK_NEAR(scorers[0].score(child, parents), own, 1e-7 - 1e-11 * own);
-    std::vector<double> unlisted = gains;
-    for (const Extension& by : scorers[0].extensions(child, parents, own, -kInfinity)) {
-      CHECK_NEAR(by.gain, gains[by.parent], scorers.metric().tolerance());
-      unlisted[by.parent] = -kInfinity;
+/// A batch of passes must give each extension's gain, or leave it out because it cannot pay.
+void check_extensions(const Dataset& data, const std::string& score,
+                      const std::vector<Family>& families) {
+  std::vector<Pass> passes;
+  std::vector<std::vector<double>> gains;
+  for (const auto& [child, parents] : families) {
+    passes.push_back({{child, parents}, naive_score(data, score, child, parents), -kInfinity});
+    gains.emplace_back(data.variables(), -kInfinity);
+    for (int added = 0; added < data.variables(); ++added) {
+      if (added == child || parents.contains(added)) continue;
+      gains.back()[added] =
+          naive_score(data, score, child, parents.with(added)) - passes.back().score;
     }
-    CHECK(*std::max_element(unlisted.begin(), unlisted.end()) <= 1e-7);
   }
+  for (const Kernel& kernel : available_kernels()) {
+    const Prepared prepared(data, score, kernel);
+    Worker& worker = prepared.problem.worker(0);
+    std::vector<Extensions> answers(passes.size());
+    prepared.score.extend(passes, answers.data(), worker);
+    for (const int number : indices(passes.size())) {
+      const auto& [family, own, floor, to_beat, among, once] = passes[number];
+      const Shape shape = prepared.score.shape_of(family.child, family.parents);
+      const double tolerance = metric_named(score, data)->screen(shape, own).tolerance;
+      CHECK_NEAR(prepared.score.score_one(family, worker).score, own, 1e-7 - 1e-11 * own);
+      std::vector<double> unlisted = gains[number];
+      for (const Extension& by : answers[number].found) {
+        CHECK_NEAR(by.gain, gains[number][by.parent], tolerance);
+        unlisted[by.parent] = -kInfinity;
+      }
+      CHECK(*std::max_element(unlisted.begin(), unlisted.end()) <= 1e-7);
+    }
+  }
+}
+
+/// Over two tiles long. With row counts, its last tiles mix plain rows and heavy ones.
+Dataset long_table(Random& random, bool weighted) {
+  const Dataset data =
+      random_table(random, weighted ? 36'000 : 33'001, {2, 3, 2, 5, 2, 20}, weighted);
+  Columns columns = DatasetAccess::columns(data);
+  // Noise keeps equal rows from being merged.
+  columns.push_back(std::make_shared<Column>(
+      data.rows(), 5000, [&](std::size_t /*row*/) { return random.below(5000); }));
+  return DatasetAccess::make(columns, DatasetAccess::counts(data));
 }
 
 }  // namespace
@@ -99,8 +123,9 @@ TEST(kernels_score_extensions_like_a_naive_count) {
       const Dataset data = random_table(
           random, rows, random_states(random, variables, 1, most_states), random.chance(0.3));
       const int child = random.below(variables);
-      check_extensions(data, random.pick(scores), child,
-                       random_parents(random, child, variables, most_states > 5 ? 1 : 4));
+      check_extensions(
+          data, random.pick(scores),
+          {{child, random_parents(random, child, variables, most_states > 5 ? 1 : 4)}});
     }
   }
 }
@@ -117,43 +142,98 @@ TEST(kernels_do_not_overflow_on_a_state_that_nearly_every_row_has) {
       columns[3][row] = random.below(1000);
       columns[4][row] = random.below(1000);
     }
-    check_extensions(Dataset(columns), "bic", 0, {});
+    check_extensions(Dataset(columns), "bic", {{0, {}}});
   }
 }
 
 TEST(kernels_fill_more_than_one_block) {
   Random random(5);
-  check_extensions(random_table(random, 130, random_states(random, 600, 2, 3)), "bic", 599,
-                   set_of(0b100));
+  check_extensions(random_table(random, 130, random_states(random, 600, 2, 3)), "bic",
+                   {{599, set_of(0b100)}});
+}
+
+TEST(tiles_give_the_counts_and_gains_of_whole_passes) {
+  Random random(8);
+  const Dataset plain = long_table(random, false);
+  const Dataset weighted = long_table(random, true);
+  CHECK(CountIndex(plain).tiled(1) && CountIndex(weighted).tiled(1));
+  check_extensions(plain, "bic", {{0, {}}, {3, set_of(0b101)}});
+  check_extensions(weighted, "bdeu", {{2, set_of(0b10)}});
+}
+
+TEST(a_tiled_pass_is_exact_near_the_gain_to_beat_whatever_its_batch) {
+  Random random(9);
+  const Dataset data = long_table(random, false);
+  const Prepared prepared(data, "bic");
+  Worker& worker = prepared.problem.worker(0);
+  const auto score = [&](const Family& family) {
+    return prepared.score.score_one(family, worker).score;
+  };
+  std::vector<Pass> passes;
+  std::vector<int> added;
+  while (passes.size() < PassRunner::kPassesPerTile + 3) {
+    const std::vector<int> order = random_order(6, random);
+    const Family family{order[0], ParentSet().with(order[1])};
+    const double gain = score({order[0], family.parents.with(order[2])}) - score(family);
+    passes.push_back({family, score(family), -kInfinity, gain + 0.01});
+    added.push_back(order[2]);
+  }
+  std::vector<Extensions> answers(passes.size());
+  prepared.score.extend(passes, answers.data(), worker);
+  int checked = 0;
+  for (const int number : indices(passes.size())) {
+    Extensions alone;
+    prepared.score.extend({&passes[number], 1}, &alone, worker);
+    CHECK(alone.work == answers[number].work && alone.found.size() == answers[number].found.size());
+    for (const Extension& by : answers[number].found) {
+      if (by.parent != added[number]) continue;
+      const double gain = passes[number].to_beat - 0.01;
+      CHECK_NEAR(by.gain, gain, 1e-6 + 1e-7 * std::abs(gain));
+      ++checked;
+    }
+  }
+  CHECK(checked > 10);
 }
 
 TEST(a_shortlist_gives_the_gains_of_a_full_pass) {
   Random random(6);
   const Dataset data = random_table(random, 300, random_states(random, 40, 2, 4));
-  Prepared prepared(data, "bic");
-  Scorer& scorer = prepared.scorers[0];
+  const Prepared prepared(data, "bic");
   const ParentSet parents = set_of(0b10);
-  const double own = scorer.score(0, parents);
-  scorer.set_shortlist({3, 17, 39});
-  const std::vector<Extension> found =
-      scorer.extensions(0, parents, own, -kInfinity, Among::kShortlist);
-  CHECK(found.size() == 3);
-  for (const Extension& by : found) {
-    CHECK_NEAR(own + by.gain, naive_score(data, "bic", 0, parents.with(by.parent)),
-               scorer.metric().tolerance());
+  const double own = naive_score(data, "bic", 0, parents);
+  const auto shortlist = prepared.score.shortlist({3, 17, 39});
+  const Pass pass{{0, parents}, own, -kInfinity, kInfinity, shortlist.get()};
+  Extensions extensions;
+  prepared.score.extend({&pass, 1}, &extensions, prepared.problem.worker(0));
+  CHECK(extensions.found.size() == 3);
+  for (const Extension& by : extensions.found) {
+    CHECK_NEAR(own + by.gain, naive_score(data, "bic", 0, parents.with(by.parent)), 0.007);
   }
 }
 
-TEST(bic_star_differs_from_bic_by_the_interaction_information) {
+TEST(pairs_counted_once_give_each_variable_its_best_single_parents) {
   Random random(7);
-  const Dataset data = random_table(random, 500, {3, 2, 4});
-  const Metric metric = metric_named("bic", data);
-  const auto bic = [&](Word parents) { return naive_score(data, "bic", 2, set_of(parents)); };
-  const auto entropy = [&](Word parents, double q) {
-    return metric.information(bic(parents), 4, q);
-  };
-  const double interaction = entropy(0b01, 3) + entropy(0b10, 2) - entropy(0b11, 6) - entropy(0, 1);
-  CHECK_NEAR(bic(0b11) - metric.guide(bic(0b01), 3, bic(0b10), 2, bic(0), 4), interaction, 1e-8);
+  const Dataset data = random_table(random, 400, random_states(random, 24, 1, 40));
+  for (const std::string name : {"aic", "bdeu"}) {
+    Prepared prepared(data, name);
+    prepared.problem.constraints.forbidden[5] = {0, 1, 2, 3, 4};
+    FirstPass first(prepared.problem, indices(24), 2, 0, prepared.budget);
+    for (const int child : indices(24)) {
+      std::vector<Extension> wanted;
+      for (const int parent : indices(24)) {
+        const double gain = naive_score(data, name, child, set_of(bit(parent))) -
+                            prepared.problem.base[child].score;
+        if (gain > 1e-9 && prepared.problem.constraints.allows(parent, child)) {
+          wanted.push_back({static_cast<float>(gain), static_cast<Variable>(parent)});
+        }
+      }
+      keep_best(wanted, 2);
+      const std::vector<Extension> found = first.take(child);
+      CHECK(found.size() == wanted.size());
+      for (const int rank : indices(found.size()))
+        CHECK_NEAR(found[rank].gain, wanted[rank].gain, 0.15);
+    }
+  }
 }
 
 TEST(log_gamma_equals_the_standard_one) {

@@ -60,6 +60,28 @@ TEST(every_method_is_reproducible_on_threads_and_reports_its_true_score) {
   }
 }
 
+TEST(the_number_of_threads_changes_no_network) {
+  Random random(46);
+  const Dataset data = random_table(random, 200, random_states(random, 26, 2, 3));
+  for (const Method& method : kMethods) {
+    if (method.name == "exact" || method.name == "auto") continue;
+    for (const bool bounded : {false, true}) {
+      if (method.treewidth == (bounded ? Treewidth::kRefused : Treewidth::kNeeded)) continue;
+      Options options;
+      options.effort = 0.02;
+      options.method = method.name;
+      if (bounded) options.treewidth = 2;
+      options.threads = 1;
+      const Result alone = learn(data, options);
+      for (const int threads : {2, 7}) {
+        options.threads = threads;
+        const Result shared = learn(data, options);
+        CHECK(shared.parents == alone.parents && shared.report.work == alone.report.work);
+      }
+    }
+  }
+}
+
 TEST(a_wide_table_is_searched_through_shortlists) {
   Random random(42);
   const Dataset data = random_table(random, 64, std::vector(1600, 2));

@@ -2,9 +2,8 @@
 #include <map>
 #include <vector>
 
-#include "bnfastcore/candidates/insightful_searching.hpp"
+#include "bnfastcore/candidates/find_sets.hpp"
 #include "bnfastcore/candidates/jkl.hpp"
-#include "bnfastcore/candidates/subset_lattice.hpp"
 #include "bnfastcore/candidates/working_cache.hpp"
 #include "check.hpp"
 #include "tables.hpp"
@@ -78,8 +77,38 @@ TEST(best_first_insightful_searching_ends_at_the_brute_force_cache) {
 
 TEST(the_subset_lattice_equals_the_brute_force_cache) {
   check_complete_search([](Prepared& prepared) {
-    return SubsetLattice(prepared.problem).caches(prepared.budget).value();
+    return prepared.score.list(prepared.problem, prepared.budget).value().caches;
   });
+}
+
+TEST(sets_for_k_trees_include_small_ones_that_a_best_first_search_passes_over) {
+  // Every column is a noisy copy of one hidden cause, so each further parent gains.
+  Random random(14);
+  std::vector<std::vector<int>> columns(14);
+  for (int row = 0; row < 2000; ++row) {
+    const int cause = random.below(2);
+    for (auto& column : columns) column.push_back(random.chance(0.25) ? 1 - cause : cause);
+  }
+  Prepared prepared(Dataset(columns), "aic");
+  prepared.problem.constraints.max_parents = 5;
+  prepared.problem.memory = 14 * 40e3;
+  const double work = 40 * 14 * prepared.score.cost();
+  const auto pairs = [](const FoundSets& found) {
+    std::ptrdiff_t count = 0;
+    for (const Cache& cache : found.caches) {
+      count += std::count_if(cache.begin(), cache.end(),
+                             [](const ScoredSet& set) { return set.parents.size() == 2; });
+    }
+    return count;
+  };
+  const FoundSets by_size = sets_of_each_size(prepared.problem, prepared.budget.capped(20 * work));
+  CHECK(pairs(by_size) >
+        2 * pairs(find_sets(prepared.problem, false, prepared.budget.capped(20 * work))));
+  for (const Cache& cache : by_size.caches) {
+    Cache pruned = cache;
+    prune(pruned);
+    CHECK(pruned.size() == cache.size() && cache.back().parents.empty());
+  }
 }
 
 TEST(a_working_cache_stays_sorted_pruned_and_within_its_capacity) {

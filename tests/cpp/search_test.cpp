@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "bnfastcore/candidates/insightful_searching.hpp"
+#include "bnfastcore/score/given_sets.hpp"
 #include "bnfastcore/search/exact/dynamic_programme.hpp"
 #include "bnfastcore/search/ordering/anneal.hpp"
 #include "bnfastcore/search/ordering/queue_search.hpp"
@@ -66,18 +67,16 @@ Graph random_graph(const Caches& caches, Random& random) {
   return ordering_search(caches, position);
 }
 
-/// Growers whose caches are the given ones.
+/// Working caches that are the given ones.
 struct Given {
-  explicit Given(Caches sets) : caches(std::move(sets)), problem(static_cast<int>(caches.size())) {
-    problem.give(caches, false);
-    for (const Cache& cache : caches) problem.base.push_back(cache.back());
-    for (const int child : indices(caches.size()))
-      growers.emplace_back(problem, child, 1e6).start(0);
-  }
+  explicit Given(const Caches& sets) : caches(sets), score(sets, false) { grower.start(budget); }
 
+  Monitor monitor;
+  Budget budget{monitor};
   Caches caches;
-  Problem problem;
-  std::vector<Grower> growers;
+  GivenSets score;
+  Problem problem = problem_for(score);
+  Grower grower{problem};
 };
 
 }  // namespace
@@ -130,6 +129,25 @@ TEST(rpgw_weights_match_a_case_worked_by_hand) {
   }
 }
 
+TEST(rpgw_starts_afresh_only_when_its_weights_have_settled) {
+  Random random(28);
+  const Given given(random_caches(random, 6, 20));
+  for (const double coin : {0.5, 1.0}) {
+    QueueSearch search(given.problem, given.caches, coin);
+    Incumbent best(given.budget.monitor(), 1e-7);
+    const auto run_to = [&](std::uint64_t orderings) {
+      while (search.orderings() < orderings)
+        search.step(given.budget, best, [](std::uint64_t /*orderings*/) {});
+    };
+    run_to(450);  // its patience is 100 orderings a variable
+    CHECK(search.restarts() == 0);
+    run_to(6000);
+    CHECK(coin == 1 ? search.restarts() == 0 : search.restarts() >= 2 && search.restarts() <= 10);
+    CHECK_NEAR(best.score(), total_score(optimal_graph(given.caches, 1, given.budget).value()),
+               1e-6);
+  }
+}
+
 TEST(a_ranking_counts_the_strictly_better_scores) {
   Random random(23);
   Ranking ranking(SIZE_MAX);
@@ -145,30 +163,27 @@ TEST(a_ranking_counts_the_strictly_better_scores) {
 
 TEST(a_chain_keeps_every_variable_at_its_best_set_among_its_predecessors) {
   Random random(24);
-  const Given given(random_caches(random, 30, 60));
-  CacheIndex index(given.growers);
-  for (const int child : indices(30)) index.note(child);
-  index.rebuild();
-  OrderingChain chain(index, 30, random);
+  Given given(random_caches(random, 30, 60));
+  OrderingChain chain(30, random);
   chain.arrange(indices(30));
-  chain.refresh();
+  chain.refresh(given.grower.index(given.budget));
   for (const double temperature : {100.0, 10.0, 1.0, 1e-3}) {
     for (int sweep = 0; sweep < 20; ++sweep) chain.sweep(temperature);
     chain.publish();
-    CHECK(parents_of(chain.standing().families) ==
-          parents_of(ordering_search(given.caches, chain.standing().position)));
+    CHECK(parents_of(chain.state().families) ==
+          parents_of(ordering_search(given.caches, chain.state().position)));
   }
 }
 
 TEST(crossover_is_acyclic_and_no_worse_than_either_side) {
   Random random(25);
-  Monitor monitor;
+  Work work = 0;
   int improved = 0;
   for (int trial = 0; trial < 100; ++trial) {
     const Caches caches = random_caches(random, 25, 2);
     const Graph ours = random_graph(caches, random);
     const Graph theirs = random_graph(caches, random);
-    const Graph child = crossover(ours, theirs, Budget(monitor));
+    const Graph child = crossover(ours, theirs, 1e-7, work);
     const double gain = total_score(child) - std::max(total_score(ours), total_score(theirs));
     CHECK(gain >= 0 && find_cycle(parents_of(child)).empty());
     improved += gain > 0 ? 1 : 0;
@@ -182,7 +197,7 @@ TEST(windows_solve_a_small_problem_and_keep_a_large_one_acyclic) {
   for (const int variables : {3, 6, 8, 60}) {
     const Given given(random_caches(random, variables, 30));
     const Graph start = random_graph(given.caches, random);
-    WindowSearch windows(given.growers, start, random);
+    WindowSearch windows(given.grower.candidates(), start, 1e-7, random);
     windows.run(3'000'000, Budget(monitor));
     CHECK(find_cycle(parents_of(windows.graph())).empty());
     if (variables > 10) {

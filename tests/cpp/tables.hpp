@@ -5,11 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/score/bdeu.hpp"
+#include "bnfastcore/score/count_score.hpp"
+#include "bnfastcore/score/penalised_likelihood.hpp"
 #include "bnfastcore/support/random.hpp"
 
 namespace testing {
@@ -82,8 +86,10 @@ double naive_score(const Dataset& data, const std::string& score, int child, con
   return sum - (r - 1) * q * (score == "bic" ? std::log(data.observations()) / 2 : 1);
 }
 
-inline Metric metric_named(const std::string& score, const Dataset& data) {
-  return {score, score == "bdeu" ? kSampleSize : 1, data.observations()};
+inline std::unique_ptr<const Metric> metric_named(const std::string& score, const Dataset& data) {
+  if (score == "bdeu") return std::make_unique<Bdeu>(kSampleSize, data.observations());
+  const double weight = score == "bic" ? std::log(data.observations()) / 2 : 1;
+  return std::make_unique<PenalisedLikelihood>(weight, data.observations());
 }
 
 inline ParentSet set_of(Word members) {
@@ -92,20 +98,28 @@ inline ParentSet set_of(Word members) {
   return set;
 }
 
+/// A search for any graph under a score.
+inline Problem problem_for(const LocalScore& score) {
+  Problem problem(score.variables());
+  problem.threads = problem.chains = 2;
+  problem.memory = 1e8;
+  problem.use(score);
+  for (int child = 0; child < score.variables(); ++child) {
+    problem.base.push_back({score.score_one({child, {}}, problem.worker(0)).score, {}});
+  }
+  return problem;
+}
+
 /// A table made ready for the searches, with no constraints.
 struct Prepared {
-  Prepared(const Dataset& data, const std::string& score, int threads = 2)
-      : scorers(data, metric_named(score, data), threads, budget), problem(data.variables()) {
-    problem.scorers = &scorers;
-    problem.threads = threads;
-    problem.memory = 1e8;
-    for (int child = 0; child < data.variables(); ++child)
-      problem.base.push_back({scorers[0].score(child, {}), {}});
+  Prepared(const Dataset& data, const std::string& name, const Kernel& kernel = active_kernel())
+      : score(data, metric_named(name, data), kernel), problem(problem_for(score)) {
+    score.build(2, budget);
   }
 
   Monitor monitor;
   Budget budget{monitor};
-  Scorers scorers;
+  CountScore score;
   Problem problem;
 };
 

@@ -102,7 +102,7 @@ TEST(k_astar_never_scores_below_k_greedy_on_the_same_order) {
     KTreeNetwork searched(caches, k);
     searched.found(order, 1e8, prepared.budget);
     std::vector<KTreeNetwork> greedy(5, searched);
-    CHECK(complete_by_astar(searched, order, random, 1e8, kInfinity, prepared.budget));
+    CHECK(complete_by_astar(searched, order, random, 1e8, kInfinity, 1e-7, prepared.budget));
     CHECK(naive_width(parents_of(searched.graph()), searched.tree().elimination_order()) <= k);
     // Greedy runs with other random numbers than the one that seeds the search.
     for (KTreeNetwork& network : greedy) {

@@ -19,8 +19,9 @@ from bnfastcore._model.graph import Graph
 from bnfastcore._tables.missing import with_missing_rule
 from bnfastcore._tables.read import as_dataset
 
-# Resampling moves a network far more than the last half of a search does.
+# Resampling moves a network far more than the last three quarters of a search does.
 _DEFAULT_EFFORT = 0.5
+_DEFAULT_CHAINS = 4
 _MOST_REPLICATES = 1_000_000
 
 
@@ -45,7 +46,8 @@ def bootstrap(
         A ``concurrent.futures`` executor or a Dask client. Without one, ``threads`` replicates
         run at a time.
     learn_options
-        Those of `learn`. A time limit or an effort is for each replicate; the default is 0.5.
+        Those of `learn`. A time limit or an effort is for each replicate, which by default has an
+        effort of 0.5 and four chains.
 
     Examples
     --------
@@ -62,8 +64,9 @@ def bootstrap(
         raise InputTypeError(f"bootstrap has no option {listed(sorted(unknown))}")
     table = with_missing_rule(as_dataset(data), missing)
     search = Search.checked(table._variables, **learn_options)
-    if search.values["time_limit"] is None and search.values["effort"] is None:
-        search.values["effort"] = _DEFAULT_EFFORT
+    if search.values["time_limit"] is None:
+        defaults = {"effort": _DEFAULT_EFFORT, "chains": _DEFAULT_CHAINS}
+        search.values |= {name: it for name, it in defaults.items() if search.values[name] is None}
     if executor is not None and search.values["threads"] not in (None, 1):
         raise InputTypeError("give threads or an executor, not both: a replicate has one thread")
     if table._codes.has_missing:

@@ -30,10 +30,16 @@ class Lookahead {
 
   /// Tests every group of `size` variables.
   void run(int size, const Budget& budget) {
-    parallel_for(found_.size(), problem_.threads, [&](int child, int worker) {
-      if (problem_.scorer(worker).states(child) > 1)
-        descend(worker, child, {}, child + 1, size, budget);
-      budget.spend(problem_.scorer(worker).take_work());
+    share_out(budget, found_.size(), problem_.threads, [&](int child, int worker) {
+      // Known sets need no finding.
+      const bool hidden = problem_.can_grow(child) && problem_.score->known_sets(child).empty();
+      Visit visit{child, problem_.worker(worker), budget};
+      if (hidden) {
+        visit.empty = score(visit, {});
+        descend(visit, {}, child + 1, size);
+        test(visit);
+      }
+      return visit.work;
     });
   }
 
@@ -55,39 +61,57 @@ class Lookahead {
   /// Groups kept for each child, those that gain the most over their parts.
   static constexpr std::size_t kGroupsKept = 4;
 
-  void descend(int worker, int child, const ParentSet& parents, int next, int size,
-               const Budget& budget) {
-    if (static_cast<int>(parents.size()) + 2 == size) {
-      if (!budget.interrupted()) test(problem_.scorer(worker), child, parents);
-      return;
-    }
-    for (int parent = next; parent < problem_.variables(); ++parent) {
-      if (problem_.scorer(worker).states(parent) == 1 || (size == 3 && (parent - child) % 2 != 0))
-        continue;
-      descend(worker, child, parents.with(parent), parent + 1, size, budget);
-    }
+  struct Visit {
+    int child;
+    Worker& worker;
+    const Budget& budget;
+    double empty = 0;  ///< The child's score without parents.
+    std::vector<Pass> waiting{};
+    Work work = 0;
+  };
+
+  double score(Visit& visit, const ParentSet& parents) const {
+    const FamilyScore scored = problem_.score->score_one({visit.child, parents}, visit.worker);
+    visit.work += scored.work;
+    return scored.score;
   }
 
-  void test(Scorer& scorer, int child, const ParentSet& parents) {
-    if (!scorer.storable(child, parents)) return;
-    const double score = scorer.score(child, parents);
-    const double empty = scorer.score(child, {});
-    if (score > empty) return;  // growth gets here by itself
-    std::vector<Extension>& gaining = scorer.extensions(child, parents, score, empty - score);
-    keep_best(gaining, kGroupsKept);
-    for (const Extension& by : gaining) {
-      const ParentSet group = parents.with(by.parent);
-      double parts = empty;
-      for (const int member : group)
-        parts = std::max(parts, scorer.score(child, group.without(member)));
-      const double synergy =
-          score + by.gain - std::max(parts, scorer.score(child, {&by.parent, 1}));
-      if (synergy <= 0) continue;
-      Cache& groups = found_[child];
-      groups.push_back({synergy, group.with(child)});
-      std::sort(groups.begin(), groups.end(), ranks_before);
-      groups.resize(std::min(groups.size(), kGroupsKept));
+  void descend(Visit& visit, const ParentSet& parents, int next, int size) {
+    if (visit.budget.interrupted() || !problem_.score->admissible({visit.child, parents})) return;
+    if (static_cast<int>(parents.size()) + 2 < size) {
+      for (int parent = next; parent < problem_.variables(); ++parent) {
+        if (size == 3 && (parent - visit.child) % 2 != 0) continue;
+        descend(visit, parents.with(parent), parent + 1, size);
+      }
+      return;
     }
+    const double own = score(visit, parents);
+    if (own >= visit.empty || own == -kInfinity) return;  // growth gets here by itself, or never
+    visit.waiting.push_back({{visit.child, parents}, own, visit.empty - own});
+    if (visit.waiting.size() >= problem_.score->batch_size()) test(visit);
+  }
+
+  /// Makes the waiting passes.
+  void test(Visit& visit) {
+    std::vector<Extensions> answers(visit.waiting.size());
+    problem_.score->extend(visit.waiting, answers.data(), visit.worker);
+    for (std::size_t number = 0; number < answers.size(); ++number) {
+      const Pass& pass = visit.waiting[number];
+      visit.work += answers[number].work;
+      keep_best(answers[number].found, kGroupsKept);
+      for (const Extension& by : answers[number].found) {
+        const ParentSet group = pass.family.parents.with(by.parent);
+        double parts = std::max(visit.empty, score(visit, ParentSet().with(by.parent)));
+        for (const int member : group) parts = std::max(parts, score(visit, group.without(member)));
+        const double synergy = pass.score + by.gain - parts;
+        if (synergy <= 0) continue;
+        Cache& groups = found_[visit.child];
+        groups.push_back({synergy, group.with(visit.child)});
+        std::sort(groups.begin(), groups.end(), ranks_before);
+        groups.resize(std::min(groups.size(), kGroupsKept));
+      }
+    }
+    visit.waiting.clear();
   }
 
   const Problem& problem_;

@@ -1,51 +1,40 @@
 // What every method is given.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <utility>
 #include <vector>
 
-#include "bnfastcore/graph/constraints.hpp"
-#include "bnfastcore/graph/parent_set.hpp"
-#include "bnfastcore/graph/set_map.hpp"
-#include "bnfastcore/score/scored_set.hpp"
-#include "bnfastcore/score/scorer.hpp"
+#include "bnfastcore/score/local_score.hpp"
 #include "bnfastcore/support/random.hpp"
 
 namespace bnfastcore::detail {
 
-struct Problem {
-  explicit Problem(int variables) : constraints(variables) {}
+struct Problem : SearchSpace {
+  using SearchSpace::SearchSpace;
 
-  Constraints constraints;
-  /// Scores come either from data, through these, or from `given`.
-  Scorers* scorers = nullptr;
-  /// Parent sets scored beforehand. They obey the constraints and hold each base set.
-  const Caches* given = nullptr;
-  bool given_complete = false;
-  /// Their scores by set, for all threads to share.
-  std::shared_ptr<const std::vector<SetMap<double>>> given_scores;
-  /// Each variable's base set with its score: the graph with only the required arcs.
-  std::vector<ScoredSet> base;
-
-  int threads = 1;
+  const LocalScore* score = nullptr;
+  /// How much search, and in how many independent parts. Results depend on this, never on
+  /// `threads`.
+  int chains = 1;
   std::uint64_t seed = 0;
-  double memory = 0;  ///< Bytes for caches and memos.
 
-  void give(const Caches& caches, bool complete) {
-    given = &caches;
-    given_complete = complete;
-    std::vector<SetMap<double>> scores(caches.size());
-    for (std::size_t child = 0; child < caches.size(); ++child) {
-      for (const ScoredSet& set : caches[child]) scores[child].insert(set.parents, set.score);
-    }
-    given_scores = std::make_shared<decltype(scores)>(std::move(scores));
+  /// Sets the score, once `threads` is known.
+  void use(const LocalScore& local_score) {
+    score = &local_score;
+    workers_.clear();
+    for (int thread = 0; thread < threads; ++thread) workers_.push_back(score->worker());
   }
+  Worker& worker(int number) const { return *workers_[number]; }
 
-  int variables() const { return constraints.variables(); }
-  Scorer& scorer(int worker) const { return (*scorers)[worker]; }
+  /// Smaller gains are rounding: equivalent networks sum their scores differently.
+  double noise() const { return 1e-7 * score->unit(); }
+
+  /// Whether any set that the variable may have could beat its base set.
+  bool can_grow(int child) const {
+    return base[child].parents.size() < constraints.max_parents &&
+           score->bound({child, base[child].parents}) > base[child].score;
+  }
 
   /// The stream of random numbers for one purpose, and one of its instances.
   enum class Use : std::uint8_t { kOrderings, kGrowth, kSchedule, kKTrees, kBounded, kImputation };
@@ -53,15 +42,8 @@ struct Problem {
     return Random(seed, instance << 8 | static_cast<std::uint64_t>(use));
   }
 
-  /// `Scorer::extensions`, less those that the constraints bar.
-  std::vector<Extension>& extensions(int worker, int child, const ScoredSet& set, double floor,
-                                     Among among = Among::kAll) const {
-    std::vector<Extension>& found =
-        scorer(worker).extensions(child, set.parents, set.score, floor, among);
-    const auto barred = [&](const Extension& by) { return !constraints.allows(by.parent, child); };
-    found.erase(std::remove_if(found.begin(), found.end(), barred), found.end());
-    return found;
-  }
+ private:
+  std::vector<std::shared_ptr<Worker>> workers_;
 };
 
 }  // namespace bnfastcore::detail

@@ -19,7 +19,6 @@ namespace bnfastcore::detail {
 
 class WorkingCache {
  public:
-  static constexpr std::size_t kMostSets = 1024;
   static constexpr std::size_t kBytesPerSet =
       2 * (sizeof(Word) + sizeof(double) + sizeof(std::uint32_t));
 

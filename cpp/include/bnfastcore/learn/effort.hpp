@@ -10,32 +10,26 @@
 
 namespace bnfastcore::detail {
 
-/// For the search over orderings, the papers' methods and Insightful Searching. Each thread gets
-/// the same share, since each runs its own chain: more threads give a better network in equal time.
+/// For the search over orderings, the papers' methods and Insightful Searching. Each chain
+/// brings the same share.
 inline double default_work(const Problem& problem) {
-  constexpr double kPerVariable = 1.5e6;  // about two thousand moves
-  constexpr double kPassesPerVariable = 60;
+  constexpr double kPerVariable = 3.75e5;  // about five hundred moves
+  constexpr double kPassesPerVariable = 15;
   constexpr double kSmallProblem = 40;  // variables; fewer need proportionally more restarts
   constexpr double kWideProblem = 700;  // past this the wait grows only as the square root
-  double pass = 0;
-  if (problem.scorers != nullptr) {
-    // On very wide tables most passes are over shortlists, whose cost follows the rows alone.
-    const auto rows = static_cast<double>(problem.scorers->index().rows().rows);
-    pass = std::min(problem.scorers->pass_work(), 12 * rows + 2e4);
-  }
   const double variables = problem.variables();
   const double size =
       std::min(variables + std::min(variables, kSmallProblem), std::sqrt(kWideProblem * variables));
-  return problem.threads * size * (kPerVariable + kPassesPerVariable * pass);
+  return problem.chains * size * (kPerVariable + kPassesPerVariable * problem.score->usual_cost());
 }
 
 /// For annealing a tree decomposition, after the search over orderings.
 inline double default_bounded_work(const Problem& problem) {
-  constexpr double kPerVariable = 8e6;  // some tens of thousands of moves
-  constexpr double kLongestWait = 7e9;  // unless the search over orderings takes longer
+  constexpr double kPerVariable = 2e6;     // about ten thousand moves
+  constexpr double kLongestWait = 1.75e9;  // unless the search over orderings takes longer
   const double unbounded = default_work(problem);
-  return std::min(problem.threads * problem.variables() * kPerVariable + unbounded / 2,
-                  std::max(problem.threads * kLongestWait, unbounded));
+  return std::min(problem.chains * problem.variables() * kPerVariable + unbounded / 2,
+                  std::max(problem.chains * kLongestWait, unbounded));
 }
 
 /// A time limit, or else a multiple of the default work.

@@ -1,6 +1,7 @@
 // The entry points: learn a network, find parent sets, score a graph.
 #pragma once
 
+#include <memory>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -29,9 +30,9 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
   check_distinct(children, data.variables(), "among the variables to search");
   const Dataset table = complete_table(data, options);
   Problem problem = constrained_problem(options, table.variables(), states_of(table));
-  Scorers scorers(table, metric_for(options, table), problem.threads, allowance.whole);
-  problem.scorers = &scorers;
-  problem.base = scored(problem.base, problem);
+  const std::unique_ptr<LocalScore> score =
+      score_for(table, options, problem.threads, allowance.whole);
+  set_score(problem, *score);
   const double work =
       default_work(problem) * static_cast<double>(children.size()) / table.variables();
   const Budget budget = exhaustive ? allowance.if_limited(work) : allowance.for_work(work);
@@ -45,22 +46,22 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
 inline std::vector<double> family_scores(const Dataset& data, const Scopes& families,
                                          const Options& options) {
   const Dataset table = complete_table(data, options);
-  const CountIndex index(table);  // a few families do not repay bit tables
-  const Metric metric = metric_for(options, table);
-  std::vector<Scorer> scorers(thread_count(options.threads), {index, metric});
+  const std::unique_ptr<CountScore> score = score_for(table, options);
+  std::vector<std::unique_ptr<Worker>> workers(thread_count(options.threads));
+  for (auto& worker : workers) worker = score->worker();
   std::vector<double> scores(families.size());
   Monitor monitor(options.progress);
-  parallel_for(families.size(), static_cast<int>(scorers.size()), [&](int number, int worker) {
+  parallel_for(families.size(), static_cast<int>(workers.size()), [&](int number, int worker) {
     if (Budget(monitor).interrupted()) throw Cancelled();
     const std::vector<int>& family = families[number];
     check_distinct(family, table.variables(), "in a family");
     if (family.empty()) fail("a family needs a child");
     const std::vector<Variable> parents(family.begin(), family.end() - 1);
-    if (!(scorers[worker].configurations(parents) < 1e290)) {
+    if (!(score->shape_of(family.back(), parents).configurations < 1e290)) {
       fail<TooLargeError>("the ", parents.size(), " parents of ", Named{family.back()},
                           " have too many configurations for a score");
     }
-    scores[number] = scorers[worker].score(family.back(), parents);
+    scores[number] = score->score_any(family.back(), parents, *workers[worker]).score;
   });
   return scores;
 }

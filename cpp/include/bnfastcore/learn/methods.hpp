@@ -21,10 +21,10 @@ namespace bnfastcore::detail {
 inline Ending run_asobs(Run& run, double coin) {
   if (!(coin >= 0 && coin <= 1)) fail("coin must be from 0 to 1, not ", coin);
   QueueSearch::check_memory(run.problem, coin);
-  return search_parent_sets(run, [&](const Caches& caches, const Budget& budget) {
-    QueueSearch(run.problem, caches, coin).run(budget, run.best);
-    return Ending::kBudgetSpent;
-  });
+  const Budget budget = run.allowance.for_work(default_work(run.problem));
+  const FoundSets found = find_sets(run.problem, false, budget.share(kParentSetsShare));
+  QueueSearch(run.problem, found.caches, coin).run(budget.share(1), run.best);
+  return ending_over(found, Ending::kBudgetSpent, run.best);
 }
 
 inline Ending run_asobs_rpgw(Run& run) {
@@ -46,9 +46,9 @@ Ending run_k_trees(Run& run) {
       EndsByItself ? run.allowance.if_limited(work) : run.allowance.for_work(work);
   const Budget scoring = run.allowance.for_work(work).share(kParentSetsShare);
   if (problem.variables() > run.width() + 1) {
-    return search_parent_sets(run, scoring, budget, [&](const Caches& caches, const Budget& rest) {
-      return Learner(problem, caches, run.width(), rest, run.best);
-    });
+    const FoundSets found = sets_of_each_size(problem, scoring);
+    const Ending ending = Learner(problem, found.caches, run.width(), budget.share(1), run.best);
+    return ending_over(found, ending, run.best);
   }
   // With at most k + 1 variables the bound is void, and any order shows it.
   const Ending ending = run_exact(run);

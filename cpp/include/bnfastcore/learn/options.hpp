@@ -70,6 +70,8 @@ struct Report {
   bool optimal = false;
   /// Rounds of structural EM; 0 where it did not run.
   int em_rounds = 0;
+  /// The part of `work` that more threads could not have shortened.
+  double serial_work = 0;
 };
 
 struct Result {

@@ -34,7 +34,7 @@ inline Ending anneal_bounded(const Run& run) {
   }
   if (!annealer.start(whole)) return Ending::kFirstPassCut;
   // A long limit is spent in stages that lengthen, so that stopping early leaves a good network.
-  for (double stage = default_bounded_work(problem) / 4; !whole.exhausted(); stage *= 8) {
+  for (double stage = default_bounded_work(problem); !whole.exhausted(); stage *= 8) {
     const double left = whole.work_left(problem.threads);
     const Budget budget = whole.share(left < 8 * stage ? 1 : stage / left);
     bool fits = annealer.warm(budget.share(kWarmingShare));
@@ -56,19 +56,18 @@ inline Ending run_anneal(Run& run) {
 
 /// Exact search where it is sure to take no longer than annealing would, otherwise annealing.
 inline Ending run_auto(Run& run) {
-  constexpr double kQuick =
-      4e8;  // work a thread that is worth a proof, whatever the default effort
+  constexpr double kQuick = 8e8;       // work that is worth a proof, whatever the default effort
   constexpr double kProofShare = 0.7;  // of a time limit; the rest is for annealing if it fails
   const Problem& problem = run.problem;
   const Allowance& allowance = run.allowance;
-  const double affordable = allowance.whole.timed()
-                                ? allowance.whole.work_left(problem.threads) / 2
-                                : allowance.effort.value_or(1) *
-                                      std::max(default_work(problem), kQuick * problem.threads);
+  const double affordable = allowance.whole.timed() ? allowance.whole.work_left(problem.threads) / 2
+                                                    : allowance.effort.value_or(1) *
+                                                          std::max(default_work(problem), kQuick);
   const bool is_forest = run.options.treewidth && problem.constraints.max_parents <= 1;
-  if (is_forest || foreseen_exact_work(problem) > affordable) return run_anneal(run);
+  if (is_forest || foreseen_exact_work(problem, allowance.whole) > affordable)
+    return run_anneal(run);
 
-  std::optional<Graph> optimum;
+  std::optional<Optimum> optimum;
   try {
     optimum = solve_exactly(problem, allowance.whole.share(kProofShare));
   } catch (const TooLargeError&) {
@@ -76,12 +75,12 @@ inline Ending run_auto(Run& run) {
   }
   if (!optimum) return run_anneal(run);
   if (!run.options.treewidth) {
-    run.best.offer(*optimum);
-  } else if (!offer_if_narrow(*optimum, run.width(), run.best)) {
+    run.best.offer(optimum->graph);
+  } else if (!offer_if_narrow(optimum->graph, run.width(), run.best)) {
     return run_anneal(run);
   }
   run.method = "exact";
-  return proven_if(problem.given == nullptr || problem.given_complete);
+  return optimum->ending;
 }
 
 }  // namespace bnfastcore::detail

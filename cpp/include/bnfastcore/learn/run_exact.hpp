@@ -4,9 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "bnfastcore/candidates/subset_lattice.hpp"
 #include "bnfastcore/learn/run.hpp"
-#include "bnfastcore/search/bounded/bounded_anneal.hpp"
 #include "bnfastcore/search/exact/dynamic_programme.hpp"
 #include "bnfastcore/search/exact/forest.hpp"
 #include "bnfastcore/search/ordering/anneal.hpp"
@@ -16,35 +14,29 @@ namespace bnfastcore::detail {
 inline Ending proven_if(bool complete) { return complete ? Ending::kProven : Ending::kFinished; }
 
 /// What exact search is known to cost beforehand; infinite where that cannot be told.
-inline double foreseen_exact_work(const Problem& problem) {
-  if (problem.given != nullptr) {
-    const ExactCost cost = exact_cost(*problem.given);
+inline double foreseen_exact_work(const Problem& problem, const Budget& budget) {
+  // Sets that are there for the asking show which variables can be solved apart.
+  if (const auto listed = listed_sets(problem, problem.score->cost(), budget)) {
+    const ExactCost cost = exact_cost(listed->caches);
     return cost.bytes <= problem.memory ? cost.work : kInfinity;
   }
-  const SubsetLattice lattice(problem);
-  return lattice.fits() ? lattice.work() + exact_work(problem.variables()) : kInfinity;
+  return problem.score->listing_cost(problem) + exact_work(problem.variables());
 }
 
-/// Nothing if the budget ends first.
-inline std::optional<Caches> complete_caches(const Problem& problem, const Budget& budget) {
-  if (SubsetLattice lattice(problem); lattice.fits()) return lattice.caches(budget);
-  FoundSets found = insightful_searching(problem, indices(problem.variables()), true, budget);
-  if (found.overflowed) refuse_overflow(problem);
-  if (!found.complete) return std::nullopt;
-  return std::move(found.caches);
-}
+struct Optimum {
+  Graph graph;
+  Ending ending;  ///< Only an optimum over complete sets is proven.
+};
 
 /// The optimum without regard to treewidth; nothing if the budget ends first.
-inline std::optional<Graph> solve_exactly(const Problem& problem, const Budget& budget) {
-  std::optional<Caches> found;
-  if (problem.given == nullptr) {
-    found = complete_caches(problem, budget);
-    if (!found) return std::nullopt;
-  }
-  const Caches& caches = found ? *found : *problem.given;
-  check_exact_fits(caches, problem.memory);
+inline std::optional<Optimum> solve_exactly(const Problem& problem, const Budget& budget) {
+  const std::optional<FoundSets> found = all_useful_sets(problem, budget);
+  if (!found) return std::nullopt;
+  check_exact_fits(found->caches, problem.memory);
   budget.monitor().enter("exact search");
-  return optimal_graph(caches, problem.threads, budget);
+  std::optional<Graph> graph = optimal_graph(found->caches, problem.threads, budget);
+  if (!graph) return std::nullopt;
+  return Optimum{std::move(*graph), proven_if(found->complete)};
 }
 
 inline Ending run_exact(Run& run) {
@@ -56,14 +48,14 @@ inline Ending run_exact(Run& run) {
     // in the complete caches too, so they can show at once that the problem will not fit.
     OrderingAnnealer annealer(problem);
     if (!annealer.start(budget, run.best)) return Ending::kFirstPassCut;
-    if (problem.given == nullptr) check_exact_fits(annealer.cached_sets(), problem.memory);
+    check_exact_fits(annealer.grower().cached_sets(), problem.memory);
     annealer.run(budget.share(kAnnealingShare).capped(kAnnealingShare * default_work(problem)),
                  run.best);
   }
-  const std::optional<Graph> optimum = solve_exactly(problem, budget);
+  const std::optional<Optimum> optimum = solve_exactly(problem, budget);
   if (!optimum) return Ending::kBudgetSpent;
-  run.best.offer(*optimum);
-  return proven_if(problem.given == nullptr || problem.given_complete);
+  run.best.offer(optimum->graph);
+  return optimum->ending;
 }
 
 /// The problem allows one parent.
@@ -71,12 +63,8 @@ inline Ending run_forest(Run& run) {
   constexpr double kScoringShare = 0.8;  // of a time limit; the branching cannot be cut short
   const Problem& problem = run.problem;
   run.method = "forest";
-  FoundSets found{{}, problem.given_complete, true, false};
-  if (problem.given == nullptr) {
-    found = insightful_searching(problem, indices(problem.variables()), true,
-                                 run.allowance.whole.share(kScoringShare));
-  }
-  const Graph forest = optimal_forest(problem.given == nullptr ? found.caches : *problem.given);
+  const FoundSets found = find_sets(problem, true, run.allowance.whole.share(kScoringShare));
+  const Graph forest = optimal_forest(found.caches);
   // In a forest, children may simply go before their parents.
   std::vector<int> order = topological_order(parents_of(forest), indices(forest.size()));
   run.best.offer(forest, {order.rbegin(), order.rend()});

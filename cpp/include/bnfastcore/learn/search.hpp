@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -12,29 +13,27 @@
 #include "bnfastcore/learn/methods.hpp"
 #include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
+#include "bnfastcore/score/given_sets.hpp"
 
 namespace bnfastcore::detail {
 
-inline Metric metric_for(const Options& options, const Dataset& data) {
-  return {options.score, options.equivalent_sample_size, data.observations()};
-}
-
-/// Fills in a graph's scores. Given parent sets have lost those that a subset beats, so there a
-/// family becomes the best given set within it.
+/// Fills in a graph's scores. A family that has none, as where given sets were pruned, becomes the
+/// best known set within it.
 inline Graph scored(Graph graph, const Problem& problem) {
   parallel_for(graph.size(), problem.threads, [&](int child, int worker) {
     ScoredSet& family = graph[child];
-    if (problem.given == nullptr) {
-      family.score = problem.scorer(worker).score(child, family.parents);
-      problem.scorer(worker).take_work();  // or it would be charged to whichever task came next
-      return;
+    family.score = problem.score->score_one({child, family.parents}, problem.worker(worker)).score;
+    for (const ScoredSet& known : problem.score->known_sets(child)) {
+      if (family.score == -kInfinity && family.parents.includes(known.parents)) family = known;
     }
-    const Cache& cache = (*problem.given)[child];
-    family = *std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) {
-      return family.parents.includes(set.parents);
-    });
   });
   return graph;
+}
+
+/// Gives a problem its score.
+inline void set_score(Problem& problem, const LocalScore& score) {
+  problem.use(score);
+  problem.base = scored(problem.base, problem);
 }
 
 inline const char* stop_reason(Ending ending, const Budget& budget) {
@@ -47,17 +46,16 @@ inline const char* stop_reason(Ending ending, const Budget& budget) {
 }
 
 /// `earlier` is a further result to start from, known to obey the options.
-inline Result search(Problem& problem, const Options& options, const Allowance& allowance,
+inline Result search(const Problem& problem, const Options& options, const Allowance& allowance,
                      const Result* earlier = nullptr) {
   const Method& method = checked_method(options);
-  Incumbent best(allowance.whole.monitor());
+  Incumbent best(allowance.whole.monitor(), problem.noise());
   Run run{problem, options, allowance, best, options.method};
   const auto begin_with = [&](const Graph& graph, const std::vector<int>& order,
                               const char* whose_arcs) {
     best.offer(graph, options.treewidth ? order_or_refuse(graph, order, run.width(), whose_arcs)
                                         : std::vector<int>{});
   };
-  problem.base = scored(problem.base, problem);
   begin_with(problem.base, options.start_order, "the required arcs");
   if (!options.start.empty())
     begin_with(scored(checked_start(options, problem), problem), options.start_order,
@@ -91,6 +89,7 @@ inline Result search(Problem& problem, const Options& options, const Allowance& 
                    best.trace(),
                    stop_reason(ending, allowance.whole),
                    ending == Ending::kProven};
+  result.report.serial_work = monitor.serial_work();
   return result;
 }
 
@@ -98,8 +97,9 @@ inline Result search_data(const Dataset& data, const Options& options, const All
                           const Result* earlier = nullptr) {
   checked_method(options);
   Problem problem = constrained_problem(options, data.variables(), states_of(data));
-  Scorers scorers(data, metric_for(options, data), problem.threads, allowance.whole);
-  problem.scorers = &scorers;
+  const std::unique_ptr<LocalScore> score =
+      score_for(data, options, problem.threads, allowance.whole);
+  set_score(problem, *score);
   return search(problem, options, allowance, earlier);
 }
 
@@ -120,7 +120,8 @@ inline Result search_given(const Caches& caches, bool complete, const Options& o
          arcs_into(child, {required.begin(), required.end()}), "; learn from the data instead");
   }
   // Pruning may have dropped a set for the sake of a subset that lacks a required parent.
-  problem.give(allowed, complete && options.required.empty());
+  const GivenSets score(std::move(allowed), complete && options.required.empty());
+  set_score(problem, score);
   return search(problem, options, allowance);
 }
 

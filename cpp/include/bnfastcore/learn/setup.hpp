@@ -21,6 +21,9 @@ inline constexpr double kDefaultMemory = 600e6;
 /// Wider tables get this much a variable, so that their memos still hold a few searches' worth.
 inline constexpr double kDefaultMemoryPerVariable = 150e3;
 
+/// More keep more threads busy, and leave each chain fewer sweeps of the same work.
+inline constexpr int kDefaultChains = 8;
+
 inline Message arcs_into(int child, const std::vector<int>& parents) {
   Message arcs;
   for (const int parent : parents) {
@@ -39,6 +42,9 @@ inline void check_numbers(const Options& options) {
   if (options.time_limit && options.effort) fail("give time_limit or effort, not both");
   if (options.treewidth.value_or(0) < 0) fail("treewidth must not be negative");
   if (options.max_parents.value_or(0) < 0) fail("max_parents must not be negative");
+  if (const int chains = options.chains.value_or(1); chains < 1 || chains > kMaxThreads) {
+    fail("chains must be from 1 to ", kMaxThreads, ", not ", chains);
+  }
   if (options.memory_limit.value_or(1) == 0) fail("memory_limit must be above 0");
 }
 
@@ -105,6 +111,7 @@ inline Problem constrained_problem(const Options& options, int variables,
   check_numbers(options);
   Problem problem(variables);
   problem.threads = thread_count(options.threads);
+  problem.chains = options.chains.value_or(options.time_limit ? problem.threads : kDefaultChains);
   problem.seed = options.seed;
   problem.memory = options.memory_limit
                        ? static_cast<double>(*options.memory_limit)

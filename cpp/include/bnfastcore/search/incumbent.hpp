@@ -22,11 +22,9 @@ enum class Ending : std::uint8_t {
 
 class Incumbent {
  public:
-  /// Smaller gains are rounding: equivalent networks sum their scores differently.
-  static constexpr double kNoise = 1e-7;
-
-  /// One that is `shown` reports its score as the run's progress.
-  explicit Incumbent(Monitor& monitor, bool shown = true) : monitor_(&monitor), shown_(shown) {}
+  /// Gains up to `noise` do not count. One that is `shown` reports its score as the run's progress.
+  Incumbent(Monitor& monitor, double noise, bool shown = true)
+      : monitor_(&monitor), noise_(noise), shown_(shown) {}
 
   /// Keeps the graph if it is better. A bounded search also gives its elimination order.
   bool offer(const Graph& graph, std::vector<int> elimination_order = {}) {
@@ -42,7 +40,7 @@ class Incumbent {
 
   void set_elimination_order(std::vector<int> order) { elimination_order_ = std::move(order); }
 
-  bool beaten_by(double score) const { return graph_.empty() || score > score_ + kNoise; }
+  bool beaten_by(double score) const { return graph_.empty() || score > score_ + noise_; }
   const Graph& graph() const { return graph_; }
   double score() const { return score_; }
   const std::vector<int>& elimination_order() const { return elimination_order_; }
@@ -51,6 +49,7 @@ class Incumbent {
 
  private:
   Monitor* monitor_;
+  double noise_;
   bool shown_;
   Graph graph_;
   double score_ = -kInfinity;

@@ -39,6 +39,10 @@ class Monitor {
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   double work() const { return static_cast<double>(work_.load()); }
   void spend(Work work) { work_.fetch_add(work, std::memory_order_relaxed); }
+  /// The part of `work` that no number of cores could shorten.
+  double serial_work() const { return work() - static_cast<double>(overlapped_.load()); }
+  /// Notes that so much of the work spent could be done beside a longer task.
+  void overlap(Work work) { overlapped_.fetch_add(work, std::memory_order_relaxed); }
   void enter(const char* phase) { phase_ = phase; }
   void show(double best_score) { best_score_ = best_score; }
   bool cancelled() const { return cancelled_; }
@@ -78,6 +82,7 @@ class Monitor {
   ProgressCallback callback_;
   std::mutex calling_;
   std::atomic<Work> work_{0};
+  std::atomic<Work> overlapped_{0};
   std::atomic<double> next_call_{0};
   std::atomic<double> best_score_{-kInfinity};
   std::atomic<const char*> phase_{"starting"};
@@ -116,12 +121,19 @@ class Budget {
   /// The same deadline with no limit on work, for a task inside a parallel loop.
   Budget by_clock() const { return Budget(*monitor_, deadline_); }
 
+  /// For a short step that must finish, even after a deadline or a cancellation.
+  Budget regardless() const {
+    Budget part(*monitor_);
+    part.interruptible_ = false;
+    return part;
+  }
+
   /// Out of time, or cancelled. This is the test to use inside a parallel loop: it does not look
   /// at the work that other threads have done, so it cannot make an untimed run vary.
   bool interrupted() const {
     const double now = monitor_->seconds();
     monitor_->poll(now);
-    return monitor_->cancelled() || now >= deadline_;
+    return interruptible_ && (monitor_->cancelled() || now >= deadline_);
   }
 
   /// Interrupted, or out of work. For use between parallel loops.
@@ -147,6 +159,7 @@ class Budget {
   double deadline_;
   double work_before_;
   double work_limit_ = kInfinity;
+  bool interruptible_ = true;
 };
 
 }  // namespace detail

@@ -1,13 +1,17 @@
 // The one parallel loop.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <exception>
 #include <functional>
+#include <numeric>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/cores.hpp"
 #include "bnfastcore/support/team.hpp"
 
@@ -45,6 +49,18 @@ void parallel_for(std::size_t count, int threads, const Task& task) {
   };
   Team::lead(threads, [&] { Team::share(std::cref(work)); });
   if (failure) std::rethrow_exception(failure);
+}
+
+/// `parallel_for` over tasks that return their work. Spends the sum, and returns it.
+template <class Task>
+double share_out(const Budget& budget, std::size_t count, int threads, const Task& task) {
+  if (count == 0) return 0;
+  std::vector<Work> work(count);
+  parallel_for(count, threads, [&](int index, int worker) { work[index] = task(index, worker); });
+  const Work total = std::accumulate(work.begin(), work.end(), Work{0});
+  budget.spend(total);
+  budget.monitor().overlap(total - *std::max_element(work.begin(), work.end()));
+  return static_cast<double>(total);
 }
 
 }  // namespace bnfastcore::detail

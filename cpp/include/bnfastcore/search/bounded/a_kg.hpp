@@ -46,7 +46,7 @@ inline Ending a_kg(const Problem& problem, const Caches& caches, int k, const Bu
       const auto [record, first] =
           best_score.try_emplace(state.key ^ scramble(variable + 1), score);
       network.charge(100);
-      if (!first && score <= record->second + Incumbent::kNoise) continue;
+      if (!first && score <= record->second + problem.noise()) continue;
       record->second = score;
       frontier.push({score, state.bound + (set.score - caches[variable].front().score),
                      record->first, number, variable, rank,

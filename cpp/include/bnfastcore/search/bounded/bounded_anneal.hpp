@@ -33,7 +33,7 @@ class BoundedAnnealer {
         width_(width),
         best_(best),
         unbounded_(warming_),
-        wide_(monitor, false) {
+        wide_(monitor, problem.noise(), false) {
     wide_.offer(best.graph());
   }
 
@@ -41,7 +41,7 @@ class BoundedAnnealer {
   bool start(const Budget& budget) {
     const bool whole = unbounded_.start(budget, wide_);
     if (!warming_.constraints.any_required())
-      offer_if_narrow(optimal_forest(unbounded_.cached_sets()), width_, best_);
+      offer_if_narrow(optimal_forest(unbounded_.grower().cached_sets()), width_, best_);
     return whole;
   }
 
@@ -54,18 +54,18 @@ class BoundedAnnealer {
   void run(const Budget& budget) {
     if (budget.exhausted()) return;
     if (!warming_.constraints.any_required() && width_ <= kWidestKMax) {
-      k_max(warming_, unbounded_.cached_sets(), width_, budget.share(kKMaxShare), best_);
+      k_max(warming_, unbounded_.grower().cached_sets(), width_, budget.share(kKMaxShare), best_);
     }
 
-    for (auto chain = static_cast<int>(chains_.size()); chain < warming_.threads; ++chain) {
-      chains_.emplace_back(warming_, unbounded_.growers(), decomposed_best(),
+    for (auto chain = static_cast<int>(chains_.size()); chain < warming_.chains; ++chain) {
+      chains_.emplace_back(warming_, unbounded_.grower().candidates(), decomposed_best(),
                            warming_.random(Problem::Use::kBounded, chain),
-                           warming_.memory / warming_.threads);
+                           warming_.memory / warming_.chains);
     }
     if (!budget.exhausted()) cut_down(budget);
 
     const double variables = warming_.variables();
-    const double longest = kLongestRoundPerPair * variables * variables * warming_.threads;
+    const double longest = kLongestRoundPerPair * variables * variables * warming_.chains;
     while (!budget.exhausted()) {
       const double left = budget.work_left(warming_.threads);
       round(budget.share(left < 1.5 * longest ? 1 : longest / left));
@@ -123,9 +123,9 @@ class BoundedAnnealer {
 
   void round(const Budget& budget) {
     budget.monitor().enter("bounded annealing");
-    const double work = budget.work_left(warming_.threads) / warming_.threads;
+    const double work = budget.work_left(warming_.threads) / warming_.chains;
     const double per_variable = work / warming_.variables();
-    const double scale = std::max(unbounded_.mean_gain(), 1.0);
+    const double scale = std::max(unbounded_.grower().mean_gain(), warming_.score->unit());
     const double hot = kHot * scale * std::min(1.0, std::sqrt(per_variable / kWorkToMelt));
     const double cold = std::min(hot, kCold * scale);
     const auto epoch_work = static_cast<Work>(std::min(work / kFewestEpochs, kLongestEpoch));

@@ -14,8 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/candidates/family_memo.hpp"
-#include "bnfastcore/candidates/growth.hpp"
+#include "bnfastcore/candidates/candidates.hpp"
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/graph/family_tree.hpp"
 #include "bnfastcore/search/cycle_test.hpp"
@@ -43,15 +42,15 @@ struct Decomposed {
 
 class alignas(kCacheLine) BoundedChain {
  public:
-  /// The growers' caches supply proposals, and are only read.
-  BoundedChain(const Problem& problem, const std::vector<Grower>& growers, Decomposed start,
+  /// The candidates supply proposals, and are only read.
+  BoundedChain(const Problem& problem, const std::vector<Candidates>& candidates, Decomposed start,
                Random random, double memory)
       : problem_(&problem),
-        growers_(&growers),
+        candidates_(&candidates),
         state_(std::move(start)),
         random_(random),
-        cycles_(growers.size()) {
-    memos_.reserve(growers.size());
+        cycles_(candidates.size()) {
+    memos_.reserve(candidates.size());
     for (int child = 0; child < problem.variables(); ++child) {
       memos_.emplace_back(problem, child, memory / problem.variables());
     }
@@ -79,7 +78,7 @@ class alignas(kCacheLine) BoundedChain {
     std::vector<std::tuple<double, int, int>> arcs;
     for (int child = 0; child < problem_->variables(); ++child) {
       for (const int parent : wide[child].parents) {
-        const double without = memos_[child].score(worker, wide[child].parents.without(parent));
+        const double without = score(child, wide[child].parents.without(parent));
         arcs.emplace_back(without - wide[child].score, parent, child);
       }
     }
@@ -130,7 +129,11 @@ class alignas(kCacheLine) BoundedChain {
 
   Work take_work() {
     return 6 * state_.tree.take_steps() + 5 * cycles_.take_steps() +
-           (problem_->given == nullptr ? problem_->scorer(worker_).take_work() : 0);
+           std::exchange(scoring_work_, 0);
+  }
+
+  double score(int child, const ParentSet& parents) {
+    return memos_[child].score(parents, problem_->worker(worker_), scoring_work_);
   }
 
   void settle(bool accepted) { accepted ? state_.tree.commit() : state_.tree.undo(); }
@@ -167,7 +170,7 @@ class alignas(kCacheLine) BoundedChain {
 
   /// A cached set, the better ones more often.
   void propose_cached(int child) {
-    const WorkingCache& cache = (*growers_)[child].cache();
+    const WorkingCache& cache = (*candidates_)[child].cache;
     const double spread = random_.unit();
     propose(child, cache[static_cast<int>(spread * spread * cache.size())].parents);
   }
@@ -190,7 +193,7 @@ class alignas(kCacheLine) BoundedChain {
   }
 
   /// A variable that is a good parent on its own, or -1.
-  int good_parent(int child) { return (*growers_)[child].draw_single(random_); }
+  int good_parent(int child) { return (*candidates_)[child].draw_single(random_); }
 
   /// Adds, drops or swaps a parent. A new one is good on its own, or near in the tree.
   void propose_one_parent(int child) {
@@ -284,7 +287,7 @@ class alignas(kCacheLine) BoundedChain {
         return false;
     }
     for (auto& [child, family] : changes_) {
-      family.score = memos_[child].score(worker_, family.parents);
+      family.score = score(child, family.parents);
       gain += family.score - graph[child].score;
     }
     if (gain < threshold) return false;
@@ -319,12 +322,13 @@ class alignas(kCacheLine) BoundedChain {
   }
 
   const Problem* problem_;
-  const std::vector<Grower>* growers_;
+  const std::vector<Candidates>* candidates_;
   Decomposed state_;
   Random random_;
   std::vector<FamilyMemo> memos_;
   CycleTest cycles_;
   std::vector<Change> changes_;
+  Work scoring_work_ = 0;
   int worker_ = 0;
   double temperature_ = 0;
 };

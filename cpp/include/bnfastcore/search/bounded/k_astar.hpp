@@ -18,7 +18,7 @@ namespace bnfastcore::detail {
 /// the same random numbers. Returns false if memory ran out; then, or when the work allowed or the
 /// time ends, the most promising state is completed greedily.
 inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& order, Random& random,
-                              double memory, double allowed, const Budget& budget) {
+                              double memory, double allowed, double noise, const Budget& budget) {
   const Caches& caches = network.caches();
   const std::vector<int> place = ranks_in(order);
   // From each place on, the sum of the variables' best scores among their predecessors.
@@ -39,7 +39,7 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
 
   KTreeNetwork greedy = network;
   greedy.complete_greedily(order, random);
-  const double to_beat = total_score(greedy.graph()) + Incumbent::kNoise;
+  const double to_beat = total_score(greedy.graph()) + noise;
 
   Frontier frontier(network, start, memory / Frontier::kBytesPerState);
   std::set<std::pair<int, int>> offered;
@@ -80,15 +80,15 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
 
 inline Ending k_astar(const Problem& problem, const Caches& caches, int k, const Budget& budget,
                       Incumbent& best) {
-  const double memory = problem.memory / problem.threads;
+  const double memory = problem.memory / problem.chains;
   std::atomic<bool> out_of_memory{false};
-  build_repeatedly(problem, caches, k, budget, best,
-                   [&](KTreeNetwork& network, Random& random, double allowed) {
-                     const std::vector<int> order = random_order(caches.size(), random);
-                     network.found(order, memory, budget);
-                     if (!complete_by_astar(network, order, random, memory, allowed, budget))
-                       out_of_memory = true;
-                   });
+  build_repeatedly(
+      problem, caches, k, budget, best, [&](KTreeNetwork& network, Random& random, double allowed) {
+        const std::vector<int> order = random_order(caches.size(), random);
+        network.found(order, problem.memory, budget);
+        if (!complete_by_astar(network, order, random, memory, allowed, problem.noise(), budget))
+          out_of_memory = true;
+      });
   return out_of_memory ? Ending::kOutOfMemory : Ending::kBudgetSpent;
 }
 

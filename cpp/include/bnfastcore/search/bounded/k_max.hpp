@@ -107,7 +107,7 @@ inline Ending k_max(const Problem& problem, const Caches& caches, int k, const B
   const KMax method(caches);
   build_repeatedly(problem, caches, k, budget, best,
                    [&](KTreeNetwork& network, Random& random, double /*allowed*/) {
-                     method.build(network, random, problem.memory / problem.threads, budget);
+                     method.build(network, random, problem.memory, budget);
                    });
   return Ending::kBudgetSpent;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -109,11 +110,15 @@ void build_repeatedly(const Problem& problem, const Caches& caches, int k, const
                       Incumbent& best, const Build& build) {
   budget.monitor().enter("k-trees");
   std::vector<std::optional<KTreeNetwork>> batch(
-      problem.threads * std::clamp<std::size_t>(256 / caches.size(), 1, 16));
+      problem.chains * std::clamp<std::size_t>(256 / caches.size(), 1, 16));
+  // Each network at work may take a chain's share of the memory, or solve a first clique in more.
+  const auto threads =
+      static_cast<int>(std::clamp<double>(problem.memory / std::ldexp(sizeof(double), k + 1), 1,
+                                          std::min(problem.threads, problem.chains)));
   std::uint64_t built = 0;
   do {
     const double allowed = budget.work_left(problem.threads) / static_cast<double>(batch.size());
-    parallel_for(batch.size(), problem.threads, [&](int index, int /*worker*/) {
+    parallel_for(batch.size(), threads, [&](int index, int /*worker*/) {
       batch[index].reset();
       if (built + index > 0 && budget.interrupted()) return;
       Random random = problem.random(Problem::Use::kKTrees, built + index);

@@ -13,12 +13,13 @@
 
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/search/cycle_test.hpp"
-#include "bnfastcore/search/incumbent.hpp"
+#include "bnfastcore/support/budget.hpp"
 
 namespace bnfastcore::detail {
 
-/// An acyclic graph of the two graphs' families that is at least as good as either.
-inline Graph crossover(Graph ours, Graph theirs, const Budget& budget) {
+/// An acyclic graph of the two graphs' families that is at least as good as either. Adds its
+/// cost to `work`.
+inline Graph crossover(Graph ours, Graph theirs, double noise, Work& work) {
   if (total_score(theirs) > total_score(ours)) std::swap(ours, theirs);
   // A region is a set of variables that differ, and that would form a cycle if sides were mixed.
   std::vector<int> differing;
@@ -38,7 +39,7 @@ inline Graph crossover(Graph ours, Graph theirs, const Budget& budget) {
   for (const std::vector<int>& region : strong_components(either, differing)) {
     double gain = 0;
     for (const int variable : region) gain += theirs[variable].score - ours[variable].score;
-    if (gain <= Incumbent::kNoise || budget.interrupted()) continue;
+    if (gain <= noise) continue;
     const auto swap_sides = [&] {
       for (const int variable : region) std::swap(ours[variable], theirs[variable]);
     };
@@ -49,7 +50,7 @@ inline Graph crossover(Graph ours, Graph theirs, const Budget& budget) {
       swap_sides();
     }
   }
-  budget.spend(100 * ours.size() + 5 * cycles.take_steps());
+  work += 100 * ours.size() + 5 * cycles.take_steps();
   return ours;
 }
 

@@ -14,82 +14,35 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/candidates/growth.hpp"
+#include "bnfastcore/candidates/cache_index.hpp"
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/support/budget.hpp"
 
 namespace bnfastcore::detail {
 
-/// The working caches as chains read them, with an index from each variable to its mentions.
-class CacheIndex {
- public:
-  struct Mention {
-    Variable child;
-    std::uint16_t first_set;  ///< The best set of the child's that has this parent.
-    std::uint8_t place;       ///< The parent's bit in the child's sets.
-  };
-
-  explicit CacheIndex(const std::vector<Grower>& growers)
-      : growers_(&growers), uses_(growers.size()), mentions_(growers.size()) {}
-
-  const WorkingCache& cache(int child) const { return (*growers_)[child].cache(); }
-  const std::vector<Mention>& mentions(int parent) const { return mentions_[parent]; }
-
-  /// Notes that a cache has changed. Different children may be noted at the same time.
-  void note(int child) {
-    const WorkingCache& sets = cache(child);
-    uses_[child].clear();
-    Word seen = 0;
-    for (int index = 0; index < sets.size(); ++index) {
-      for_each_bit(sets.masks()[index] & ~seen, [&](int place) {
-        uses_[child].push_back({static_cast<Variable>(sets.candidate(place)),
-                                {static_cast<Variable>(child), static_cast<std::uint16_t>(index),
-                                 static_cast<std::uint8_t>(place)}});
-      });
-      seen |= sets.masks()[index];
-    }
-  }
-
-  /// Brings `mentions` up to date with all that was noted.
-  void rebuild() {
-    for (auto& list : mentions_) list.clear();
-    for (const auto& uses : uses_) {
-      for (const auto& [parent, mention] : uses) mentions_[parent].push_back(mention);
-    }
-  }
-
-  /// The child's candidates, each with its mention.
-  const std::vector<std::pair<Variable, Mention>>& uses(int child) const { return uses_[child]; }
-
- private:
-  const std::vector<Grower>* growers_;
-  std::vector<std::vector<std::pair<Variable, Mention>>> uses_;
-  std::vector<std::vector<Mention>> mentions_;
-};
-
 class alignas(kCacheLine) OrderingChain {
  public:
-  OrderingChain(const CacheIndex& index, std::size_t variables, Random random)
-      : index_(&index), random_(random), choices_(variables) {
-    standing_.position.resize(variables);
-    standing_.families.resize(variables);
-    standing_.children.resize(variables);
+  OrderingChain(std::size_t variables, Random random) : random_(random), choices_(variables) {
+    state_.position.resize(variables);
+    state_.families.resize(variables);
+    state_.children.resize(variables);
   }
 
   Random& random() { return random_; }
   /// As of the last `publish`.
-  const ChainState& standing() const { return standing_; }
+  const ChainState& state() const { return state_; }
 
   /// Spaces the variables evenly in this order, which must respect the required arcs.
   void arrange(const std::vector<int>& order) {
     for (std::size_t rank = 0; rank < order.size(); ++rank) {
-      standing_.position[order[rank]] =
+      state_.position[order[rank]] =
           static_cast<double>(rank + 1) / static_cast<double>(order.size() + 1);
     }
   }
 
-  /// Rereads the caches. Due after they change, and after `arrange`.
-  void refresh() {
+  /// Reads the caches. Due after they change, and after `arrange`.
+  void refresh(const CacheIndex& index) {
+    index_ = &index;
     for (std::size_t child = 0; child < choices_.size(); ++child) choose(static_cast<int>(child));
   }
 
@@ -100,13 +53,13 @@ class alignas(kCacheLine) OrderingChain {
     }
   }
 
-  /// Spells the graph out in `standing`.
+  /// Spells the graph out in `state`.
   void publish() {
-    for (auto& children : standing_.children) children.clear();
+    for (auto& children : state_.children) children.clear();
     for (std::size_t child = 0; child < choices_.size(); ++child) {
-      standing_.families[child] = index_->cache(static_cast<int>(child))[choices_[child].set];
-      for (const int parent : standing_.families[child].parents) {
-        standing_.children[parent].push_back(static_cast<Variable>(child));
+      state_.families[child] = index_->cache(static_cast<int>(child))[choices_[child].set];
+      for (const int parent : state_.families[child].parents) {
+        state_.children[parent].push_back(static_cast<Variable>(child));
       }
     }
     work_ += 60 * choices_.size();
@@ -131,7 +84,7 @@ class alignas(kCacheLine) OrderingChain {
   };
 
   void choose(int child) {
-    const double* const position = standing_.position.data();
+    const double* const position = state_.position.data();
     Word allowed = 0;
     for (const auto& [parent, mention] : index_->uses(child)) {
       allowed |= static_cast<Word>(position[parent] < position[child]) << mention.place;
@@ -151,7 +104,7 @@ class alignas(kCacheLine) OrderingChain {
     add_own_steps(variable, at_stake + kNegligible * temperature, low, high);
     std::sort(steps_.begin(), steps_.end(),
               [](const Step& a, const Step& b) { return a.position < b.position; });
-    place(variable, draw(low, high, temperature, standing_.position[variable]));
+    place(variable, draw(low, high, temperature, state_.position[variable]));
     work_ += 100 + 30 * steps_.size() + 5 * index_->mentions(variable).size();
   }
 
@@ -172,10 +125,10 @@ class alignas(kCacheLine) OrderingChain {
       work_ += 10 + (other - from) / 2;
       if (other < to) {
         const double gain = std::abs(cache.scores()[other] - cache.scores()[choice.set]);
-        steps_.push_back({standing_.position[mention.child], -gain, mention.child, other});
+        steps_.push_back({state_.position[mention.child], -gain, mention.child, other});
         at_stake += gain;
       } else if (used) {
-        high = std::min(high, standing_.position[mention.child]);
+        high = std::min(high, state_.position[mention.child]);
       }
     }
     return at_stake;
@@ -185,7 +138,7 @@ class alignas(kCacheLine) OrderingChain {
   /// allow ever earlier positions. Raises `low` to where the last of them begins.
   void add_own_steps(int variable, double most_to_lose, double& low, double high) {
     const WorkingCache& cache = index_->cache(variable);
-    const double* const position = standing_.position.data();
+    const double* const position = state_.position.data();
     Word early = ~Word{0};  // the candidates not yet known to be too late
     low = high;
     double above = -kInfinity;
@@ -244,7 +197,7 @@ class alignas(kCacheLine) OrderingChain {
   }
 
   void place(int variable, double to) {
-    double* const position = standing_.position.data();
+    double* const position = state_.position.data();
     const double from = std::exchange(position[variable], to);
     const auto passed = [&](int other) {
       return (from < position[other]) != (to < position[other]);
@@ -260,9 +213,9 @@ class alignas(kCacheLine) OrderingChain {
     choose(variable);
   }
 
-  const CacheIndex* index_;
+  const CacheIndex* index_ = nullptr;
   Random random_;
-  ChainState standing_;
+  ChainState state_;
   std::vector<Choice> choices_;
   std::vector<Step> steps_;
   std::vector<double> weights_;

@@ -22,8 +22,7 @@ class QueueSearch {
  public:
   /// Refuses a problem whose n x n tables would pass the memory limit.
   static void check_memory(const Problem& problem, double coin) {
-    const double bytes = Asobs::bytes(problem.variables()) * problem.threads +
-                         (coin < 1 ? Rpgw::bytes(problem.variables()) : 0);
+    const double bytes = Asobs::bytes(problem.variables()) + weight_bytes(problem, coin);
     if (bytes > problem.memory) {
       fail<TooLargeError>("this method's tables need ", readable_bytes(bytes), " for ",
                           problem.variables(), " variables, over the memory limit of ",
@@ -38,7 +37,7 @@ class QueueSearch {
         caches_(caches),
         coin_(coin),
         sliced_(caches.size()),
-        evaluators_(problem.threads, {caches, sliced_}),
+        evaluators_(threads_in_memory(problem, coin), {caches, sliced_}),
         batch_(batch_size(problem)) {
     parallel_for(caches.size(), problem.threads,
                  [&](int child, int /*worker*/) { sliced_[child] = SlicedCache(caches[child]); });
@@ -48,7 +47,7 @@ class QueueSearch {
   /// Evaluates one batch, and calls `improved(orderings so far)` for each improvement.
   template <class Improved>
   void step(const Budget& budget, Incumbent& best, const Improved& improved) {
-    parallel_for(batch_.size(), problem_.threads, [&](int index, int worker) {
+    parallel_for(batch_.size(), static_cast<int>(evaluators_.size()), [&](int index, int worker) {
       Trial& trial = batch_[index];
       // The very first ordering is always finished, so that even a late start returns arcs.
       trial.done = orderings_ + index == 0 || !budget.interrupted();
@@ -76,7 +75,9 @@ class QueueSearch {
         }
       }
     });
-    if (orderings_ - improved_at_ > kPatience * ranks) start_weights();
+    if (orderings_ - improved_at_ <= kPatience * ranks) return;
+    start_weights();
+    ++restarts_;
   }
 
   void run(const Budget& budget, Incumbent& best) {
@@ -87,6 +88,8 @@ class QueueSearch {
   }
 
   std::uint64_t orderings() const { return orderings_; }
+  /// How often the weights have settled, and were started afresh.
+  int restarts() const { return restarts_; }
 
  private:
   /// The weights settle on one ordering and never leave it. They start afresh after this many
@@ -100,10 +103,19 @@ class QueueSearch {
     bool done = false;
   };
 
+  static double weight_bytes(const Problem& problem, double coin) {
+    return coin < 1 ? Rpgw::bytes(problem.variables()) : 0;
+  }
+
+  static std::size_t threads_in_memory(const Problem& problem, double coin) {
+    const double room =
+        (problem.memory - weight_bytes(problem, coin)) / Asobs::bytes(problem.variables());
+    return static_cast<std::size_t>(std::clamp<double>(room, 1, problem.threads));
+  }
+
   /// Large enough to keep threads busy between barriers, small enough that weights stay fresh.
   static std::size_t batch_size(const Problem& problem) {
-    return static_cast<std::size_t>(problem.threads) *
-           std::clamp(4096 / problem.variables(), 8, 64);
+    return static_cast<std::size_t>(problem.chains) * std::clamp(4096 / problem.variables(), 8, 64);
   }
 
   void start_weights() {
@@ -134,6 +146,7 @@ class QueueSearch {
   std::vector<Trial> batch_;
   std::uint64_t orderings_ = 0;
   std::uint64_t improved_at_ = 0;
+  int restarts_ = 0;
   double best_since_start_ = -kInfinity;
 };
 

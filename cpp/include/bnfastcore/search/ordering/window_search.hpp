@@ -11,20 +11,23 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/candidates/growth.hpp"
+#include "bnfastcore/candidates/candidates.hpp"
 #include "bnfastcore/graph/dag.hpp"
-#include "bnfastcore/search/incumbent.hpp"
 #include "bnfastcore/support/bits.hpp"
 #include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/random.hpp"
 
 namespace bnfastcore::detail {
 
-/// Belongs to one thread. The growers' caches are only read.
+/// Belongs to one thread. The caches are only read.
 class WindowSearch {
  public:
-  WindowSearch(const std::vector<Grower>& growers, Graph graph, Random& random)
-      : growers_(growers), graph_(std::move(graph)), random_(random), needs_(graph_.size()) {
+  WindowSearch(const std::vector<Candidates>& candidates, Graph graph, double noise, Random& random)
+      : candidates_(candidates),
+        noise_(noise),
+        graph_(std::move(graph)),
+        random_(random),
+        needs_(graph_.size()) {
     index_graph();
   }
 
@@ -73,7 +76,7 @@ class WindowSearch {
       const int from = random_.chance(kFollowPath) ? window_.back() : random_.pick(window_);
       const bool by_arc = !neighbours_[from].empty() && !random_.chance(kTakeCandidate);
       const int next =
-          by_arc ? random_.pick(neighbours_[from]) : growers_[from].draw_single(random_);
+          by_arc ? random_.pick(neighbours_[from]) : candidates_[from].draw_single(random_);
       if (next >= 0 && std::find(window_.begin(), window_.end(), next) == window_.end())
         window_.push_back(next);
     }
@@ -98,7 +101,7 @@ class WindowSearch {
   void list_options() {
     options_.resize(window_.size());
     for (std::size_t member = 0; member < window_.size(); ++member) {
-      const WorkingCache& cache = growers_[window_[member]].cache();
+      const WorkingCache& cache = candidates_[window_[member]].cache;
       std::vector<Option>& options = options_[member];
       options.clear();
       for (int set = 0; set < cache.size() && (options.empty() || options.back().needs != 0);
@@ -125,7 +128,7 @@ class WindowSearch {
   bool solve() {
     // Scores count as losses against each member's best option, so that a subset which has lost
     // as much as the present families do can be dropped.
-    double to_beat = -Incumbent::kNoise;
+    double to_beat = -noise_;
     for (std::size_t member = 0; member < window_.size(); ++member) {
       if (options_[member].empty()) return false;
       to_beat += options_[member].front().score - graph_[window_[member]].score;
@@ -152,12 +155,13 @@ class WindowSearch {
       const int member = last_[placed];
       placed ^= Subset{1} << member;
       const int set = first_within(options_[member], placed)->set;
-      graph_[window_[member]] = growers_[window_[member]].cache()[set];
+      graph_[window_[member]] = candidates_[window_[member]].cache[set];
     }
     return true;
   }
 
-  const std::vector<Grower>& growers_;
+  const std::vector<Candidates>& candidates_;
+  double noise_;
   Graph graph_;
   Random& random_;
   std::vector<int> order_;  ///< Parents first.

@@ -40,6 +40,14 @@ struct Avx2 : DefaultIsa {
                               _mm256_castsi256_ps(_mm256_slli_epi32(index, 28)));
   }
 
+  BNFASTCORE_DETAIL_AVX2 [[gnu::flatten, gnu::noinline]] static void count(const Block& block,
+                                                                           const Buckets& buckets,
+                                                                           const Bucket& bucket,
+                                                                           bool adding,
+                                                                           std::int32_t* counts) {
+    count_bucket<Avx2>(block, buckets, bucket, adding, counts);
+  }
+
   BNFASTCORE_DETAIL_AVX2 [[gnu::flatten]] static void pass(const PassInput& input, float* sums) {
     extension_pass<Avx2>(input, sums);
   }
@@ -75,7 +83,7 @@ struct Avx2 : DefaultIsa {
     append_digits(keys, digits, radix, count);
   }
 
-  static Kernel kernel() { return {"avx2", pass, intersect, list, append, 128, 4}; }
+  static Kernel kernel() { return {"avx2", pass, count, intersect, list, append, 128, 4}; }
 };
 
 }  // namespace bnfastcore::detail

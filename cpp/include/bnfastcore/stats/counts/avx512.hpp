@@ -57,6 +57,14 @@ struct Avx512 {
         _mm512_permutex2var_ps(_mm512_loadu_ps(table + 32), index, _mm512_loadu_ps(table + 48)));
   }
 
+  BNFASTCORE_DETAIL_AVX512 [[gnu::flatten, gnu::noinline]] static void count(const Block& block,
+                                                                             const Buckets& buckets,
+                                                                             const Bucket& bucket,
+                                                                             bool adding,
+                                                                             std::int32_t* counts) {
+    count_bucket<Avx512>(block, buckets, bucket, adding, counts);
+  }
+
   BNFASTCORE_DETAIL_AVX512 [[gnu::flatten]] static void pass(const PassInput& input, float* sums) {
     extension_pass<Avx512>(input, sums);
   }
@@ -112,11 +120,12 @@ struct Avx512 {
   /// The first processors with AVX-512 lack the instructions for single families.
   static Kernel kernel() {
     if (__builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512vbmi2")) {
-      return {"avx512", pass, intersect, list, append, 256, 16};
+      return {"avx512", pass, count, intersect, list, append, 256, 16};
     }
     Kernel older = Avx2::kernel();
     older.name = "avx512";
     older.extension_pass = pass;
+    older.count_bucket = count;
     return older;
   }
 

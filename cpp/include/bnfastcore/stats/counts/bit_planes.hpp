@@ -23,7 +23,7 @@ class BitPlanes {
   static constexpr std::size_t kWordsPerLine = kCacheLine / sizeof(Word);
 
   BitPlanes(int variables, std::size_t rows)
-      : rows_(rows), words_(round_up(words_for(rows), kWordsPerLine)), planes_(variables) {}
+      : rows_(rows), words_(words_of(rows)), planes_(variables) {}
 
   /// Different variables may be built at the same time.
   void build(int variable, const Column& column) {
@@ -35,6 +35,9 @@ class BitPlanes {
             column.states(), &planes[first / kWordBits]);
     }
   }
+
+  /// The words of a plane that has so many rows.
+  static std::size_t words_of(std::size_t rows) { return round_up(words_for(rows), kWordsPerLine); }
 
   std::size_t words() const { return words_; }
   bool has(int variable) const { return !planes_[variable].empty(); }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/stats/counts/rows.hpp"
 #include "bnfastcore/support/bits.hpp"
 #include "bnfastcore/support/span.hpp"
 
@@ -22,60 +23,14 @@ struct Bucket {
   std::size_t first_heavy = 0;
   std::size_t heavy_rows = 0;
   bool ends_configuration = false;
-};
-
-/// The rows of a table in which the first `plain` count once, and the rest are *heavy*.
-struct RowCounts {
-  std::size_t rows = 0;
-  std::size_t plain = 0;
-  const std::uint32_t* counts = nullptr;  ///< Read for heavy rows alone.
+  std::uint32_t number = 0;  ///< Its place in the list, from 1; 0 for the pure rows.
 };
 
 class Buckets {
  public:
-  /// Sets room aside for each bucket; one of the `fill` functions must follow. A row's key is
-  /// configuration * states + state, and `sizes` holds the observations of each key. With
-  /// `skip_pure`, configurations in which the child is constant are left out.
-  void lay_out(const RowCounts& table, const std::uint32_t* heavy_keys, Span<std::uint32_t> sizes,
-               int states, bool skip_pure) {
-    table_ = table;
-    heavy_keys_ = heavy_keys;
-    plan(sizes, states, skip_pure);
-    make_room(sizes.size());
-  }
-
-  /// A counting sort of the plain rows: its cost does not depend on the number of buckets.
-  void fill_by_keys(const std::uint32_t* keys) {
-    deal(keys, 0, table_.plain);
-    finish();
-  }
-
-  /// Has `list(key, out)` write the plain rows of each key that is wanted. It may write up to
-  /// kRowsPerStep entries of garbage after them.
-  template <class List>
-  void fill_by_listing(const List& list) {
-    for_each_listed([&](const Bucket& /*bucket*/, Span<std::uint32_t> keys) {
-      for (const std::uint32_t key : keys) list(key, &rows_[cursors_[key].next]);
-    });
-    finish();
-  }
-
-  /// The buckets that matter, configuration by configuration.
-  const std::vector<Bucket>& list() const { return list_; }
-  /// Whether the last bucket lists no rows, its counts being what all other rows leave.
-  bool last_by_subtraction() const { return last_by_subtraction_; }
-  /// The rows of pure configurations, which only that subtraction needs.
-  const Bucket& pure() const { return pure_; }
-  const std::uint32_t* rows() const { return rows_.data(); }
-  std::size_t listed_rows() const { return listed_rows_; }
-
- private:
-  struct Cursor {
-    std::uint32_t next;
-    std::uint32_t step;
-  };
-
-  /// Chooses the buckets and their order: the largest comes last, to be found by subtraction.
+  /// Chooses the buckets and their order: the largest comes last, to be found by subtraction. A
+  /// row's key is configuration * states + state, and `sizes` holds the whole table's observations
+  /// of each key. With `skip_pure`, configurations in which the child is constant are left out.
   void plan(Span<std::uint32_t> sizes, int states, bool skip_pure) {
     list_.clear();
     keys_.clear();
@@ -107,30 +62,27 @@ class Buckets {
     list_.resize(keys_.size());
     for (std::size_t index = 0; index < keys_.size(); ++index) {
       list_[index].size = sizes[keys_[index]];
+      list_[index].number = static_cast<std::uint32_t>(index + 1);
       list_[index].ends_configuration =
           index + 1 == keys_.size() || keys_[index + 1] / states != keys_[index] / states;
     }
+  }
+
+  /// Sets room aside for some rows, in which each key has `sizes` observations. One of the `fill`
+  /// functions must follow. `blank` is the number of the row that pads the lists.
+  void lay_out(const Rows& table, std::size_t blank, const std::uint32_t* heavy_keys,
+               Span<std::uint32_t> sizes) {
+    table_ = table;
+    blank_ = static_cast<std::uint32_t>(blank);
+    heavy_keys_ = heavy_keys;
     plain_sizes_.assign(sizes.begin(), sizes.end());
-  }
-
-  /// Visits the buckets whose rows are listed, with their keys, in the order of `rows_`.
-  template <class Visit>
-  void for_each_listed(const Visit& visit) {
-    if (last_by_subtraction_) visit(pure_, pure_keys_);
-    for (std::size_t index = 0; index + (last_by_subtraction_ ? 1 : 0) < list_.size(); ++index) {
-      visit(list_[index], Span<std::uint32_t>(&keys_[index], 1));
-    }
-  }
-
-  /// Gives each key its place in `rows_`.
-  void make_room(std::size_t key_count) {
-    heavy_starts_.assign(key_count, 0);  // holds sizes until they are turned into starts below
-    for (std::size_t row = table_.plain; row < table_.rows; ++row) {
+    heavy_starts_.assign(sizes.size(), 0);  // holds sizes until they are turned into starts below
+    for (std::size_t row = table_.plain; row < table_.size; ++row) {
       const std::uint32_t key = heavy_keys_[row - table_.plain];
       ++heavy_starts_[key];
       plain_sizes_[key] -= table_.counts[row];
     }
-    cursors_.assign(key_count, {0, 0});
+    cursors_.assign(sizes.size(), {0, 0});
     std::size_t end = kRowsPerStep;
     for_each_listed([&](Bucket& bucket, Span<std::uint32_t> keys) {
       bucket.first_plain = end;
@@ -149,6 +101,53 @@ class Buckets {
     if (rows_.size() < end + kRowsPerStep) rows_.resize(end + kRowsPerStep);
   }
 
+  /// A counting sort of the plain rows: its cost does not depend on the number of buckets.
+  void fill_by_keys(const std::uint32_t* keys) {
+    deal(keys, 0, table_.plain);
+    finish();
+  }
+
+  /// Has `list(key, out)` write the plain rows of each key that is wanted. It may write up to
+  /// kRowsPerStep entries of garbage after them.
+  template <class List>
+  void fill_by_listing(const List& list) {
+    for_each_listed([&](const Bucket& /*bucket*/, Span<std::uint32_t> keys) {
+      for (const std::uint32_t key : keys) list(key, &rows_[cursors_[key].next]);
+    });
+    finish();
+  }
+
+  /// The buckets that matter, configuration by configuration.
+  const std::vector<Bucket>& list() const { return list_; }
+  /// Whether the last bucket lists no rows, its counts being what all other rows leave.
+  bool last_by_subtraction() const { return last_by_subtraction_; }
+  /// The rows of pure configurations, which only that subtraction needs.
+  const Bucket& pure() const { return pure_; }
+  /// Visits the buckets whose rows are listed.
+  template <class Visit>
+  void for_each_counted(const Visit& visit) const {
+    if (last_by_subtraction_) visit(pure_);
+    std::for_each(list_.begin(), list_.end() - (last_by_subtraction_ ? 1 : 0), visit);
+  }
+  const Rows& table() const { return table_; }
+  const std::uint32_t* rows() const { return rows_.data(); }
+  std::size_t listed_rows() const { return listed_rows_; }
+
+ private:
+  struct Cursor {
+    std::uint32_t next;
+    std::uint32_t step;
+  };
+
+  /// Visits the buckets whose rows are listed, with their keys, in the order of `rows_`.
+  template <class Visit>
+  void for_each_listed(const Visit& visit) {
+    if (last_by_subtraction_) visit(pure_, pure_keys_);
+    for (std::size_t index = 0; index + (last_by_subtraction_ ? 1 : 0) < list_.size(); ++index) {
+      visit(list_[index], Span<std::uint32_t>(&keys_[index], 1));
+    }
+  }
+
   /// Rows that are not wanted all land on the spare entry at 0, which spares them a branch.
   void deal(const std::uint32_t* keys, std::size_t first, std::size_t count) {
     std::uint32_t* const sorted = rows_.data();
@@ -164,14 +163,14 @@ class Buckets {
   /// Pads the plain rows with the blank one, and adds the heavy rows.
   void finish() {
     for_each_listed([&](const Bucket& bucket, Span<std::uint32_t> keys) {
-      std::fill(&rows_[bucket.first_plain + bucket.plain_rows], &rows_[bucket.first_heavy],
-                static_cast<std::uint32_t>(table_.rows));
+      std::fill(&rows_[bucket.first_plain + bucket.plain_rows], &rows_[bucket.first_heavy], blank_);
       for (const std::uint32_t key : keys) cursors_[key].next = heavy_starts_[key];
     });
-    deal(heavy_keys_, table_.plain, table_.rows - table_.plain);
+    deal(heavy_keys_, table_.plain, table_.heavy());
   }
 
-  RowCounts table_;
+  Rows table_;
+  std::uint32_t blank_ = 0;
   const std::uint32_t* heavy_keys_ = nullptr;
   std::vector<Bucket> list_;
   Bucket pure_;

@@ -23,7 +23,7 @@ class CountIndex {
       : kernel_(kernel),
         merged_(data, kHeavyFrom, kernel),
         states_(states_of(data)),
-        planes_(data.variables(), merged_.counts().plain),
+        planes_(data.variables(), merged_.rows().plain),
         one_hot_(merged_.data(), indices(data.variables())),
         marginals_(data.variables()) {}
 
@@ -52,16 +52,31 @@ class CountIndex {
 
   const Kernel& kernel() const { return kernel_; }
   const Dataset& data() const { return merged_.data(); }
-  RowCounts rows() const { return merged_.counts(); }
+  Rows rows() const { return merged_.rows(); }
   int variables() const { return static_cast<int>(states_.size()); }
   int states(int variable) const { return states_[variable]; }
   const BitPlanes& planes() const { return planes_; }
   const OneHot& one_hot() const { return one_hot_; }
   bool built() const { return built_; }
+  /// The count of each state. Empty for a variable without bit planes.
+  const std::vector<std::uint32_t>& marginal(int variable) const { return marginals_[variable]; }
+
+  /// Whether the table is counted a tile at a time, where a family has at most so many cells.
+  bool tiled(double cells) const {
+    return rows().size > 2 * kTileRows && cells <= RowKeys::kSmallRange;
+  }
+  template <class Visit>
+  void for_each_tile(const Visit& visit) const {
+    for (std::size_t first = 0; first < rows().size; first += kTileRows) {
+      visit(rows().tile(first, kTileRows));
+    }
+  }
 
  private:
   /// A heavy row costs the kernels about as much as this many plain ones.
   static constexpr std::uint32_t kHeavyFrom = 8;
+  /// Shorter tiles stay in a nearer cache, and pay more often for setting up each bucket.
+  static constexpr std::size_t kTileRows = 16'384;
 
   void build_variable(int variable) {
     const Column& column = column_of(data(), variable);
@@ -72,8 +87,8 @@ class CountIndex {
       const Word* const plane = planes_.plane(variable, state);
       counts.push_back(kernel_.intersect(plane, plane, nullptr, planes_.words()));
     }
-    const RowCounts table = rows();
-    for (std::size_t row = table.plain; row < table.rows; ++row) {
+    const Rows table = rows();
+    for (std::size_t row = table.plain; row < table.size; ++row) {
       counts[column[row]] += table.counts[row];
     }
   }

@@ -1,9 +1,10 @@
-// One thread's counting: single families by popcount or histogram, and the extension pass.
+// One thread's counting of single families, by popcount or by histogram.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -29,15 +30,14 @@ class Counter {
 
   /// Valid until the next call.
   const FamilyCounts& count(int child, Span<Variable> parents) {
-    if (suits_popcount(child, parents)) {
-      count_by_popcount(child, parents);
-    } else if (key_rows(child, parents)) {
-      histogram(counts_.cells);
-    } else {
-      histogram(counts_.configurations);
+    select(child, parents);
+    if (index_->tiled(cells_)) {
+      count_by_tiles();
+    } else if (!count_cells(index_->rows())) {
+      histogram(index_->rows(), counts_.configurations);
       keys_.append(column_of(index_->data(), child), index_->kernel());
-      histogram(counts_.cells);
-      work_ += kWorkToSortRow * index_->rows().rows;
+      histogram(index_->rows(), counts_.cells);
+      work_ += kWorkToSortRow * index_->rows().size;
       return counts_;
     }
     const std::size_t states = index_->states(child);
@@ -51,23 +51,20 @@ class Counter {
     return counts_;
   }
 
-  /// Runs the extension pass for the first lanes, with the priors of `PassInput`. Returns null if
-  /// it cannot: the bit tables are not built, or the family has too many cells to bucket.
-  const float* extend(const OneHot& table, int child, Span<Variable> parents, int lanes,
-                      float cell_prior, float configuration_prior) {
-    if (!index_->built() || !fill_buckets(child, parents, cell_prior == 0)) return nullptr;
-    const RowCounts rows = index_->rows();
-    sums_.resize(table.states().size());
-    index_->kernel().extension_pass(
-        {&table, &buckets_, rows.counts, lanes, cell_prior, configuration_prior}, sums_.data());
+  /// Plans the buckets of a family, and sorts all rows into them. False if it has too many cells.
+  bool bucket(int child, Span<Variable> parents, bool skip_pure, Buckets& buckets) {
+    select(child, parents);
+    if (!count_cells(index_->rows())) return false;
+    buckets.plan(counts_.cells, index_->states(child), skip_pure);
+    fill(index_->rows(), buckets);
+    return true;
+  }
 
-    const std::size_t work_per_slot = cell_prior > 0 ? 18 : 5;
-    for (const Block& block : table.blocks()) {
-      if (block.groups.front().first_lane >= lanes) break;
-      work_ += buckets_.listed_rows() * 3 / 4 + (rows.rows - rows.plain) * block.slots / 2 +
-               buckets_.list().size() * (40 + work_per_slot * (block.slots + block.groups.size()));
-    }
-    return sums_.data();
+  /// Sorts a tile's rows into buckets that were planned from the family's `count`.
+  void bucket_tile(int child, Span<Variable> parents, const Rows& tile, Buckets& buckets) {
+    select(child, parents);
+    count_cells(tile);
+    fill(tile, buckets);
   }
 
   /// The work done since the last call.
@@ -77,129 +74,148 @@ class Counter {
   static constexpr Work kWorkPerFamily = 40;
   static constexpr Work kWorkToSortRow = 50;
 
-  bool suits_popcount(int child, Span<Variable> parents) const {
-    const BitPlanes& planes = index_->planes();
-    double cells = index_->states(child);
-    for (const int parent : parents) {
-      if (!planes.has(parent) || index_->states(parent) == 1) return false;
-      cells *= index_->states(parent);
-    }
+  void select(int child, Span<Variable> parents) {
+    members_.assign(parents.begin(), parents.end());
+    members_.push_back(static_cast<Variable>(child));
+    cells_ = 1;
+    for (const int member : members_) cells_ *= index_->states(member);
+  }
+
+  bool suits_popcount(const Rows& rows) const {
     // Each cell also costs a call, which a short table does not repay.
     const double limit =
-        std::min(index_->kernel().popcount_cells, static_cast<double>(index_->rows().plain) / 8);
-    return planes.has(child) && cells <= limit;
+        std::min(index_->kernel().popcount_cells, static_cast<double>(rows.plain) / 8);
+    return cells_ <= limit && std::all_of(members_.begin(), members_.end(), [&](int member) {
+             return index_->planes().has(member) && index_->states(member) > 1;
+           });
+  }
+
+  /// False if the keys have no room for the child; they then stand for the parents alone.
+  bool count_cells(const Rows& rows) {
+    if (suits_popcount(rows)) {
+      count_by_popcount(rows);
+      return true;
+    }
+    if (!key_rows(rows)) return false;
+    histogram(rows, counts_.cells);
+    return true;
+  }
+
+  void count_by_tiles() {
+    totals_.assign(static_cast<std::size_t>(cells_), 0);
+    index_->for_each_tile([&](const Rows& tile) {
+      count_cells(tile);
+      std::transform(totals_.begin(), totals_.end(), counts_.cells.begin(), totals_.begin(),
+                     std::plus<>());
+    });
+    counts_.cells.swap(totals_);
   }
 
   /// Keys the rows by the parents, and by the child as the last digit if there is room for it.
-  bool key_rows(int child, Span<Variable> parents) {
-    const Dataset& data = index_->data();
-    keys_.reset(data.rows());
-    for (const int parent : parents) keys_.append(column_of(data, parent), index_->kernel());
-    work_ += (parents.size() + 2) * data.rows() / 16;
-    if (!keys_.make_room(index_->states(child))) return false;
-    keys_.append(column_of(data, child), index_->kernel());
-    return true;
-  }
-
-  bool fill_buckets(int child, Span<Variable> parents, bool skip_pure) {
-    const RowCounts rows = index_->rows();
-    const bool by_popcount = suits_popcount(child, parents);
-    if (by_popcount) count_by_popcount(child, parents);
-    const auto cells = static_cast<double>(counts_.cells.size());
-    if (by_popcount && cells <= index_->kernel().listing_cells) {
-      buckets_.lay_out(rows, heavy_keys_.data(), counts_.cells, index_->states(child), skip_pure);
-      buckets_.fill_by_listing([&](std::uint32_t key, std::uint32_t* out) { list_rows(key, out); });
-      return true;
+  bool key_rows(const Rows& rows) {
+    keys_.reset(rows.size, rows.first);
+    work_ += (members_.size() + 1) * rows.size / 16;
+    for (const Variable& member : members_) {
+      if (&member == &members_.back() && !keys_.make_room(index_->states(member))) return false;
+      keys_.append(column_of(index_->data(), member), index_->kernel());
     }
-    if (!key_rows(child, parents)) return false;
-    if (!by_popcount) histogram(counts_.cells);
-    buckets_.lay_out(rows, keys_.data() + rows.plain, counts_.cells, index_->states(child),
-                     skip_pure);
-    buckets_.fill_by_keys(keys_.data());
-    work_ += rows.rows + 2 * counts_.cells.size();
     return true;
   }
 
-  /// Lists the plain rows of one cell of the family last counted by popcount.
-  void list_rows(std::uint32_t key, std::uint32_t* out) {
-    const BitPlanes& planes = index_->planes();
+  void histogram(const Rows& rows, std::vector<std::uint32_t>& sizes) {
+    keys_.histogram(rows, sizes);
+    work_ += rows.size * 3 / 4;
+  }
+
+  /// Follows `count_cells` of the same rows.
+  void fill(const Rows& rows, Buckets& buckets) {
+    const std::size_t blank = index_->rows().size - rows.first;
+    if (suits_popcount(rows) && cells_ <= index_->kernel().listing_cells) {
+      buckets.lay_out(rows, blank, heavy_keys_.data(), counts_.cells);
+      buckets.fill_by_listing(
+          [&](std::uint32_t key, std::uint32_t* out) { list_rows(rows, key, out); });
+      return;
+    }
+    if (suits_popcount(rows)) key_rows(rows);
+    buckets.lay_out(rows, blank, keys_.data() + rows.plain, counts_.cells);
+    buckets.fill_by_keys(keys_.data());
+    work_ += rows.size + 2 * counts_.cells.size();
+  }
+
+  const Word* plane(const Rows& rows, int variable, int state) const {
+    return index_->planes().plane(variable, state) + rows.first / kWordBits;
+  }
+
+  /// Lists the plain rows of one cell.
+  void list_rows(const Rows& rows, std::uint32_t key, std::uint32_t* out) {
     cell_planes_.clear();
     for (auto member = members_.rbegin(); member != members_.rend(); ++member) {
       const auto states = static_cast<std::uint32_t>(index_->states(*member));
-      cell_planes_.push_back(planes.plane(*member, static_cast<int>(key % states)));
+      cell_planes_.push_back(plane(rows, *member, static_cast<int>(key % states)));
       key /= states;
     }
-    index_->kernel().list_rows(cell_planes_, planes.words(), out);
-    work_ += 2 * planes.words();
+    const std::size_t words = BitPlanes::words_of(rows.plain);
+    index_->kernel().list_rows(cell_planes_, words, out);
+    work_ += 2 * words;
   }
 
-  void histogram(std::vector<std::uint32_t>& sizes) {
-    keys_.histogram(index_->rows(), sizes);
-    work_ += index_->rows().rows * 3 / 4;
-  }
-
-  void count_by_popcount(int child, Span<Variable> parents) {
-    members_.assign(parents.begin(), parents.end());
-    members_.push_back(static_cast<Variable>(child));
-    std::size_t cells = 1;
-    for (const int member : members_) cells *= index_->states(member);
+  void count_by_popcount(const Rows& rows) {
+    const auto cells = static_cast<std::size_t>(cells_);
+    const std::size_t words = BitPlanes::words_of(rows.plain);
     counts_.cells.assign(cells, 0);
-    const std::size_t words = index_->planes().words();
     if (masks_.size() < members_.size() * words) masks_.resize(members_.size() * words);
-    const RowCounts rows = index_->rows();
-    split(0, nullptr, static_cast<std::uint32_t>(rows.plain), counts_.cells.data(), cells);
+    split(rows, 0, nullptr, static_cast<std::uint32_t>(rows.plain), counts_.cells.data(), cells);
     work_ += cells * (6 + words / 6);
-    if (rows.plain < rows.rows) add_heavy_rows(rows);
+    if (rows.heavy() > 0) add_heavy_rows(rows);
   }
 
   /// Splits the `size` rows of `mask`, or all rows if it is null, by the member at this depth.
-  void split(std::size_t depth, const Word* mask, std::uint32_t size, std::uint32_t* out,
-             std::size_t cells) {
-    const BitPlanes& planes = index_->planes();
+  void split(const Rows& rows, std::size_t depth, const Word* mask, std::uint32_t size,
+             std::uint32_t* out, std::size_t cells) {
+    const std::size_t words = BitPlanes::words_of(rows.plain);
     const int member = members_[depth];
     const int states = index_->states(member);
     const bool last = depth + 1 == members_.size();
-    Word* const part = last ? nullptr : masks_.data() + depth * planes.words();
+    Word* const part = last ? nullptr : masks_.data() + depth * words;
     cells /= states;
     for (int state = 0; state < states && size > 0; ++state, out += cells) {
       if (last && state + 1 == states) {
         *out = size;
         return;
       }
-      const Word* const plane = planes.plane(member, state);
+      const Word* const bits = plane(rows, member, state);
       const std::uint32_t found =
-          index_->kernel().intersect(mask != nullptr ? mask : plane, plane, part, planes.words());
+          index_->kernel().intersect(mask != nullptr ? mask : bits, bits, part, words);
       size -= found;
       if (last) {
         *out = found;
       } else if (found > 0) {
-        split(depth + 1, part, found, out, cells);
+        split(rows, depth + 1, part, found, out, cells);
       }
     }
   }
 
-  void add_heavy_rows(const RowCounts& rows) {
-    heavy_keys_.assign(rows.rows - rows.plain, 0);
+  void add_heavy_rows(const Rows& rows) {
+    heavy_keys_.assign(rows.heavy(), 0);
     for (const int member : members_) {
-      index_->kernel().append_digits(heavy_keys_.data(),
-                                     column_of(index_->data(), member).bytes() + rows.plain,
-                                     index_->states(member), heavy_keys_.size());
+      index_->kernel().append_digits(
+          heavy_keys_.data(), column_of(index_->data(), member).bytes() + rows.first + rows.plain,
+          index_->states(member), rows.heavy());
     }
-    for (std::size_t row = 0; row < heavy_keys_.size(); ++row) {
+    for (std::size_t row = 0; row < rows.heavy(); ++row) {
       counts_.cells[heavy_keys_[row]] += rows.counts[rows.plain + row];
     }
-    work_ += 2 * heavy_keys_.size();
+    work_ += 2 * rows.heavy();
   }
 
   const CountIndex* index_;
+  std::vector<Variable> members_;  ///< The parents, then the child.
+  double cells_ = 1;               ///< Of their dense table.
   FamilyCounts counts_;
   RowKeys keys_;
-  Buckets buckets_;
-  std::vector<Variable> members_;
-  std::vector<std::uint32_t> heavy_keys_;
+  std::vector<std::uint32_t> totals_, heavy_keys_;
   std::vector<const Word*> cell_planes_;
   AlignedVector<Word> masks_;
-  AlignedVector<float> sums_;
   Work work_ = 0;
 };
 

@@ -2,7 +2,7 @@
 //
 // Each bucket of rows, one for each configuration of P and state of X, is counted for every state
 // of every z. The counts are reduced as they appear, so no contingency table is ever stored. The
-// sums are in float: a screen, good to `Metric::tolerance`, and whatever is kept is rescored.
+// sums are in float: a screen, good to `Screen::tolerance`, and whatever is kept is rescored.
 #pragma once
 
 #include <algorithm>
@@ -20,13 +20,20 @@ namespace bnfastcore::detail {
 struct PassInput {
   const OneHot* table;
   const Buckets* buckets;
-  const std::uint32_t* row_counts;
+  /// The buckets' counts as [block][bucket's number][slot][lane], if tiles have added them up
+  /// already. Otherwise null, and the pass counts the rows itself.
+  const std::int32_t* tallies;
   int lanes;  ///< Only the first so many are wanted.
   /// With 0, a lane's sum is N * I(X; z | P). Otherwise it is BDeu(X | P + {z}), and these are the
   /// prior counts of a cell of (P, X) and of a configuration of P.
   float cell_prior;
   float configuration_prior;
 };
+
+/// How many of a pass's tallies are this block's.
+inline std::size_t tallies_of(const Block& block, const Buckets& buckets) {
+  return (buckets.list().size() + 1) * block.slots * kLanes;
+}
 
 /// x ln x for small counts.
 inline const float* x_ln_x_table() {
@@ -114,8 +121,13 @@ struct DirichletTerm {
 template <class Isa>
 class BlockPass {
  public:
-  BNFASTCORE_DETAIL_INLINE BlockPass(const PassInput& input, const Block& block, float* sums)
-      : input_(input), block_(block), sums_(sums), cells_(block.slots * kLanes) {}
+  BNFASTCORE_DETAIL_INLINE BlockPass(const PassInput& input, const Block& block,
+                                     const std::int32_t* tallies, float* sums)
+      : input_(input),
+        block_(block),
+        tallies_(tallies),
+        sums_(sums),
+        cells_(block.slots * kLanes) {}
 
   BNFASTCORE_DETAIL_INLINE void run() {
     const Buckets& buckets = *input_.buckets;
@@ -151,7 +163,11 @@ class BlockPass {
   using Counts = std::array<std::int32_t, kCellsPerBlock>;
 
   BNFASTCORE_DETAIL_INLINE void count(const Bucket& bucket, Counts& counts) {
-    count_bucket<Isa>(block_, bucket, input_.buckets->rows(), input_.row_counts, counts.data());
+    if (tallies_ == nullptr) {
+      Isa::count(block_, *input_.buckets, bucket, false, counts.data());
+    } else {
+      std::copy_n(tallies_ + bucket.number * cells_, cells_, counts.data());
+    }
   }
 
   template <int Sign>
@@ -214,6 +230,7 @@ class BlockPass {
   alignas(kCacheLine) Counts uncounted_;  ///< Of this configuration and those to come.
   const PassInput& input_;
   const Block& block_;
+  const std::int32_t* tallies_;
   float* sums_;
   const float* x_ln_x_ = x_ln_x_table();
   int cells_;
@@ -223,9 +240,10 @@ class BlockPass {
 template <class Isa>
 BNFASTCORE_DETAIL_INLINE void extension_pass(const PassInput& input, float* sums) {
   std::fill_n(sums, round_up(input.lanes, kLanes), 0.0F);
-  for (const Block& block : input.table->blocks()) {
-    if (block.groups.front().first_lane >= input.lanes) break;
-    BlockPass<Isa>(input, block, sums).run();
+  const std::int32_t* tallies = input.tallies;
+  for (const Block& block : input.table->blocks_of(input.lanes)) {
+    BlockPass<Isa>(input, block, tallies, sums).run();
+    if (tallies != nullptr) tallies += tallies_of(block, *input.buckets);
   }
 }
 

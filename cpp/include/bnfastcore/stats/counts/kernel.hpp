@@ -13,6 +13,8 @@ namespace bnfastcore::detail {
 struct Kernel {
   const char* name;
   void (*extension_pass)(const PassInput& input, float* sums);
+  void (*count_bucket)(const Block& block, const Buckets& buckets, const Bucket& bucket,
+                       bool adding, std::int32_t* counts);
   /// Counts the bits of a & b, and stores a & b in `out` unless that is null. The arrays are
   /// whole cache lines.
   std::uint32_t (*intersect)(const Word* a, const Word* b, Word* out, std::size_t words);

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
-#include "bnfastcore/stats/counts/buckets.hpp"
 #include "bnfastcore/stats/counts/kernel.hpp"
 #include "bnfastcore/stats/counts/row_keys.hpp"
+#include "bnfastcore/stats/counts/rows.hpp"
 
 namespace bnfastcore::detail {
 
@@ -58,7 +58,7 @@ class MergedRows {
   }
 
   const Dataset& data() const { return data_; }
-  RowCounts counts() const { return {data_.rows(), plain_, DatasetAccess::counts(data_).data()}; }
+  Rows rows() const { return {data_.rows(), plain_, DatasetAccess::counts(data_).data()}; }
 
  private:
   Dataset data_;

@@ -35,6 +35,12 @@ struct Neon : DefaultIsa {
     values = vreinterpretq_f32_u8(vqtbl4q_u8(bytes, vreinterpretq_u8_s32(wanted)));
   }
 
+  [[gnu::flatten, gnu::noinline]] static void count(const Block& block, const Buckets& buckets,
+                                                    const Bucket& bucket, bool adding,
+                                                    std::int32_t* counts) {
+    count_bucket<Neon>(block, buckets, bucket, adding, counts);
+  }
+
   [[gnu::flatten]] static void pass(const PassInput& input, float* sums) {
     extension_pass<Neon>(input, sums);
   }
@@ -53,7 +59,9 @@ struct Neon : DefaultIsa {
     return vaddvq_u32(sums);
   }
 
-  static Kernel kernel() { return {"neon", pass, intersect, list_rows, append_digits, 128, 4}; }
+  static Kernel kernel() {
+    return {"neon", pass, count, intersect, list_rows, append_digits, 128, 4};
+  }
 };
 
 }  // namespace bnfastcore::detail

@@ -16,6 +16,7 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/stats/counts/bit_planes.hpp"
 #include "bnfastcore/support/bits.hpp"
+#include "bnfastcore/support/span.hpp"
 
 namespace bnfastcore::detail {
 
@@ -90,6 +91,13 @@ class OneHot {
   }
 
   const std::vector<Block>& blocks() const { return blocks_; }
+  /// The blocks that hold the first so many lanes.
+  Span<Block> blocks_of(int lanes) const {
+    const auto end = std::partition_point(blocks_.begin(), blocks_.end(), [&](const Block& block) {
+      return block.groups.front().first_lane < lanes;
+    });
+    return {blocks_.data(), static_cast<std::size_t>(end - blocks_.begin())};
+  }
   int lanes() const { return static_cast<int>(variables_.size()); }
   int variable(int lane) const { return variables_[lane]; }
   /// Each lane's number of states, ascending, padded to whole groups with 1.

@@ -18,6 +18,12 @@ struct Portable : DefaultIsa {
 
   static void widen(Ints& ints, const std::uint8_t* bytes) { ints = *bytes; }
 
+  [[gnu::flatten, gnu::noinline]] static void count(const Block& block, const Buckets& buckets,
+                                                    const Bucket& bucket, bool adding,
+                                                    std::int32_t* counts) {
+    count_bucket<Portable>(block, buckets, bucket, adding, counts);
+  }
+
   static void pass(const PassInput& input, float* sums) { extension_pass<Portable>(input, sums); }
 
   static std::uint32_t intersect(const Word* a, const Word* b, Word* out, std::size_t words) {
@@ -30,7 +36,9 @@ struct Portable : DefaultIsa {
     return count;
   }
 
-  static Kernel kernel() { return {"portable", pass, intersect, list_rows, append_digits, 24, 2}; }
+  static Kernel kernel() {
+    return {"portable", pass, count, intersect, list_rows, append_digits, 24, 2};
+  }
 };
 
 }  // namespace bnfastcore::detail

@@ -48,14 +48,15 @@ BNFASTCORE_DETAIL_INLINE void exchange_bits(Bits* counters, Word mask) {
 
 /// Counts up to kStepsPerFlush steps of rows into `bytes`, laid out as [slot % 8][byte of the row].
 template <class Isa, class Bits, std::size_t RowBytes>
-BNFASTCORE_DETAIL_INLINE void count_into_bytes(const Block& block, const std::uint32_t* rows,
-                                               std::size_t steps, std::uint8_t* bytes) {
+BNFASTCORE_DETAIL_INLINE void count_into_bytes(const Block& block, const std::uint8_t* bits,
+                                               const std::uint32_t* rows, std::size_t steps,
+                                               std::uint8_t* bytes) {
   const std::size_t used_bytes = slot_offset(block.slots - 1) + kLanes;
   for (std::size_t offset = 0; offset < used_bytes; offset += sizeof(Bits)) {
     Bits counters[8] = {};
     for (std::size_t step = 0; step < steps; ++step) {
       Bits carry;
-      add_rows<Isa, 4, RowBytes>(carry, counters, &block.bits[offset], rows + step * kRowsPerStep);
+      add_rows<Isa, 4, RowBytes>(carry, counters, bits + offset, rows + step * kRowsPerStep);
 #pragma GCC unroll 4
       for (int level = 4; level < 8; ++level) {
         const Bits overflow = counters[level] & carry;
@@ -73,11 +74,15 @@ BNFASTCORE_DETAIL_INLINE void count_into_bytes(const Block& block, const std::ui
   }
 }
 
-/// Sets `counts[slot][lane]` from the bucket's rows.
+/// Counts the bucket's rows in `counts[slot][lane]`: afresh, or with `adding` on top of what is
+/// there.
 template <class Isa>
-BNFASTCORE_DETAIL_INLINE void count_bucket(const Block& block, const Bucket& bucket,
-                                           const std::uint32_t* rows,
-                                           const std::uint32_t* row_counts, std::int32_t* counts) {
+BNFASTCORE_DETAIL_INLINE void count_bucket(const Block& block, const Buckets& buckets,
+                                           const Bucket& bucket, bool adding,
+                                           std::int32_t* counts) {
+  const std::uint32_t* const rows = buckets.rows();
+  const std::uint32_t* const row_counts = buckets.table().counts;
+  const std::uint8_t* const bits = &block.bits[buckets.table().first * block.row_bytes];
   using Ints = typename Isa::Ints;
   const int slots = block.slots;
   alignas(kCacheLine) std::array<std::uint8_t, kCellsPerBlock> bytes;
@@ -87,17 +92,17 @@ BNFASTCORE_DETAIL_INLINE void count_bucket(const Block& block, const Bucket& buc
     const std::uint32_t* const first = rows + bucket.first_plain + done * kRowsPerStep;
     const std::size_t steps = std::min(kStepsPerFlush, plain_steps - done);
     if (block.row_bytes == 64) {
-      count_into_bytes<Isa, typename Isa::BitsUpTo512, 64>(block, first, steps, bytes.data());
+      count_into_bytes<Isa, typename Isa::BitsUpTo512, 64>(block, bits, first, steps, bytes.data());
     } else if (block.row_bytes == 32) {
-      count_into_bytes<Isa, typename Isa::BitsUpTo256, 32>(block, first, steps, bytes.data());
+      count_into_bytes<Isa, typename Isa::BitsUpTo256, 32>(block, bits, first, steps, bytes.data());
     } else {
-      count_into_bytes<Isa, typename Isa::BitsUpTo128, 16>(block, first, steps, bytes.data());
+      count_into_bytes<Isa, typename Isa::BitsUpTo128, 16>(block, bits, first, steps, bytes.data());
     }
     for (int slot = 0; slot < slots; ++slot) {
       for (int lane = 0; lane < kLanes; lane += Isa::kWidth) {
         Ints sum;
         Isa::widen(sum, &bytes[slot % 8 * kCacheLine + slot_offset(slot) + lane]);
-        if (done > 0) {
+        if (adding || done > 0) {
           Ints earlier;
           load(earlier, &counts[slot * kLanes + lane]);
           sum += earlier;
@@ -116,7 +121,7 @@ BNFASTCORE_DETAIL_INLINE void count_bucket(const Block& block, const Bucket& buc
       for (std::size_t index = 0; index < bucket.heavy_rows; ++index) {
         const std::uint32_t row = rows[bucket.first_heavy + index];
         Ints octets;
-        Isa::widen(octets, &block.bits[row * block.row_bytes + slot_offset(slot) + lane]);
+        Isa::widen(octets, &bits[row * block.row_bytes + slot_offset(slot) + lane]);
         sum += -((octets >> (slot % 8)) & 1) & static_cast<std::int32_t>(row_counts[row]);
       }
       store(&counts[slot * kLanes + lane], sum);

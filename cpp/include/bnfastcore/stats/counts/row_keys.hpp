@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "bnfastcore/data/column.hpp"
-#include "bnfastcore/stats/counts/buckets.hpp"
 #include "bnfastcore/stats/counts/kernel.hpp"
+#include "bnfastcore/stats/counts/rows.hpp"
 
 namespace bnfastcore::detail {
 
@@ -17,7 +17,13 @@ namespace bnfastcore::detail {
 /// that occur are numbered, so no set of variables ever needs its dense table.
 class RowKeys {
  public:
-  void reset(std::size_t rows) {
+  /// A range this long is cheap to clear and read, however few the rows. Keys within it are never
+  /// renumbered.
+  static constexpr std::size_t kSmallRange = 4096;
+
+  /// For so many rows, from row `first` on.
+  void reset(std::size_t rows, std::size_t first = 0) {
+    first_ = first;
     keys_.assign(rows, 0);
     range_ = 1;
     limit_ = std::clamp<std::size_t>(4 * rows, kSmallRange, UINT32_MAX);
@@ -37,10 +43,10 @@ class RowKeys {
       return;
     }
     if (column.bytes() != nullptr) {
-      kernel.append_digits(keys_.data(), column.bytes(), states, keys_.size());
+      kernel.append_digits(keys_.data(), column.bytes() + first_, states, keys_.size());
     } else {
       for (std::size_t row = 0; row < keys_.size(); ++row) {
-        keys_[row] = keys_[row] * states + column[row];
+        keys_[row] = keys_[row] * states + column[first_ + row];
       }
     }
     range_ *= states;
@@ -60,18 +66,19 @@ class RowKeys {
   }
 
   /// The observations of each key.
-  void histogram(const RowCounts& table, std::vector<std::uint32_t>& sizes) const {
+  void histogram(const Rows& table, std::vector<std::uint32_t>& sizes) const {
     sizes.assign(range_, 0);
     std::uint32_t* const size = sizes.data();
     const std::uint32_t* const keys = keys_.data();
-    const RowCounts rows = table;
+    const Rows rows = table;
     for (std::size_t row = 0; row < rows.plain; ++row) ++size[keys[row]];
-    for (std::size_t row = rows.plain; row < rows.rows; ++row) size[keys[row]] += rows.counts[row];
+    for (std::size_t row = rows.plain; row < rows.size; ++row) size[keys[row]] += rows.counts[row];
   }
 
   /// Takes over another's keys, without its scratch memory.
   void assign(const RowKeys& other) {
     keys_ = other.keys_;
+    first_ = other.first_;
     range_ = other.range_;
     limit_ = other.limit_;
   }
@@ -81,15 +88,13 @@ class RowKeys {
   std::size_t range() const { return range_; }
 
  private:
-  /// A histogram this long is cheap to clear and read, however few the rows.
-  static constexpr std::size_t kSmallRange = 4096;
   /// A histogram this many times over the limit is still cheaper than sorting the rows.
   static constexpr std::size_t kSparsestRange = 4;
 
   void append_by_sorting(const Column& column) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> pairs(keys_.size());
     for (std::size_t row = 0; row < keys_.size(); ++row) {
-      pairs[row] = {std::uint64_t{keys_[row]} * column.states() + column[row], row};
+      pairs[row] = {std::uint64_t{keys_[row]} * column.states() + column[first_ + row], row};
     }
     std::sort(pairs.begin(), pairs.end());
     range_ = 0;
@@ -100,6 +105,7 @@ class RowKeys {
   }
 
   std::vector<std::uint32_t> keys_, scratch_;
+  std::size_t first_ = 0;
   std::size_t range_ = 1;
   std::size_t limit_ = kSmallRange;
 };

@@ -14,7 +14,8 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/candidates/problem.hpp"
+#include "bnfastcore/score/local_score.hpp"
+#include "bnfastcore/score/metric.hpp"
 #include "bnfastcore/stats/counts/merged_rows.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
@@ -22,30 +23,27 @@ namespace bnfastcore::detail {
 
 class SubsetLattice {
  public:
-  explicit SubsetLattice(const Problem& problem)
-      : problem_(problem), index_(problem.scorers->index()), metric_(problem.scorers->metric()) {
+  SubsetLattice(const CountIndex& index, const Metric& metric, const SearchSpace& space)
+      : space_(space), index_(index), metric_(metric) {
     // A set whose penalty alone is worse than the base set's score is useless, as are its
     // supersets.
-    for (int child = 0; child < problem.variables(); ++child) {
+    for (int child = 0; child < space.variables(); ++child) {
       const int states = index_.states(child);
       if (states == 1) continue;
-      const double per_configuration = metric_.penalty(states, 1);
+      const double per_configuration = metric_.penalty({states, 1});
       const double cells = per_configuration > 0
-                               ? -problem.base[child].score / per_configuration * states
+                               ? -space.base[child].score / per_configuration * states
                                : kMaxCptCells;
       most_cells_ = std::max(most_cells_, std::min(cells, kMaxCptCells));
     }
   }
 
-  bool fits() const {
-    return problem_.variables() <= kMaxParents + 1 &&
-           subsets() * sizeof(double) * (1 + problem_.threads) <= problem_.memory;
-  }
+  bool fits() const { return space_.variables() <= kMostVariables && arrays_in_memory() >= 2; }
 
   /// What `caches` will cost, given that it fits.
   double work() const {
     std::map<std::pair<double, std::size_t>, double> wanted_by_shape{{{1, 0}, 1}};
-    for (int variable = 0; variable < problem_.variables(); ++variable) {
+    for (int variable = 0; variable < space_.variables(); ++variable) {
       for (const auto& [shape, count] : decltype(wanted_by_shape)(wanted_by_shape)) {
         const std::pair larger{shape.first * index_.states(variable), shape.second + 1};
         if (wanted(larger.first, larger.second)) wanted_by_shape[larger] += count;
@@ -53,18 +51,19 @@ class SubsetLattice {
     }
     double counted = 0;
     for (const auto& [shape, count] : wanted_by_shape) counted += count;
-    return counted * static_cast<double>(work_per_count(index_.rows().rows)) +
-           subsets() * problem_.variables() * 4;
+    return counted * static_cast<double>(work_per_count(index_.rows().size)) +
+           subsets() * space_.variables() * 4;
   }
 
   /// Nothing if the budget ends first.
   std::optional<Caches> caches(const Budget& budget) {
     // Work that depends on other threads cannot be tested inside the loops, so it is tested here.
-    if (!budget.timed() && work() > budget.work_left(problem_.threads)) return std::nullopt;
+    if (!budget.timed() && work() > budget.work_left(space_.threads)) return std::nullopt;
     budget.monitor().enter("parent sets");
     count_subsets(budget);
-    Caches found(problem_.variables());
-    parallel_for(found.size(), problem_.threads, [&](int child, int /*worker*/) {
+    Caches found(space_.variables());
+    const double threads = std::min<double>(space_.threads, arrays_in_memory() - 1);
+    parallel_for(found.size(), static_cast<int>(threads), [&](int child, int /*worker*/) {
       if (!budget.interrupted()) found[child] = cache_of(child);
     });
     if (budget.interrupted()) return std::nullopt;
@@ -73,6 +72,8 @@ class SubsetLattice {
 
  private:
   using Subset = std::uint32_t;
+  /// Each further variable doubles the time and the memory.
+  static constexpr int kMostVariables = 24;
   /// Each subset of the first so many variables starts a parallel task.
   static constexpr int kTaskVariables = 7;
 
@@ -81,20 +82,24 @@ class SubsetLattice {
     std::vector<std::uint32_t> counts;
   };
 
-  double subsets() const { return std::ldexp(1, problem_.variables()); }
-  Work work_per_count(std::size_t rows) const { return rows * (metric_.penalised() ? 1 : 6) + 100; }
+  double subsets() const { return std::ldexp(1, space_.variables()); }
+  /// One array over the subsets holds the terms, and each thread needs another.
+  double arrays_in_memory() const { return space_.memory / (subsets() * sizeof(double)); }
+  Work work_per_count(std::size_t rows) const {
+    return rows * (1 + metric_.work_per_cell() / 2) + 100;
+  }
   bool wanted(double cells, std::size_t size) const {
-    return cells <= most_cells_ && size <= problem_.constraints.max_parents + 1;
+    return cells <= most_cells_ && size <= space_.constraints.max_parents + 1;
   }
 
   void count_subsets(const Budget& budget) {
     const MergedRows table(index_.data(), 2, index_.kernel());
     terms_.assign(static_cast<std::size_t>(subsets()), std::numeric_limits<double>::quiet_NaN());
-    const int fixed = std::min(kTaskVariables, problem_.variables());
-    std::vector<Scratch> scratch(problem_.threads, {std::vector<RowKeys>(kMaxParents + 2), {}});
-    parallel_for(std::size_t{1} << fixed, problem_.threads, [&](int subset, int worker) {
+    const int fixed = std::min(kTaskVariables, space_.variables());
+    std::vector<Scratch> scratch(space_.threads, {std::vector<RowKeys>(kMostVariables + 1), {}});
+    parallel_for(std::size_t{1} << fixed, space_.threads, [&](int subset, int worker) {
       RowKeys& keys = scratch[worker].keys[popcount(subset)];
-      keys.reset(table.counts().rows);
+      keys.reset(table.rows().size);
       double cells = 1;
       for_each_bit(subset, [&](int variable) {
         keys.append(column_of(table.data(), variable), index_.kernel());
@@ -112,11 +117,11 @@ class SubsetLattice {
     const std::size_t size = popcount(subset);
     RowKeys& keys = scratch.keys[size];
     // Renumbering here serves every superset; left to them, each would do it again.
-    if (next < problem_.variables() && keys.range() > table.counts().rows) keys.renumber();
-    keys.histogram(table.counts(), scratch.counts);
+    if (next < space_.variables() && keys.range() > table.rows().size) keys.renumber();
+    keys.histogram(table.rows(), scratch.counts);
     terms_[subset] = metric_.term(scratch.counts, cells);
-    budget.spend(work_per_count(table.counts().rows));
-    for (int variable = next; variable < problem_.variables(); ++variable) {
+    budget.spend(work_per_count(table.rows().size));
+    for (int variable = next; variable < space_.variables(); ++variable) {
       const double more_cells = cells * index_.states(variable);
       if (!wanted(more_cells, size + 1)) continue;
       scratch.keys[size + 1].assign(keys);
@@ -126,15 +131,15 @@ class SubsetLattice {
   }
 
   Cache cache_of(int child) const {
-    const ScoredSet& base = problem_.base[child];
+    const ScoredSet& base = space_.base[child];
     Cache cache{base};
     if (index_.states(child) == 1) return cache;
     Subset required = 0;
     Subset optional = 0;
-    for (int parent = 0; parent < problem_.variables(); ++parent) {
+    for (int parent = 0; parent < space_.variables(); ++parent) {
       if (base.parents.contains(parent)) {
         required |= Subset{1} << parent;
-      } else if (problem_.constraints.allows(parent, child) && index_.states(parent) > 1) {
+      } else if (space_.constraints.allows(parent, child) && index_.states(parent) > 1) {
         optional |= Subset{1} << parent;
       }
     }
@@ -158,7 +163,7 @@ class SubsetLattice {
     return cache;
   }
 
-  const Problem& problem_;
+  const SearchSpace& space_;
   const CountIndex& index_;
   const Metric& metric_;
   double most_cells_ = 1;

@@ -1,0 +1,60 @@
+// The ways to get every variable's parent sets before a search.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/candidates/insightful_searching.hpp"
+
+namespace bnfastcore::detail {
+
+/// The score's own list of sets, if that takes at most this much work and is ready in time.
+inline std::optional<FoundSets> listed_sets(const Problem& problem, double most_work,
+                                            const Budget& budget) {
+  const double work = problem.score->listing_cost(problem);
+  if (work == kInfinity || work > most_work) return std::nullopt;
+  return problem.score->list(problem, budget);
+}
+
+/// The best sets that the budget allows; with `exhaustive`, all that are useful.
+inline FoundSets find_sets(const Problem& problem, bool exhaustive, const Budget& budget) {
+  if (auto listed = listed_sets(problem, problem.score->cost(), budget)) return std::move(*listed);
+  return insightful_searching(problem, indices(problem.variables()), exhaustive, budget);
+}
+
+/// Parent sets for a k-tree. Where dependences are dense, a best-first search fills the cache with
+/// large sets that few cliques hold, so sets of at most two and three get searches of their own.
+inline FoundSets sets_of_each_size(const Problem& problem, const Budget& budget) {
+  constexpr double kFewestPasses = 30;  // a variable; each search repeats the first
+  if (auto listed = listed_sets(problem, problem.score->cost(), budget)) return std::move(*listed);
+  const std::vector<int> children = indices(problem.variables());
+  const bool affordable = budget.work_left(problem.threads) >
+                          kFewestPasses * problem.variables() * problem.score->cost();
+  std::vector<Caches> smaller;
+  for (const auto& [size, share] : {std::pair(2U, 0.2), std::pair(3U, 0.6)}) {
+    if (!affordable || size >= problem.constraints.max_parents) break;
+    Problem limited = problem;
+    limited.constraints.max_parents = size;
+    smaller.push_back(insightful_searching(limited, children, false, budget.share(share)).caches);
+  }
+  FoundSets found = insightful_searching(problem, children, false, budget);
+  parallel_for(children.size(), problem.threads, [&](int child, int /*worker*/) {
+    Cache& cache = found.caches[child];
+    for (const Caches& more : smaller)
+      cache.insert(cache.end(), more[child].begin(), more[child].end());
+    if (!smaller.empty()) prune(cache);
+  });
+  return found;
+}
+
+/// Every set that an optimal network could need. Nothing if the budget ends first.
+inline std::optional<FoundSets> all_useful_sets(const Problem& problem, const Budget& budget) {
+  if (problem.score->listing_cost(problem) < kInfinity) return problem.score->list(problem, budget);
+  FoundSets found = insightful_searching(problem, indices(problem.variables()), true, budget);
+  if (found.overflowed) refuse_overflow(problem);
+  if (!found.complete) return std::nullopt;
+  return found;
+}
+
+}  // namespace bnfastcore::detail

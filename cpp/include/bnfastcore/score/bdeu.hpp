@@ -1,0 +1,55 @@
+// BDeu. Over the q cells of a set of variables, with counts n,
+//
+//   term = sum ln Gamma(n + a/q) - ln Gamma(a/q)        a = the equivalent sample size
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "bnfastcore/score/metric.hpp"
+#include "bnfastcore/support/log_gamma.hpp"
+
+namespace bnfastcore::detail {
+
+class Bdeu final : public Metric {
+ public:
+  /// Outside this range the screen would lose the prior, or the counts.
+  static constexpr double kLeastPrior = 1e-6;
+  static constexpr double kMostPrior = 1e6;
+
+  Bdeu(double equivalent_sample_size, std::size_t observations)
+      : prior_(equivalent_sample_size), observations_(static_cast<double>(observations)) {}
+
+  double term(Span<std::uint32_t> counts, double cells) const override {
+    const double share = prior_ / cells;
+    const double at_zero = log_gamma(share);
+    const double of_one = std::log(share);
+    double sum = 0;
+    for (const std::uint32_t n : counts) {
+      if (n > 0) sum += n == 1 ? of_one : log_gamma(n + share) - at_zero;
+    }
+    return sum;
+  }
+  Work work_per_cell() const override { return 10; }
+
+  /// The first row in each cell has probability at most 1/r (de Campos and Ji 2011), and more
+  /// parents never merge cells.
+  double superset_bound(const FamilyCounts& counts, Shape shape) const override {
+    const auto seen = std::count_if(counts.cells.begin(), counts.cells.end(),
+                                    [](std::uint32_t n) { return n > 0; });
+    return -static_cast<double>(seen) * std::log(shape.states);
+  }
+
+  Screen screen(Shape shape, double score) const override {
+    return {prior_ / shape.cells(), prior_ / shape.configurations, score, 0,
+            1e-3 + 3e-4 * observations_ + 1e-5 * prior_ * std::sqrt(observations_)};
+  }
+
+ private:
+  double prior_;
+  double observations_;
+};
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,215 @@
+// The score of a table of discrete variables: a metric, fed by the counting kernels.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/score/local_score.hpp"
+#include "bnfastcore/score/metric.hpp"
+#include "bnfastcore/score/subset_lattice.hpp"
+#include "bnfastcore/stats/counts/pass_runner.hpp"
+
+namespace bnfastcore::detail {
+
+class CountScore final : public LocalScore {
+ public:
+  /// Ready for single families. The table must have no missing value.
+  CountScore(const Dataset& data, std::unique_ptr<const Metric> metric,
+             const Kernel& kernel = active_kernel())
+      : LocalScore(data.variables()),
+        index_(data, kernel),
+        metric_(std::move(metric)),
+        entropies_(data.variables(), kInfinity),
+        places_(data.variables()) {
+    const OneHot& table = index_.one_hot();
+    for (int lane = 0; lane < table.lanes(); ++lane) places_[table.variable(lane)] = lane;
+    int place = table.lanes();
+    for (const int variable : table.left_out()) places_[variable] = place++;
+  }
+
+  /// Builds the bit tables, which a search repays.
+  void build(int threads, const Budget& budget) {
+    index_.build(threads, budget);
+    const auto observations = static_cast<double>(index_.data().observations());
+    for (int variable = 0; variable < variables(); ++variable) {
+      if (index_.marginal(variable).empty()) continue;
+      entropies_[variable] = 0;
+      for (const double n : index_.marginal(variable)) {
+        if (n > 0) entropies_[variable] += n * std::log(observations / n);
+      }
+    }
+  }
+
+  std::unique_ptr<Worker> worker() const override { return std::make_unique<Scratch>(index_); }
+
+  void score(Span<Family> batch, FamilyScore* out, Worker& worker) const override {
+    for (const Family& family : batch) *out++ = score_any(family.child, family.parents, worker);
+  }
+
+  /// For any number of parents.
+  FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const {
+    const Shape shape = shape_of(child, parents);
+    if (shape.states == 1) return {0, 0};
+    Counter& counter = static_cast<Scratch&>(worker).counter;
+    const FamilyCounts& counts = counter.count(child, parents);
+    return {metric_->family(counts, shape), metric_->superset_bound(counts, shape),
+            counter.take_work() + counts.cells.size() * metric_->work_per_cell()};
+  }
+
+  void extend(Span<Pass> batch, Extensions* out, Worker& worker) const override {
+    auto& scratch = static_cast<Scratch&>(worker);
+    scratch.requests.clear();
+    for (const Pass& pass : batch) scratch.requests.push_back(request_for(pass));
+    scratch.runner.run(scratch.requests, [&](std::size_t number, const CountedPass& counted) {
+      read(batch[number], scratch.requests[number], counted, out[number], scratch);
+    });
+  }
+
+  bool admissible(const Family& family) const override {
+    return shape_of(family).cells() <= kMaxCptCells;
+  }
+  double ceiling(const Family& family) const override { return -penalty(family); }
+  double bound(const Family& family) const override {
+    return -metric_->penalty(shape_of(family).with_parent(2));
+  }
+  double penalty(const Family& family) const override { return metric_->penalty(shape_of(family)); }
+  bool symmetric() const override { return true; }
+
+  double cost() const override {
+    double work = rows() + variables();
+    for (const Block& block : index_.one_hot().blocks()) work += rows() / 2 + 100.0 * block.slots;
+    return work;
+  }
+  double usual_cost() const override { return std::min(cost(), 12 * rows() + 2e4); }
+  std::size_t batch_size() const override {
+    return index_.tiled(1) ? PassRunner::kPassesPerTile : 1;
+  }
+
+  bool favours_shortlists() const override {
+    return index_.built() && index_.one_hot().lanes() >= kShortlistsFrom;
+  }
+  std::unique_ptr<Shortlist> shortlist(const std::vector<int>& variables) const override {
+    auto made = std::make_unique<ShortTable>();
+    made->variables = variables;
+    made->table = index_.one_hot_of(variables);
+    made->work = variables.size() * index_.rows().size / 2;
+    return made;
+  }
+
+  double listing_cost(const SearchSpace& space) const override {
+    const SubsetLattice lattice(index_, *metric_, space);
+    return lattice.fits() ? lattice.work() : kInfinity;
+  }
+  std::optional<FoundSets> list(const SearchSpace& space, const Budget& budget) const override {
+    std::optional<Caches> caches = SubsetLattice(index_, *metric_, space).caches(budget);
+    if (!caches) return std::nullopt;
+    return FoundSets{std::move(*caches), true};
+  }
+
+  Shape shape_of(int child, Span<Variable> parents) const {
+    Shape shape{index_.states(child), 1};
+    for (const int parent : parents) shape.configurations *= index_.states(parent);
+    return shape;
+  }
+
+ private:
+  /// With fewer variables, a pass over all of them is worth its price.
+  static constexpr int kShortlistsFrom = 1500;
+  /// Covers the caller's sorting too.
+  static constexpr Work kWorkPerExtension = 25;
+
+  struct Scratch : Worker {
+    explicit Scratch(const CountIndex& index) : counter(index), runner(index) {}
+    Counter counter;
+    PassRunner runner;
+    std::vector<PassRequest> requests;
+    FamilyCounts extended;
+  };
+
+  struct ShortTable : Shortlist {
+    OneHot table;
+  };
+
+  double rows() const { return static_cast<double>(index_.rows().size); }
+  Shape shape_of(const Family& family) const { return shape_of(family.child, family.parents); }
+
+  bool worth_trying(Shape shape, double score, int parent_states, double parent_entropy) const {
+    return shape.states > 1 && shape.with_parent(parent_states).cells() <= kMaxCptCells &&
+           metric_->may_pay(shape, score, parent_states, parent_entropy);
+  }
+
+  PassRequest request_for(const Pass& pass) const {
+    const OneHot& table = pass.among == nullptr ? index_.one_hot()
+                                                : static_cast<const ShortTable*>(pass.among)->table;
+    const Shape shape = shape_of(pass.family);
+    // Lanes ascend by states, so those that may pay come first.
+    const float* const states = table.states().data();
+    const int wanted =
+        pass.each_pair_once ? std::min(places_[pass.family.child], table.lanes()) : table.lanes();
+    const float* const end = std::partition_point(states, states + wanted, [&](float count) {
+      return worth_trying(shape, pass.score, static_cast<int>(count), kInfinity);
+    });
+    const Screen screen = metric_->screen(shape, pass.score);
+    return {&table,
+            pass.family.child,
+            pass.family.parents,
+            static_cast<int>(end - states),
+            static_cast<float>(screen.cell_prior),
+            static_cast<float>(screen.configuration_prior)};
+  }
+
+  /// Turns a pass's sums into gains, and scores one by one the variables that it did not cover.
+  void read(const Pass& pass, const PassRequest& request, const CountedPass& counted,
+            Extensions& out, Scratch& scratch) const {
+    const OneHot& table = *request.table;
+    const Family& family = pass.family;
+    const Shape shape = shape_of(family);
+    const auto may_pay = [&](int parent) {
+      return worth_trying(shape, pass.score, index_.states(parent), entropies_[parent]);
+    };
+    for (const int parent : table.left_out()) {
+      if (pass.each_pair_once && places_[parent] >= places_[family.child]) break;
+      if (may_pay(parent)) extend_by(parent, pass, out, scratch);
+    }
+    out.work += counted.work() + request.lanes;
+    const float* const sums = counted.sums();
+    if (sums == nullptr) {
+      for (int lane = 0; lane < request.lanes; ++lane) {
+        if (may_pay(table.variable(lane))) extend_by(table.variable(lane), pass, out, scratch);
+      }
+      return;
+    }
+    const Screen screen = metric_->screen(shape, pass.score);
+    const double lowest = std::min(pass.floor, pass.to_beat - screen.tolerance);
+    for (int lane = 0; lane < request.lanes; ++lane) {
+      double gain = sums[lane] - screen.baseline - screen.per_state * (table.states()[lane] - 1);
+      if (gain <= lowest) continue;
+      const int parent = table.variable(lane);
+      if (parent == family.child || family.parents.contains(parent) || !may_pay(parent)) continue;
+      if (counted.tallied() && std::abs(gain - pass.to_beat) <= screen.tolerance) {
+        // The tolerance grows with the rows, and would have most of a long table's recounted.
+        counted.extended_counts(lane, scratch.extended);
+        gain = metric_->family(scratch.extended, shape.with_parent(index_.states(parent))) -
+               pass.score;
+        out.work += 10 * scratch.extended.cells.size();
+      } else if (gain < pass.to_beat && gain + screen.tolerance >= pass.to_beat) {
+        gain = pass.to_beat;
+      }
+      if (gain > pass.floor)
+        out.found.push_back({static_cast<float>(gain), static_cast<Variable>(parent)});
+    }
+    out.work += kWorkPerExtension * out.found.size();
+  }
+
+  CountIndex index_;
+  std::unique_ptr<const Metric> metric_;
+  std::vector<double> entropies_;  ///< N H(variable); infinite where it is not known.
+  std::vector<int> places_;        ///< Each variable's lane; those that have none come after.
+};
+
+}  // namespace bnfastcore::detail
