@@ -81,6 +81,7 @@ BIF_OF_A = "probability ( A ) {\n  table 0.25, 0.75;\n}\n"
         ("bif", [("  type", 'property a = 5"; property "b;c"; property d = "e;\n";type')]),
         ("bif", [("  (a0, b1)", "property a = //;(a0, b1)"), ("unnamed {", "{ property a = };")]),
         ("bif", [(BIF_HEAD, "Drawn by a variable hand \udcb0\nlayout x { { } }\n"), ("\n}", "};")]),
+        ("bif", [(BIF_HEAD, f"Before: /*\n{BIF_OF_A}*/ and // {{\n")]),
         ("bif", [(BIF_OF_A, ""), (BIF_HEAD, BIF_HEAD + BIF_OF_A)]),
         ("bif", [(") 0", ") /* f(x); */ 0"), ("(a1, ", "( a1 | ")]),
         ("bif", [("b0, b1, b2", "b0 b1, b2"), ("C | A, B", "C A B"), ("\n", "// \r")]),

@@ -26,7 +26,7 @@ _WORD = r'[^\s{}()\[\],;|"]+?(?=[\s{}()\[\],;|"]|/[/*]|\Z)'
 # A property is any text up to a semicolon. A quote opens a string, unless it ends a word.
 _PROPERTY_PART = re.compile(rf'[^;"]+|(?<![\w\\]){STRING}|.', re.S)
 _NOTE = re.compile(rf"\s*{identifiers.NOTE}\s*=\s*")
-_FREE_TEXT = re.compile(r"[^{\r\n]*")
+_FREE_TEXT = re.compile(r".*?(?=[{\r\n]|/[/*]|\Z)")
 _IN_BLOCK = re.compile(r"[^{}]*[{}]")
 # Most of a large file is rows like this, which are split without a call for each token.
 _PLAIN_ROW = re.compile(r"(?:\w{1,99}(?:, ?\w{1,99}){0,99}\)[-+.,\w\s]{1,9999};)?")
