@@ -66,7 +66,9 @@ def bootstrap(
     search = Search.checked(table._variables, **learn_options)
     if search.values["time_limit"] is None:
         defaults = {"effort": _DEFAULT_EFFORT, "chains": _DEFAULT_CHAINS}
-        search.values |= {name: it for name, it in defaults.items() if search.values[name] is None}
+        search.values |= {
+            name: it for name, it in defaults.items() if search.values.get(name) is None
+        }
     if executor is not None and search.values["threads"] not in (None, 1):
         raise InputTypeError("give threads or an executor, not both: a replicate has one thread")
     if table._codes.has_missing:
