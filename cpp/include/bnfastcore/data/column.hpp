@@ -1,11 +1,16 @@
-// One variable's codes: a byte a row, or two where there are more than 255 states.
+// One variable's codes: a byte a row, or two where there are more than 255 states. A continuous
+// variable has values as well, and its codes are their bins.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
+#include "bnfastcore/data/scale.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
 
@@ -26,6 +31,19 @@ class Column {
     }
   }
 
+  /// From values in the variable's own units. NaN marks a missing value.
+  Column(std::vector<double> measured, std::shared_ptr<const Scale> scale)
+      : Column(measured.size(), scale->bins(), [&](std::size_t row) {
+          check_magnitude(measured[row]);
+          return std::isnan(measured[row]) ? scale->bins() : scale->bin(measured[row]);
+        }) {
+    scale_ = std::move(scale);
+    measured_ = std::move(measured);
+    if (scale_->knots.empty()) return;
+    modelled_.reserve(rows_);
+    for (const double value : measured_) modelled_.push_back(scale_->to_modelled(value));
+  }
+
   std::size_t rows() const { return rows_; }
   int states() const { return states_; }
   std::size_t missing() const { return missing_; }
@@ -34,9 +52,24 @@ class Column {
   /// Null where the codes take two bytes.
   const std::uint8_t* bytes() const { return wide_.empty() ? narrow_.data() : nullptr; }
 
+  bool continuous() const { return scale_ != nullptr; }
+  /// Null for a discrete column, for which the next four have no meaning.
+  const std::shared_ptr<const Scale>& scale() const { return scale_; }
+  /// In the variable's own units.
+  const std::vector<double>& measured() const { return measured_; }
+  /// On the scale that is modelled as Gaussian. They are not centred.
+  const double* values() const { return modelled_.empty() ? measured_.data() : modelled_.data(); }
+  const std::vector<double>& edges() const { return scale_->edges; }
+  double least_variance() const { return scale_->least_variance; }
+
   /// The rows named, in that order.
   Column take(const std::vector<std::uint32_t>& rows) const {
-    return {rows.size(), states_, [&](std::size_t row) { return (*this)[rows[row]]; }};
+    if (!continuous())
+      return {rows.size(), states_, [&](std::size_t row) { return (*this)[rows[row]]; }};
+    std::vector<double> taken;
+    taken.reserve(rows.size());
+    for (const std::uint32_t row : rows) taken.push_back(measured_[row]);
+    return {std::move(taken), scale_};
   }
 
  private:
@@ -64,6 +97,13 @@ class Column {
   std::size_t missing_ = 0;
   std::vector<std::uint8_t> narrow_;
   std::vector<std::uint16_t> wide_;
+  std::shared_ptr<const Scale> scale_;
+  std::vector<double> measured_, modelled_;
 };
+
+inline std::shared_ptr<const Scale> checked_scale(Scale scale) {
+  check_scale(scale);
+  return std::make_shared<const Scale>(std::move(scale));
+}
 
 }  // namespace bnfastcore::detail

@@ -1,4 +1,4 @@
-// A table of integer codes, with an optional count for each row.
+// A table of discrete and continuous columns, with an optional count for each row.
 #pragma once
 
 #include <algorithm>
@@ -7,10 +7,13 @@
 #include <limits>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "bnfastcore/data/column.hpp"
+#include "bnfastcore/data/fit_scale.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
 
@@ -18,6 +21,21 @@ namespace bnfastcore {
 
 /// The code of a missing value. Any other negative code is an error.
 inline constexpr int kMissing = std::numeric_limits<int>::min();
+
+struct DiscreteColumn {
+  std::vector<int> codes;
+  std::optional<int> states{};  ///< By default, the largest code plus one.
+};
+
+struct ContinuousColumn {
+  std::vector<double> values;  ///< NaN is a missing value.
+  bool copula = false;         ///< Whether to model them as Gaussian only after a monotone map.
+  int bins = detail::kDefaultBins;  ///< The quantile bins that a discrete child sees.
+  /// Takes the place of `copula` and `bins`. Rows to be put to a model can have that model's.
+  std::optional<Scale> scale{};
+};
+
+using AnyColumn = std::variant<DiscreteColumn, ContinuousColumn>;
 
 namespace detail {
 
@@ -51,14 +69,34 @@ class Dataset {
                    const std::vector<int>& states = {}, std::vector<std::uint32_t> counts = {})
       : Dataset(Encoded{encode(columns, states)}, std::move(counts)) {}
 
-  int variables() const { return static_cast<int>(columns_.size()); }
-  std::size_t rows() const { return columns_.front()->rows(); }
-  int states(int variable) const {
-    detail::check_variable(variable, columns_.size());
-    return columns_[variable]->states();
+  /// A table with columns of either kind.
+  static Dataset from_columns(std::vector<AnyColumn> columns,
+                              std::vector<std::uint32_t> counts = {}) {
+    detail::check_shape(columns.empty() ? 0 : length(columns.front()), columns.size());
+    detail::Columns encoded;
+    for (AnyColumn& column : columns) {
+      const int variable = static_cast<int>(encoded.size());
+      if (const auto* discrete = std::get_if<DiscreteColumn>(&column)) {
+        encoded.push_back(encode(discrete->codes, discrete->states, variable));
+      } else {
+        encoded.push_back(encode(std::get<ContinuousColumn>(std::move(column)), counts, variable));
+      }
+    }
+    return {Encoded{std::move(encoded)}, std::move(counts)};
   }
 
-  /// The code in a cell, or kMissing.
+  int variables() const { return static_cast<int>(columns_.size()); }
+  std::size_t rows() const { return columns_.front()->rows(); }
+  /// Of a continuous variable, its bins.
+  int states(int variable) const { return column(variable).states(); }
+  bool continuous(int variable) const { return column(variable).continuous(); }
+  const Scale& scale(int variable) const { return *continuous_column(variable).scale(); }
+  /// A continuous variable's values, in its own units.
+  const std::vector<double>& values(int variable) const {
+    return continuous_column(variable).measured();
+  }
+
+  /// The code in a cell, or kMissing. That of a continuous value is its bin.
   int at(std::size_t row, int variable) const {
     if (row >= rows()) detail::fail("there is no row ", row);
     const int missing = states(variable);
@@ -72,6 +110,11 @@ class Dataset {
   bool has_missing() const {
     return std::any_of(columns_.begin(), columns_.end(),
                        [](const auto& column) { return column->missing() > 0; });
+  }
+
+  bool has_continuous() const {
+    return std::any_of(columns_.begin(), columns_.end(),
+                       [](const auto& column) { return column->continuous(); });
   }
 
  private:
@@ -108,21 +151,57 @@ class Dataset {
     }
     detail::Columns encoded;
     for (const std::vector<int>& codes : columns) {
-      const int limit = declared.empty() ? detail::kMaxStates : declared[encoded.size()];
-      int largest = 0;
-      for (const int code : codes) {
-        if (code != kMissing && (code < 0 || code >= limit)) {
-          detail::fail("column ", encoded.size(), " has code ", code, "; codes must be below ",
-                       limit, " and not negative");
-        }
-        largest = std::max(largest, code);
-      }
-      const int states = declared.empty() ? largest + 1 : limit;
-      encoded.push_back(std::make_shared<detail::Column>(
-          codes.size(), states,
-          [&](std::size_t row) { return codes[row] == kMissing ? states : codes[row]; }));
+      const int variable = static_cast<int>(encoded.size());
+      encoded.push_back(encode(
+          codes, declared.empty() ? std::nullopt : std::optional(declared[variable]), variable));
     }
     return encoded;
+  }
+
+  static std::shared_ptr<const detail::Column> encode(const std::vector<int>& codes,
+                                                      std::optional<int> declared, int variable) {
+    const int limit = declared.value_or(detail::kMaxStates);
+    int largest = 0;
+    for (const int code : codes) {
+      if (code != kMissing && (code < 0 || code >= limit)) {
+        detail::fail("column ", variable, " has code ", code, "; codes must be below ", limit,
+                     " and not negative");
+      }
+      largest = std::max(largest, code);
+    }
+    const int states = declared.value_or(largest + 1);
+    return std::make_shared<detail::Column>(codes.size(), states, [&](std::size_t row) {
+      return codes[row] == kMissing ? states : codes[row];
+    });
+  }
+
+  static std::shared_ptr<const detail::Column> encode(ContinuousColumn column,
+                                                      const std::vector<std::uint32_t>& counts,
+                                                      int variable) {
+    try {
+      if (!column.scale)
+        column.scale = detail::fit_scale(column.values, counts, column.copula, column.bins, {});
+      return std::make_shared<detail::Column>(std::move(column.values),
+                                              detail::checked_scale(std::move(*column.scale)));
+    } catch (const Error& error) {
+      detail::fail("column ", detail::Named{variable}, ": ", error.what());
+    }
+  }
+
+  static std::size_t length(const AnyColumn& column) {
+    const auto* discrete = std::get_if<DiscreteColumn>(&column);
+    return discrete != nullptr ? discrete->codes.size()
+                               : std::get<ContinuousColumn>(column).values.size();
+  }
+
+  const detail::Column& column(int variable) const {
+    detail::check_variable(variable, columns_.size());
+    return *columns_[variable];
+  }
+
+  const detail::Column& continuous_column(int variable) const {
+    if (!continuous(variable)) detail::fail(detail::Named{variable}, " is not continuous");
+    return *columns_[variable];
   }
 
   detail::Columns columns_;

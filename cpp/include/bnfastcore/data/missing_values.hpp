@@ -34,22 +34,35 @@ Dataset replace_incomplete_columns(const Dataset& data, const Replace& replace) 
 
 /// A column with missing values gets one more state, its last.
 inline Dataset missing_as_state(const Dataset& data) {
-  return replace_incomplete_columns(data, [](const Column& column, int /*variable*/) {
+  return replace_incomplete_columns(data, [](const Column& column, int variable) {
+    if (column.continuous()) {
+      fail("column ", Named{variable},
+           " is continuous, so a missing value cannot be a state of it; set missing to em or drop");
+    }
     return Column(column.rows(), column.states() + 1, [&](std::size_t row) { return column[row]; });
   });
 }
 
+inline Column missing_drawn(const Column& column, int variable, Random& random) {
+  std::vector<std::uint32_t> seen;
+  for (std::uint32_t row = 0; row < column.rows(); ++row) {
+    if (column[row] < column.states()) seen.push_back(row);
+  }
+  if (seen.empty()) {
+    if (column.continuous()) fail("every value of column ", Named{variable}, " is missing");
+    return {column.rows(), column.states(),
+            [&](std::size_t /*row*/) { return random.below(column.states()); }};
+  }
+  std::vector<std::uint32_t> sources(column.rows());
+  for (std::uint32_t row = 0; row < column.rows(); ++row)
+    sources[row] = column[row] < column.states() ? row : random.pick(seen);
+  return column.take(sources);
+}
+
 /// Fills each missing value with one drawn from those that its column has.
 inline Dataset missing_drawn_independently(const Dataset& data, Random& random) {
-  return replace_incomplete_columns(data, [&](const Column& column, int /*variable*/) {
-    std::vector<std::uint16_t> seen;
-    for (std::size_t row = 0; row < column.rows(); ++row) {
-      if (column[row] < column.states()) seen.push_back(static_cast<std::uint16_t>(column[row]));
-    }
-    return Column(column.rows(), column.states(), [&](std::size_t row) -> int {
-      if (column[row] < column.states()) return column[row];
-      return seen.empty() ? random.below(column.states()) : random.pick(seen);
-    });
+  return replace_incomplete_columns(data, [&](const Column& column, int variable) {
+    return missing_drawn(column, variable, random);
   });
 }
 

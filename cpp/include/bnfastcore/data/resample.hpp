@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/support/normal.hpp"
 #include "bnfastcore/support/random.hpp"
 
 namespace bnfastcore::detail {
@@ -19,8 +20,7 @@ inline std::size_t binomial(std::size_t trials, double chance, Random& random) {
   if (chance <= 0) return 0;
   const auto size = static_cast<double>(trials);
   if (const double variance = size * chance * (1 - chance); variance > kNormalFrom) {
-    const double radius = std::sqrt(-2 * variance * std::log(random.unit()));
-    return std::llround(size * chance + radius * std::cos(2 * std::acos(-1) * random.unit()));
+    return std::llround(size * chance + std::sqrt(variance) * draw_normal(random));
   }
   const double log_failure = std::log1p(-chance);
   std::size_t successes = 0;

@@ -1,0 +1,120 @@
+// How a continuous variable's own units relate to its bins and to the values that are modelled.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "bnfastcore/support/error.hpp"
+#include "bnfastcore/support/limits.hpp"
+
+namespace bnfastcore {
+
+struct Scale {
+  /// Ascending, in the variable's own units. Bin k is (edges[k - 1], edges[k]]. A discrete child
+  /// sees only the bin.
+  std::vector<double> edges;
+  /// The copula's map, which takes `knots[k]` to `normal_scores[k]` and is linear between knots and
+  /// beyond them. With no knots, the values themselves are modelled as Gaussian.
+  std::vector<double> knots, normal_scores;
+  /// What sampled values keep to.
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+  bool whole = false;
+  /// The floor on a fitted residual variance, on the modelled scale.
+  double least_variance = std::numeric_limits<double>::min();
+
+  int bins() const { return static_cast<int>(edges.size()) + 1; }
+  int bin(double value) const {
+    constexpr std::size_t kFewEdges = 16;  // counting has no branches to mispredict
+    if (edges.size() > kFewEdges) return static_cast<int>(count_below(edges, value));
+    int below = 0;
+    for (const double edge : edges) below += edge < value ? 1 : 0;
+    return below;
+  }
+
+  double to_modelled(double value) const {
+    if (knots.empty()) return value;
+    const std::size_t piece = count_below(knots, value);
+    const std::size_t knot = std::max<std::size_t>(piece, 1) - 1;
+    return normal_scores[knot] + (value - knots[knot]) * slope(piece);
+  }
+
+  double from_modelled(double modelled) const {
+    if (knots.empty()) return modelled;
+    const std::size_t piece = count_below(normal_scores, modelled);
+    const std::size_t knot = std::max<std::size_t>(piece, 1) - 1;
+    return knots[knot] + (modelled - normal_scores[knot]) / slope(piece);
+  }
+
+  /// The logarithm of the map's derivative.
+  double log_jacobian(double value) const {
+    return knots.empty() ? 0 : std::log(slope(count_below(knots, value)));
+  }
+
+  /// Of the piece that has so many knots below it. A tail is no steeper than the map as a whole,
+  /// so that a value just past a crowded end of the range is not all but impossible.
+  double slope(std::size_t piece) const {
+    if (knots.empty()) return 1;
+    const std::size_t last = knots.size() - 1;
+    if (piece == 0) return std::min(chord(0, 1), chord(0, last));
+    if (piece > last) return std::min(chord(last - 1, last), chord(0, last));
+    return chord(piece - 1, piece);
+  }
+
+  /// The nearest value that a sample may have.
+  double nearest(double value) const {
+    return std::clamp(whole ? std::round(value) + 0.0 : value, lowest, highest);
+  }
+
+ private:
+  static std::size_t count_below(const std::vector<double>& ascending, double value) {
+    return std::lower_bound(ascending.begin(), ascending.end(), value) - ascending.begin();
+  }
+  double chord(std::size_t from, std::size_t to) const {
+    return (normal_scores[to] - normal_scores[from]) / (knots[to] - knots[from]);
+  }
+};
+
+namespace detail {
+
+/// The largest size of a continuous value, so that no sum of squares overflows.
+inline constexpr double kMaxMagnitude = 1e100;
+
+/// NaN, which is a missing value, passes.
+inline void check_magnitude(double value) {
+  if (std::abs(value) > kMaxMagnitude) {
+    fail("a continuous value must be finite and at most ", kMaxMagnitude, " in size, not ", value);
+  }
+}
+
+inline void check_scale(const Scale& scale) {
+  const auto check_ascending = [](const std::vector<double>& numbers, const char* what) {
+    if (!std::all_of(numbers.begin(), numbers.end(), [](double x) { return std::isfinite(x); }) ||
+        std::adjacent_find(numbers.begin(), numbers.end(), std::greater_equal<>()) !=
+            numbers.end()) {
+      fail("the ", what, " must be finite and ascending");
+    }
+  };
+  check_ascending(scale.edges, "edges of the bins");
+  check_ascending(scale.knots, "knots");
+  check_ascending(scale.normal_scores, "normal scores");
+  if (scale.edges.size() >= kMaxStates) fail("there may be at most ", kMaxStates, " bins");
+  if (scale.knots.size() != scale.normal_scores.size() || scale.knots.size() == 1)
+    fail("a copula's map needs two or more knots, and a normal score for each");
+  for (std::size_t piece = 0; piece <= scale.knots.size(); ++piece) {
+    if (!std::isnormal(scale.slope(piece))) fail("a copula's map is too steep or too flat");
+  }
+  if (!(scale.lowest <= scale.highest && scale.lowest <= kMaxMagnitude &&
+        scale.highest >= -kMaxMagnitude)) {
+    fail("the range from ", scale.lowest, " to ", scale.highest, " is empty");
+  }
+  if (!(scale.least_variance > 0 && std::isfinite(scale.least_variance)))
+    fail("the least variance must be positive, not ", scale.least_variance);
+}
+
+}  // namespace detail
+}  // namespace bnfastcore
