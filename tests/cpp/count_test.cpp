@@ -87,7 +87,7 @@ void check_extensions(const Dataset& data, const std::string& score,
   }
 }
 
-/// Over two tiles long. With row counts, its last tiles mix plain rows and heavy ones.
+/// Several tiles long. With row counts, its last tiles mix plain rows and heavy ones.
 Dataset long_table(Random& random, bool weighted) {
   const Dataset data =
       random_table(random, weighted ? 36'000 : 33'001, {2, 3, 2, 5, 2, 20}, weighted);
@@ -188,7 +188,8 @@ TEST(a_tiled_pass_is_exact_near_the_gain_to_beat_whatever_its_batch) {
     for (const Extension& by : answers[number].found) {
       if (by.parent != added[number]) continue;
       const double gain = passes[number].to_beat - 0.01;
-      CHECK_NEAR(by.gain, gain, 1e-6 + 1e-7 * std::abs(gain));
+      CHECK(by.exact);
+      CHECK_NEAR(by.gain, gain, 1e-7);
       ++checked;
     }
   }
@@ -224,7 +225,7 @@ TEST(pairs_counted_once_give_each_variable_its_best_single_parents) {
         const double gain = naive_score(data, name, child, set_of(bit(parent))) -
                             prepared.problem.base[child].score;
         if (gain > 1e-9 && prepared.problem.constraints.allows(parent, child)) {
-          wanted.push_back({static_cast<float>(gain), static_cast<Variable>(parent)});
+          wanted.push_back({gain, static_cast<Variable>(parent)});
         }
       }
       keep_best(wanted, 2);

@@ -13,7 +13,7 @@ namespace bnfastcore::detail {
 
 class FamilyMemo {
  public:
-  /// More reach further down for a parent that the ordering allows, at eight bytes each.
+  /// More reach further down for a parent that the ordering allows, at sixteen bytes each.
   static constexpr std::size_t kExtensions = 32;
   static constexpr Work kWorkPerLookup = 80;
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <limits>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -54,7 +53,7 @@ class FirstPass {
   struct Best {
     std::mutex in_use;
     std::vector<Extension> found;
-    std::atomic<float> least{-std::numeric_limits<float>::infinity()};  ///< That can still count.
+    std::atomic<double> least{-kInfinity};  ///< That can still count.
     bool cut = false;
   };
 
@@ -81,7 +80,7 @@ class FirstPass {
       work = extensions.work;
       for (const Extension& by : extensions.found) {
         all->add(child, by);
-        if (all->mirrored_) all->add(by.parent, {by.gain, static_cast<Variable>(child)});
+        if (all->mirrored_) all->add(by.parent, {by.gain, static_cast<Variable>(child), by.exact});
       }
     }
   };

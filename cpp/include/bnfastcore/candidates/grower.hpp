@@ -50,7 +50,7 @@ class Grower {
           own.singles = first.take(child);
           if (first.whole()) own.memo.add(base, own.singles, FamilyMemo::Untried::kNone);
           for (std::size_t rank = 0; rank < std::min(own.singles.size(), most); ++rank) {
-            growth.offer(base.parents.with(own.singles[rank].parent));
+            growth.offer(base, own.singles[rank]);
           }
           const Span<ScoredSet> known = problem_.score->known_sets(child);
           std::for_each_n(known.begin(), std::min(known.size(), kFirstKnownSets),

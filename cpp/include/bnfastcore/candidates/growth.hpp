@@ -44,6 +44,15 @@ class Growth {
     }
   }
 
+  void offer(const ScoredSet& set, const Extension& by) {
+    const ScoredSet larger{set.score + by.gain, set.parents.with(by.parent)};
+    if (by.exact) {
+      cache(larger);
+    } else if (!candidates_->cache.covers(larger)) {
+      offer(larger.parents);
+    }
+  }
+
   /// Adds the best parent within reach for as long as one gains. The best extensions are cached
   /// even where they are out of reach: they are what pulls the ordering somewhere better. With
   /// `widely`, the first pass tries all variables, whatever the shortlist.
@@ -171,10 +180,7 @@ class Growth {
     const std::size_t count = std::min(gaining.size(), kCachedExtensions);
     std::copy_n(gaining.begin(), count, best.begin());
     cache(set);
-    for (const Extension& by : Span<Extension>(best.data(), count)) {
-      const ScoredSet larger{set.score + by.gain, set.parents.with(by.parent)};
-      if (!candidates_->cache.covers(larger)) offer(larger.parents);
-    }
+    for (const Extension& by : Span<Extension>(best.data(), count)) offer(set, by);
     for (const int parent : set.parents) offer(set.parents.without(parent));
   }
 

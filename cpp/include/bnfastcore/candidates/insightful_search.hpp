@@ -145,17 +145,17 @@ class InsightfulSearch {
     sift(found);
   }
 
-  /// Extensions that may beat their subsets get an exact score. The others are only queued.
+  /// Extensions that may beat their subsets need an exact score first.
   void sift(const std::vector<Extension>& extensions) {
     for (const Extension& by : extensions) {
       const ParentSet larger = current_.parents.with(by.parent);
       work_ += kWorkToQueue;
       if (!exhaustive_ && !is_new(larger)) continue;
-      if (by.gain >= static_cast<float>(to_beat())) {
+      if (by.gain >= to_beat() && !by.exact) {
         promising_.push_back(by.parent);
       } else {
-        enqueue({current_score_ + by.gain, larger}, by.parent, current_.best_subset,
-                problem_->score->bound({child_, larger}));
+        consider({current_score_ + by.gain, larger}, by.parent,
+                 problem_->score->bound({child_, larger}));
       }
     }
     stage_ = Stage::kRescore;
@@ -166,10 +166,8 @@ class InsightfulSearch {
     std::size_t number = asked_ + 1 - promising_.size();
     for (const int parent : promising_) {
       const FamilyScore& scored = batch.score(number++);
-      const ScoredSet larger{scored.score, current_.parents.with(parent)};
       work_ += scored.work;
-      if (larger.score > current_.best_subset) cache_.push_back(larger);
-      enqueue(larger, parent, std::max(current_.best_subset, larger.score), scored.superset_bound);
+      consider({scored.score, current_.parents.with(parent)}, parent, scored.superset_bound);
     }
     promising_.clear();
     end_expansion();
@@ -185,8 +183,11 @@ class InsightfulSearch {
     }
   }
 
-  /// Queues a set's extensions, unless none can beat `best`.
-  void enqueue(const ScoredSet& set, int newest, double best, double superset_bound) {
+  /// Caches an extension of the current set unless a subset is known to be as good, and queues its
+  /// own extensions unless none can be better.
+  void consider(const ScoredSet& set, int newest, double superset_bound) {
+    if (set.score > current_.best_subset) cache_.push_back(set);
+    const double best = std::max(current_.best_subset, set.score);
     if (superset_bound <= best) return;
     if (set.parents.size() == problem_->constraints.max_parents) {
       const bool more_exist = kMaxParents + 1 < problem_->variables();

@@ -191,17 +191,17 @@ class CountScore final : public LocalScore {
       if (gain <= lowest) continue;
       const int parent = table.variable(lane);
       if (parent == family.child || family.parents.contains(parent) || !may_pay(parent)) continue;
-      if (counted.tallied() && std::abs(gain - pass.to_beat) <= screen.tolerance) {
-        // The tolerance grows with the rows, and would have most of a long table's recounted.
+      const bool may_beat = gain + screen.tolerance >= pass.to_beat;
+      const bool exact = may_beat && counted.tallied();
+      if (exact) {
         counted.extended_counts(lane, scratch.extended);
         gain = metric_->family(scratch.extended, shape.with_parent(index_.states(parent))) -
                pass.score;
         out.work += 10 * scratch.extended.cells.size();
-      } else if (gain < pass.to_beat && gain + screen.tolerance >= pass.to_beat) {
-        gain = pass.to_beat;
+      } else if (may_beat) {
+        gain = std::max(gain, pass.to_beat);
       }
-      if (gain > pass.floor)
-        out.found.push_back({static_cast<float>(gain), static_cast<Variable>(parent)});
+      if (gain > pass.floor) out.found.push_back({gain, static_cast<Variable>(parent), exact});
     }
     out.work += kWorkPerExtension * out.found.size();
   }

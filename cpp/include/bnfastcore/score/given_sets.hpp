@@ -28,7 +28,7 @@ class GivenSets final : public LocalScore {
         for (const Variable parent : set.parents) {
           Entry* const smaller = entries.find(set.parents.without(parent));
           if (smaller == nullptr) continue;
-          smaller->extensions.push_back({static_cast<float>(set.score - smaller->score), parent});
+          smaller->extensions.push_back({set.score - smaller->score, parent});
         }
       }
     }

@@ -49,8 +49,9 @@ struct Pass {
 };
 
 struct Extension {
-  float gain;
+  double gain;
   Variable parent;
+  bool exact = false;  ///< But for rounding, so the larger family need not be scored.
 };
 
 struct Extensions {
@@ -183,7 +184,7 @@ class LocalScore {
     out.work += scored.work;
     const double gain = scored.score - pass.score;
     if (gain > pass.floor) {
-      out.found.push_back({static_cast<float>(gain), static_cast<Variable>(parent)});
+      out.found.push_back({gain, static_cast<Variable>(parent), true});
     }
   }
 

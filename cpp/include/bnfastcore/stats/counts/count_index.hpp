@@ -63,7 +63,7 @@ class CountIndex {
 
   /// Whether the table is counted a tile at a time, where a family has at most so many cells.
   bool tiled(double cells) const {
-    return rows().size > 2 * kTileRows && cells <= RowKeys::kSmallRange;
+    return rows().size > 4 * kTileRows && cells <= RowKeys::kSmallRange;
   }
   template <class Visit>
   void for_each_tile(const Visit& visit) const {
@@ -76,7 +76,7 @@ class CountIndex {
   /// A heavy row costs the kernels about as much as this many plain ones.
   static constexpr std::uint32_t kHeavyFrom = 8;
   /// Shorter tiles stay in a nearer cache, and pay more often for setting up each bucket.
-  static constexpr std::size_t kTileRows = 16'384;
+  static constexpr std::size_t kTileRows = 8192;
 
   void build_variable(int variable) {
     const Column& column = column_of(data(), variable);
