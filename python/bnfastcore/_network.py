@@ -12,12 +12,10 @@ from bnfastcore import _interop
 from bnfastcore._base import checks, files
 from bnfastcore._base.errors import (
     InputError,
-    InputTypeError,
-    brief,
     counted,
     listed,
 )
-from bnfastcore._model import queries
+from bnfastcore._model import graph_forms, queries
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.comparison import Comparison, difference
 from bnfastcore._model.graph import Graph
@@ -234,7 +232,7 @@ def load(path: files.PathLike) -> Network:
 
 
 def compare(graph: object, reference: object) -> Comparison:
-    """Compare two networks, or mappings from names to parents.
+    """Compare two graphs: networks, lists of arcs, networkx graphs or mappings to parents.
 
     Examples
     --------
@@ -251,13 +249,8 @@ def compare(graph: object, reference: object) -> Comparison:
 
 
 def parents_of(graph: object, option: str) -> Mapping[Any, object]:
-    """Accept a network, or a mapping from variables to their parents."""
-    parents = graph.parents if isinstance(graph, Network) else graph
-    if not isinstance(parents, Mapping):
-        raise InputTypeError(
-            f"{option} must be a network or a mapping from names to parents, not {brief(graph)}"
-        )
-    return parents
+    """Accept a network, or any form that `graph_forms` knows."""
+    return graph.parents if isinstance(graph, Network) else graph_forms.parents(graph, option)
 
 
 def graph_of(graph: object, option: str) -> Graph:

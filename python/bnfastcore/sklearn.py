@@ -139,7 +139,7 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
         validation.check_is_fitted(self)
         seed = _seed(self.random_state if random_state is None else random_state)
         rows = self.network_.sample(n_samples, seed=seed)
-        return output.table_of_kind(self._kind, self.network_.variables, rows.columns)
+        return output.rows_of_kind(self._kind, self.network_._variables, rows.columns)
 
 
 class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
@@ -161,7 +161,7 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
             raise InputError("this classifier requires y to be passed, but the target y is None")
         columns = self._columns(X, fitting=True)
         target = str(getattr(y, "name", None) or "class")
-        while target in columns:
+        while target in map(str, columns):
             target += "_"
         y = validation.column_or_1d(y, warn=True)
         validation.assert_all_finite(y, input_name="y")

@@ -107,3 +107,16 @@ def test_a_format_without_the_edges_of_bins_says_so(tmp_path):
         net.save(tmp_path / "net.bif")
     with pytest.raises(bn.Error, match=r"only a \.json file keeps them"):
         bn.load(tmp_path / "net.bif").log_likelihood({"height": HEIGHTS})
+
+
+@pytest.mark.parametrize(
+    ("others", "expected"),
+    [
+        (np.arange(-100, 100) + 0.5, [0.05, 0.05, 0.8, 0.1]),
+        (np.arange(200) + 0.5, [0.8, 0.05, 0.05, 0.1]),
+        (np.r_[-1e-9, np.arange(-199, 0)], [0.05, 0.05, 0.1, 0.8]),
+    ],
+)
+def test_ties_lose_no_bin(others, expected):
+    data = bn.read_table({"x": np.r_[np.zeros(800), others]}, bins={"x": 4})
+    assert shares(data, "x") == pytest.approx(expected, abs=0.002)

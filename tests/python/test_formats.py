@@ -312,7 +312,7 @@ def test_a_fault_is_named_with_its_line(extension, old, new, message, write):
         ("[" * 10**6, "nested too deeply"),
         ('{\n"format": }', "line 2"),
         ('{"a": ["b"]}', "no saved network"),
-        ('{"format": "bnfastcore", "version": 2}', "versions up to 1"),
+        ('{"format": "bnfastcore", "version": 3}', "versions up to 2"),
     ],
     ids=lambda it: it[:20],
 )

@@ -17,6 +17,7 @@ import bnfastcore as bn
 from bnfastcore._schema import as_number, numerals
 from bnfastcore._tables.cells import interpret
 from bnfastcore._tables.output import raw_table
+from bnfastcore._tables.writing import to_csv
 
 CLEAN = "colour,size,dose\n" + "red,1,0.5\nblue,2,1.5\nred,3,0.5\ngreen,1,1.5\n" * 5
 CELLS = {
@@ -78,7 +79,12 @@ def test_every_kind_of_source_reads_alike(tmp_path, write):
 
 @pytest.mark.parametrize(
     ("text", "names"),
-    [("a b\n2 3\n0 2\n1\t0\n1  1 \n", "ab"), ("2\n2 3\n3\n0 2\n1 0\n1 1\n", (0, 1))],
+    [
+        ("a,b\n2,3\n0,2\n# c\n1,0\n1,1\n", "ab"),
+        ("2\na b\n2 3\n3\n0 2\n1 0\n1 1\n", "ab"),
+        ("a b\n2 3\n0 2\n1\t0\n1  1 \n", "ab"),
+        ("2\n2 3\n3\n0 2\n1 0\n1 1\n", (0, 1)),
+    ],
 )
 def test_the_dat_files_of_blip_and_gobnilp(text, names, write):
     assert cells(write(text, "x.dat")) == dict(zip(names, ([0, 1, 1], [2, 0, 1]), strict=True))
@@ -339,3 +345,128 @@ def test_choosing_columns_states_and_counts():
 def test_a_table_past_the_limits_is_refused_before_it_is_touched(shape):
     with pytest.raises(MemoryError, match="the limit is"):
         bn.read_table(np.broadcast_to(np.int8(0), shape))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", "   ").replace("\n", " \n  "),
+        CLEAN.replace(",", " \t").replace("red", '"red"'),
+        CLEAN.replace(",", " ") + "red 1 0.5\n" * 200 + "red   1 0.5\n",
+    ],
+    ids=["aligned", "tabs", "further down"],
+)
+def test_a_run_of_spaces_is_one_separator(text, write):
+    assert {name: it[:20] for name, it in cells(write(text), sep=" ").items()} == CELLS
+
+
+def test_two_spaces_may_hold_an_empty_cell(write):
+    found = cells(write('a b c\nx  u\n"y  z" 1 \n'), sep=" ")
+    assert found == {"a": ["x", "y  z"], "b": [None, 1], "c": ["u", None]}
+
+
+@pytest.mark.parametrize("rows_above", [0, 200])
+def test_padding_before_a_quote(rows_above, write):
+    text = "size, town\n" + "big, Ely\n" * rows_above + 'big, "Leeds, UK" \nsmall, "a ""b"""\n'
+    assert cells(write(text))["town"][-2:] == ["Leeds, UK", 'a "b"']
+
+
+def test_the_row_names_of_r_are_left_out(write):
+    path = write('"soil" "crop"\n"1" "a b" "x"\n"2" "c" "y"\n"5" "c" "x"\n')
+    with pytest.raises(bn.Error, match="sep=' '"):
+        bn.read_table(path)
+    with pytest.warns(bn.DataWarning, match="row name"):
+        assert cells(path, sep=" ") == {"soil": ["a b", "c", "c"], "crop": ["x", "y", "x"]}
+
+
+def test_arff(write):
+    head = (
+        "% it's a comment\n@RELATION garden\n@attribute 'the light' {sun, 'half, \\'shade', none}\n"
+        "@attribute height real\n@attribute note string\n@data\n"
+    )
+    path = write(head + "sun,1.5,'5% up'\n% more\n'half, \\'shade', ?, x % why\n", "x.arff")
+    assert bn.read_table(path).states["the light"] == ("sun", "half, 'shade", "none")
+    assert cells(path) == {
+        "the light": ["sun", "half, 'shade"],
+        "height": [1.5, None],
+        "note": ["5% up", "x"],
+    }
+    for rows, message in (("{0 sun}\n", "sparse"), ("moon,1,x\n", "'the light' is not.*'moon'")):
+        with pytest.raises(bn.Error, match=message):
+            bn.read_table(write(head + rows, "x.arff"))
+
+
+def test_a_dat_file_may_be_a_plain_table(write):
+    assert cells(write(CLEAN, "x.dat")) == CELLS
+    path = write("a\tb\n2\t2\n1\t2\n2\t1\n", "x.dat")
+    assert cells(path, sep="\t") == {"a": [2, 1, 2], "b": [2, 2, 1]}
+    with pytest.warns(bn.DataWarning, match="line 2 was taken as the numbers of states.*sep="):
+        bn.read_table(path)
+    assert cells(write("a,b\n2,2\n0,1\n1,0\n", "x.dat"), sep=",") == {"a": [0, 1], "b": [1, 0]}
+
+
+def test_what_spans_the_parsers_blocks(write):
+    path = write(b"aaaaa,b\r\n" + b'x,"one\r\ntwo"\r\n' * 40_000)
+    assert bn.read_table(path).states["b"] == ("one\r\ntwo",)
+    for rows_above, long in ((0, "x," * 100_000), (200, "x," * 700_000)):
+        path = write("a,b\n" + "x,y\n" * rows_above + f'x,"{long}"\nx,y\n')
+        assert cells(path)["b"][-2] == long
+    path = write(b"a,b\n" + b"xx,uu\nww,yy\n" * 60_000)
+    assert bn.read_table(path, skip_rows=100_001, header=False).rows == 20_000
+
+
+def test_compressed_text_past_a_limit_is_refused_unparsed(write, monkeypatch):
+    monkeypatch.setattr("pyarrow.csv.read_csv", None)
+    with pytest.raises(MemoryError, match="a line over the limit"):
+        bn.read_table(write(gzip.compress(b"," * 2**20) * 100, "x.csv.gz"))
+    monkeypatch.setattr("bnfastcore._core.MAX_ROWS", 10)
+    with pytest.raises(MemoryError, match="limit of 10 rows"):
+        bn.read_table(write(gzip.compress(CLEAN.encode()), "x.csv.gz"))
+
+
+def test_our_own_guarded_csv_reads_back(write):
+    table = {"=test": ["+ve", "-ve", "'+ve", "'tis"], "b": ["x", "y"] * 2}
+    assert cells(write(to_csv(pa.table(table)))) == table
+
+
+@pytest.mark.filterwarnings("ignore:.*is the header repeated")
+def test_a_name_may_be_one_of_its_columns_values(write):
+    path = write("smoker,cancer\n" + "smoker,yes\nnon-smoker,no\n" * 10)
+    with pytest.warns(bn.DataWarning, match="was taken as the header"):
+        net = bn.learn(path)
+    assert net.predict(write("smoker\nsmoker\nnon-smoker\n"), "cancer").to_pylist() == ["yes", "no"]
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        *(([*"123" * 3, it], "missing_values=") for it in ("*", ".", "#N/A", "#DIV/0!", "refused")),
+        (["yes", "no", "#N/A"], "'#N/A'.*missing_values="),
+        ([1, 2, 3, -9, 99], "-9, 99.*missing_values="),
+        (["3.1", "3.10", "3.9"], "'3.1', '3.10'.*states="),
+        ([*"ab" * 5, "Grand total"], "'Grand total'.*total"),
+        ([*range(1, 11), 55], "55.*total"),
+        ([900 - it * it for it in range(25)], "as with an ID"),
+        ([7 * 10**9 + it**5 % 9973 for it in range(25)], "as with an ID"),
+    ],
+    ids=str,
+)
+@pytest.mark.filterwarnings("ignore:put the numbers")
+def test_what_may_be_no_data_gets_a_notice(column, message):
+    with pytest.warns(bn.DataWarning, match=message):
+        bn.read_table({"x": column})
+
+
+@pytest.mark.parametrize(
+    "column", [[*"123", "4+"], ["+", "-"], [*range(10)], [-1, 0, 1], [90, 95, 99]]
+)
+def test_ordinary_states_get_none(column):
+    assert set(bn.read_table({"x": column}).states["x"]) == set(column)
+
+
+@pytest.mark.filterwarnings("ignore:fitted by EM")
+def test_a_tick_box_column_is_noticed():
+    table = {"bike": ["ticked", None, None, None]}
+    with pytest.warns(bn.DataWarning, match="'bike'.*missing='state'"):
+        bn.fit(table, {})
+    assert bn.fit(table, {}, missing="state", prior=0).cpt("bike")[()]["ticked"] == 0.25

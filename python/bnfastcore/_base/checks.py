@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import numbers
 from collections.abc import Collection, Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 from bnfastcore._base.errors import InputError, InputTypeError, brief
@@ -24,11 +26,11 @@ def whole(value: object, name: str, lowest: int = 0, highest: int = _LARGEST_INT
 
 
 def real(value: object, name: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise InputTypeError(f"{name} must be a number, not {brief(value)}")
     try:
         return float(value)
-    except OverflowError:
+    except (OverflowError, ValueError):
         raise InputError(f"{name} is too large") from None
 
 
@@ -59,13 +61,37 @@ def one_or_many(value: object) -> list[Any]:
     )
 
 
-def mapping(value: object, name: str) -> Mapping[Any, Any]:
-    """Accept a mapping; None is an empty one."""
+def mapping(value: Any, name: str) -> Mapping[Any, Any]:
+    """Accept what `dict` takes for a mapping, such as a pandas Series; None is an empty one."""
     if value is None:
         return {}
-    if not isinstance(value, Mapping):
+    if isinstance(value, Mapping):
+        return value
+    if isinstance(value, type) or not hasattr(value, "keys"):
         raise InputTypeError(f"{name} must be a mapping, not {brief(value)}")
-    return value
+    found = dict(value.items() if hasattr(value, "items") else value)
+    if len(found) < len(list(value.keys())):
+        raise InputError(f"{name} has a name twice")
+    return found
+
+
+def row(value: Any, name: str) -> Mapping[Any, Any]:
+    """Accept a mapping, a named tuple, a dataclass, a NumPy record, or a table of one row."""
+    if isinstance(value, Mapping | type):
+        return mapping(value, name)
+    if hasattr(value, "_asdict"):
+        return mapping(value._asdict(), name)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    shape = getattr(value, "shape", None)
+    if shape == () and (names := getattr(getattr(value, "dtype", None), "names", None)):
+        return {key: value[key] for key in names}
+    if isinstance(shape, tuple) and len(shape) == 2 and hasattr(value, "columns"):
+        if shape[0] != 1:
+            raise InputError(f"{name} must be one row, not {shape[0]:,}; predict takes many")
+        names = value.column_names if hasattr(value, "column_names") else value.columns
+        return {key: next(iter(value[key])) for key in names}
+    return mapping(value, name)
 
 
 def seed(value: object) -> int:

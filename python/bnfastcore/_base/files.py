@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import io
 import os
 import shutil
 import zlib
@@ -54,15 +55,19 @@ def file_errors(path: Path, action: str = "read") -> Iterator[None]:
         raise kind(f"cannot {action} {path}: {os.strerror(number) if number else error}") from error
 
 
+def check_size(path: Path, size: int) -> None:
+    if size > _MAX_BYTES:
+        raise TooLargeError(f"{path} is over the limit of {_MAX_BYTES:,} bytes for this format")
+
+
 def read_bytes(path: Path) -> bytes:
-    content = bytearray()
+    content = io.BytesIO()
     with file_errors(path), gzip.open(path) if is_gzip(path) else path.open("rb") as file:
         size = path.stat().st_size
-        while max(size, len(content)) <= _MAX_BYTES and (block := file.read(1 << 24)):
-            content += block
-    if max(size, len(content)) > _MAX_BYTES:
-        raise TooLargeError(f"{path} is over the limit of {_MAX_BYTES:,} bytes for this format")
-    return bytes(content)
+        while max(size, content.tell()) <= _MAX_BYTES and (block := file.read(1 << 24)):
+            content.write(block)
+    check_size(path, max(size, content.tell()))
+    return content.getvalue()
 
 
 def read_text(path: Path) -> str:

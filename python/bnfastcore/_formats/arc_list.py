@@ -12,12 +12,8 @@ from bnfastcore._base.errors import brief
 from bnfastcore._formats.draft import fault, too_large
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
+from bnfastcore._model.graph_forms import ARC_COLUMNS
 from bnfastcore._tables import csv_text
-
-# Ours, bnlearn's and that of networkx.
-_HEADERS = (["parent", "child"], ["from", "to"], ["source", "target"])
-# A row is split whole, at many times the size of its text.
-_LONGEST_LINE = 2**20
 
 
 def write(network: BayesNet) -> str:
@@ -43,7 +39,7 @@ def read(text: str) -> BayesNet:
     parents: dict[str, dict[str, None]] = {}
     try:
         rows = (row for row in reader if any(row))
-        if [name.strip().lower() for name in next(rows, [])[:2]] not in _HEADERS:
+        if [name.strip().lower() for name in next(rows, [])[:2]] not in ARC_COLUMNS:
             raise fault(
                 max(1, reader.line_num),
                 "a network in a .csv is a list of arcs, with the columns parent and child",

@@ -21,7 +21,10 @@ from bnfastcore._model.record import SearchRecord
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._schema import DEFAULT_MISSING, Label, Variable, Variables
 
-VERSION = 1
+VERSION = 2
+# Version 2 adds these types of label. A network without them is written as version 1.
+_TYPES_OF_VERSION_2 = (datetime.timedelta, bytes)
+_MICROSECOND = datetime.timedelta(microseconds=1)
 
 # A list costs twenty times its text. The most variables, with all their fields, have half of this.
 _MOST_CONTAINERS = 2**20
@@ -38,12 +41,16 @@ _TYPES: dict[str, tuple[type, tuple[type, ...], Callable[[Any], Label]]] = {
     "datetime": (datetime.datetime, (str,), datetime.datetime.fromisoformat),
     "date": (datetime.date, (str,), datetime.date.fromisoformat),
     "time": (datetime.time, (str,), datetime.time.fromisoformat),
+    "duration": (datetime.timedelta, (int,), lambda count: count * _MICROSECOND),
+    "binary": (bytes, (str,), bytes.fromhex),
 }
 
 
 def write(network: BayesNet) -> str:
     graph, names = network.graph, network.variables.names
-    head: dict[str, object] = {"format": "bnfastcore", "version": VERSION}
+    first_labels = (label for it in graph.variables for label in it.labels[:1])
+    version = 2 if any(isinstance(it, _TYPES_OF_VERSION_2) for it in first_labels) else 1
+    head: dict[str, object] = {"format": "bnfastcore", "version": version}
     if network.score is not None:
         head["score"] = network.score
     if network.scoring:
@@ -79,7 +86,7 @@ def _fields_of(variable: Variable) -> dict[str, object]:
         "states": list(map(_plain, variable.labels)),
     }
     default = Variable(variable.name)
-    for key in ("edges", "medians", "categorical", "missing_values", "ignore_case"):
+    for key in ("edges", "medians", "categorical", "missing_values", "ignore_case", "source_type"):
         if getattr(variable, key) != getattr(default, key):
             fields[key] = getattr(variable, key)
     return fields
@@ -88,6 +95,10 @@ def _fields_of(variable: Variable) -> dict[str, object]:
 def _plain(label: Label) -> object:
     if isinstance(label, datetime.date | datetime.time):
         return label.isoformat()
+    if isinstance(label, datetime.timedelta):
+        return label // _MICROSECOND
+    if isinstance(label, bytes):
+        return label.hex()
     return str(label) if isinstance(label, float) and not math.isfinite(label) else label
 
 
@@ -215,7 +226,8 @@ def _variable(entry: _Object) -> Variable:
         raise entry.wrong("categorical")
     markers = entry.list_of("missing_values", str) if "missing_values" in entry else DEFAULT_MISSING
     ignore_case = "ignore_case" in entry and entry.get("ignore_case", bool)
-    return Variable(name, labels, edges, medians, categorical, tuple(markers), ignore_case)
+    source = entry.get("source_type", str) if "source_type" in entry else None
+    return Variable(name, labels, edges, medians, categorical, tuple(markers), ignore_case, source)
 
 
 def _report(entry: _Object) -> SearchRecord:

@@ -30,7 +30,8 @@ def score(
     data
         Anything that `read_table` takes, or its result.
     parents
-        A network, or a mapping from names to parents. A variable left out has none.
+        A network, a list of (parent, child) pairs, a networkx graph, or a mapping from names to
+        parents. A variable left out has none.
     score, equivalent_sample_size
         As for `learn`.
     missing

@@ -88,7 +88,7 @@ def learn(
     tiers
         Lists of names. No arc goes from a later tier to an earlier one.
     start
-        A network, or a mapping from names to parents. The result never scores below it.
+        A graph in any form that `score` takes. The result never scores below it.
     missing
         "em" (structural EM), "state" (a state of their own), "drop" (such rows) or "error".
     method_options

@@ -7,8 +7,9 @@ from typing import Any
 
 from bnfastcore import _core
 from bnfastcore._base import checks
+from bnfastcore._model import graph_forms
 from bnfastcore._model.scoring import Scoring
-from bnfastcore._network import graph_of, parents_of
+from bnfastcore._network import Network, parents_of
 from bnfastcore._schema import Variables
 
 
@@ -45,8 +46,8 @@ class Search:
             "method": checks.text(method, "method"),
             "seed": checks.seed(seed),
             "threads": checks.threads(threads),
-            "required": variables.arcs(required, "required"),
-            "forbidden": variables.arcs(forbidden, "forbidden"),
+            "required": _arcs(variables, required, "required"),
+            "forbidden": _arcs(variables, forbidden, "forbidden"),
             "method_options": {
                 checks.text(name, "the name of a method's option"): checks.real(value, name)
                 for name, value in checks.mapping(method_options, "method_options").items()
@@ -74,10 +75,15 @@ class Search:
         return options
 
 
+def _arcs(variables: Variables, graph: object, option: str) -> list[tuple[int, int]]:
+    given = graph.arcs if isinstance(graph, Network) else graph
+    arcs = [] if given is None else graph_forms.arcs(given, option)
+    return [(variables.index(parent), variables.index(child)) for parent, child in arcs]
+
+
 def proof_of(network: object, variables: Variables) -> list[int]:
     """A bounded network brings the order that shows its width, which no heuristic may find."""
-    graph = graph_of(network, "the graph")
-    if not graph.proof:
+    if not isinstance(network, Network) or not (graph := network._graph).proof:
         return []
     order = variables.indices([graph.variables.names[index] for index in graph.proof])
     return sorted(set(range(len(variables))) - set(order)) + order

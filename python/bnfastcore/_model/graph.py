@@ -29,7 +29,10 @@ class Graph:
     @classmethod
     def of(cls, parents: Mapping[Any, object]) -> Graph:
         """Return the graph over the names that a mapping to parents mentions."""
-        mentioned = [*parents, *(it for of in parents.values() for it in checks.one_or_many(of))]
+        mentioned = list(parents)
+        for of in parents.values():
+            is_name = isinstance(of, tuple) and all(it.__hash__ for it in of) and of in parents
+            mentioned += [of] if is_name else checks.one_or_many(of)
         names = {str(name): as_name(name) for name in mentioned}
         variables = Variables(map(Variable, names.values()))
         return cls(variables, variables.parent_lists(parents))

@@ -29,7 +29,7 @@ def posteriors(
 def predict(net: BayesNet, data: object, target: Name, unseen: str, threads: int | None) -> Any:
     variable = net.variables[net.variables.index(target)]
     codes = posteriors(net, data, target, unseen, threads).argmax(axis=1)
-    return output.column_like(data, variable.name, output.labelled(variable, codes))
+    return output.column_like(data, variable, output.labelled(variable, codes))
 
 
 def predict_proba(

@@ -6,8 +6,10 @@ import numbers
 import unicodedata
 from typing import Any, TypeAlias
 
+import numpy as np
+
 Name: TypeAlias = str | int
-# A string, number, boolean, date or time; None for the state that stands for a missing value.
+# A string, number, boolean, date, time, duration or bytes; None for the state of a missing value.
 Label: TypeAlias = Any
 
 DEFAULT_MISSING = ("NA", "N/A", "NaN", "?")
@@ -17,6 +19,8 @@ def as_name(value: object) -> Name:
     """Whole numbers stay numbers, as in frames; anything else becomes text."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return int(value)
+    if isinstance(value, tuple):  # of a MultiIndex, whose parts may be NumPy's numbers
+        return str(tuple(it.item() if isinstance(it, np.number) else it for it in value))
     return str(value)
 
 
@@ -27,4 +31,6 @@ def folded(text: str) -> str:
 
 def spelled(label: Label) -> str:
     """Return a label as files and pictures show it."""
+    if isinstance(label, bytes):
+        return label.decode(errors="backslashreplace")
     return "(missing)" if label is None else str(label)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
+from decimal import Decimal
 
 DECIMAL_MARKS = (".", ",")
 MINUS = "\u2212"
@@ -42,7 +43,7 @@ def as_number(value: object, decimal: str | None = None) -> float | None:
             return None
         return float(re.sub(ornaments(decimal), "", text).replace(",", ".").replace(MINUS, "-"))
     try:
-        number = float(value) if isinstance(value, numbers.Real) else math.nan
+        number = float(value) if isinstance(value, numbers.Real | Decimal) else math.nan
     except OverflowError:
         return None
     return None if math.isnan(number) else number

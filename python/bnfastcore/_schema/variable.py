@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import bisect
-import numbers
 from dataclasses import dataclass
 from functools import cached_property
 
 from bnfastcore._base.errors import InputError, brief, listed
 from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, folded, spelled
-from bnfastcore._schema.numerals import as_number
+from bnfastcore._schema.numerals import as_number, is_code
+from bnfastcore._schema.scalars import as_shown, as_time, plain
+
+# From here on, a float no longer tells whole numbers apart.
+_LARGEST_WHOLE = 2**53
 
 
 @dataclass(frozen=True)
@@ -25,35 +28,53 @@ class Variable:
     # How its values were read, so that new rows are read alike.
     missing_values: tuple[str, ...] = DEFAULT_MISSING
     ignore_case: bool = False
+    # The column's type, where its values do not equal their labels: "float32", "period[M]", ...
+    source_type: str | None = None
 
     @cached_property
     def _codes(self) -> dict[Label, int]:
         codes: dict[Label, int] = {}
         for code, label in enumerate(self.labels):
-            codes[self._folded(spelled(label))] = code
+            text = self._folded(spelled(label))
+            codes[text] = code
+            if text.startswith("'"):  # a CSV file is read without the apostrophe before a formula
+                codes.setdefault(text[1:], code)
             if isinstance(label, bool):
                 codes.update(dict.fromkeys((str(label).lower(), str(label).upper()), code))
         return codes | {label: code for code, label in enumerate(self.labels)}
+
+    @cached_property
+    def _codes_of_times(self) -> dict[object, int]:
+        times = ((as_time(label), code) for code, label in enumerate(self.labels))
+        return {time: code for time, code in times if time is not None}
 
     def _folded(self, text: str) -> str:
         return folded(text.strip()) if self.ignore_case else text.strip()
 
     def find(self, value: object) -> int | None:
-        """Return the state of a label, of its spelling, or of a raw number."""
+        """Return the state of a label, of another form or spelling of it, or of a raw number."""
         try:
             code = self._codes.get(value)
-        except TypeError:
+        except (TypeError, ValueError):
+            code = None
+        if code is not None or (value := plain(value)) is None:
+            return code
+        text = self._folded(spelled(value))
+        # Our CSV files put an apostrophe before a label that looks like a formula.
+        code = self._codes.get(text, self._codes.get(text.removeprefix("'")))
+        if code is not None:
+            return code
+        if (number := as_number(value)) is None:
+            return self._codes_of_times.get(as_time(value))
+        number = as_shown(number, self.source_type)
+        if self.edges is not None:
+            return bisect.bisect_left(self.edges, number)
+        if not isinstance(self.labels[0], float) and abs(number) >= _LARGEST_WHOLE:
             return None
-        if code is None and value is not None:
-            text = self._folded(str(value))
-            # Our CSV files put an apostrophe before a label that looks like a formula.
-            code = self._codes.get(text, self._codes.get(text.removeprefix("'")))
-        if code is None and (number := as_number(value)) is not None:
-            if self.edges is not None:
-                return bisect.bisect_left(self.edges, number)
-            whole = str(int(number)) if number.is_integer() else number
-            return self._codes.get(number, self._codes.get(whole))
-        return code
+        if isinstance(self.labels[0], str) and is_code(text):
+            return None
+        whole = str(int(number)) if number.is_integer() else number
+        return self._codes.get(number, self._codes.get(whole))
 
     def code(self, value: object) -> int:
         code = self.find(value)
@@ -66,13 +87,17 @@ class Variable:
         return code
 
     def means_missing(self, value: object) -> bool:
-        if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        if (value := plain(value)) is None:
             return True
-        if isinstance(value, numbers.Real) and value != value:
-            return True
-        text = str(value).strip()
-        return not text or text in self.missing_values or as_number(value) in self._missing_numbers
+        text = spelled(value).strip()
+        meaning = _meaning(value, self.source_type)
+        return not text or text in self.missing_values or meaning in self._missing_meanings
 
     @cached_property
-    def _missing_numbers(self) -> set[float]:
-        return {number for number in map(as_number, self.missing_values) if number is not None}
+    def _missing_meanings(self) -> set[object]:
+        return {_meaning(marker, self.source_type) for marker in self.missing_values} - {None}
+
+
+def _meaning(value: object, source_type: str | None) -> object:
+    number = as_number(value)
+    return as_time(value) if number is None else as_shown(number, source_type)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, brief, listed
-from bnfastcore._schema.labels import Label, Name
+from bnfastcore._schema.labels import Label, Name, as_name
 from bnfastcore._schema.variable import Variable
 
 
@@ -33,14 +33,16 @@ class Variables:
         return self._variables[index]
 
     def find(self, name: object) -> int | None:
-        return self._indices.get(str(name))
+        return self._indices.get(name if isinstance(name, str) else str(as_name(name)))
 
     def index(self, name: object) -> int:
         index = self.find(name)
         if index is None:
             import difflib
 
-            close = difflib.get_close_matches(str(name), self._indices, n=1)
+            close = difflib.get_close_matches(
+                str(name)[:200], self._indices, n=1
+            )  # it is quadratic
             hint = (
                 f"did you mean {brief(close[0])}?" if close else f"there are {listed(self.names)}"
             )
@@ -48,19 +50,10 @@ class Variables:
         return index
 
     def indices(self, names: object) -> list[int]:
-        """Accept one name or several."""
+        """Accept one name or several. A name may itself be a tuple."""
+        if isinstance(names, Hashable) and (index := self.find(names)) is not None:
+            return [index]
         return [self.index(name) for name in checks.one_or_many(names)]
-
-    def arcs(self, arcs: object, option: str) -> list[tuple[int, int]]:
-        pairs = [
-            checks.one_or_many(arc) for arc in checks.items(() if arcs is None else arcs, option)
-        ]
-        for pair in pairs:
-            if len(pair) != 2:
-                raise InputError(
-                    f"{option} must be a list of (parent, child) pairs, but has {listed(pair)}"
-                )
-        return [(self.index(parent), self.index(child)) for parent, child in pairs]
 
     def parent_lists(self, parents: Mapping[Any, object]) -> list[list[int]]:
         """Return each variable's parents. One that the mapping leaves out has none."""
@@ -70,9 +63,11 @@ class Variables:
         return lists
 
     def evidence(self, evidence: object) -> list[tuple[int, int]]:
-        """Accept a mapping from names to values. A missing value is no observation."""
+        """Accept a row of names and values. A missing value is no observation."""
         pairs = []
-        for name, value in checks.mapping(evidence, "evidence").items():
+        for name, value in checks.row(evidence, "evidence").items():
+            if name == "Index" and isinstance(evidence, tuple) and self.find(name) is None:
+                continue  # DataFrame.itertuples adds it
             variable = self[index := self.index(name)]
             is_label = isinstance(value, str | int) and value in variable.labels
             if is_label or not variable.means_missing(value):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections.abc import Iterable
 from itertools import pairwise
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, brief
-from bnfastcore._schema import Name, Variable, bin_labels
+from bnfastcore._schema import Name, Variable, bin_labels, plain
 
 Floats = NDArray[np.float64]
 
@@ -45,7 +46,7 @@ def binned(
             numbers, weights, checks.whole(bins, option, 2, _core.MAX_STATES - 1), binning
         )
     else:
-        edges = [checks.real(edge, option) for edge in checks.items(bins, option)]
+        edges = [checks.real(plain(edge), option) for edge in checks.items(bins, option)]
         edges = [edge for edge in edges if not math.isinf(edge)]
         if not edges or any(map(math.isnan, edges)) or any(a >= b for a, b in pairwise(edges)):
             raise InputError(f"{option} must be ascending edges, not {brief(bins)}")
@@ -76,10 +77,33 @@ def _edges(numbers: Floats, weights: NDArray[Any], bins: int, binning: str) -> l
         edges = np.unique(
             np.minimum(_quantiles(numbers, weights, levels), numbers[numbers < numbers[-1]][-1])
         )
+        edges = _with_lost_edges(numbers, weights, edges, bins)
     # Edges are rounded up to what the labels show, by under a hundredth of the narrowest bin.
     narrowest = float(np.diff(np.unique([numbers[0], *edges, numbers[-1]])).min())
     digits = 2 - math.floor(math.log10(min(narrowest, 1e300)))
-    return sorted({_rounded_up(float(edge), digits) for edge in edges})
+    rounded = np.array([_rounded_up(float(edge), digits) for edge in edges])
+    # An edge stays as it is if rounding would take it past a value that many rows have.
+    running = np.cumsum(weights)
+    old, new = (running[np.searchsorted(numbers, it, "right") - 1] for it in (edges, rounded))
+    return sorted(set(np.where(new - old > running[-1] / bins / 4, edges, rounded).tolist()))
+
+
+def _with_lost_edges(numbers: Floats, weights: NDArray[Any], edges: Floats, bins: int) -> Floats:
+    """Ties make quantiles coincide. Halve the fullest bins of several values until none is lost."""
+    if len(edges) == bins - 1:
+        return edges
+    values, firsts = np.unique(numbers, return_index=True)
+    below = np.append(0, np.cumsum(weights))[np.append(firsts, len(numbers))]
+    cuts = np.searchsorted(values, edges, "right").tolist()
+    fullest = sorted((below[a] - below[b], a, b) for a, b in pairwise([0, *cuts, len(values)]))
+    while fullest and len(cuts) < bins - 1:
+        _, start, end = heapq.heappop(fullest)
+        if end - start > 1:
+            shares = below[start + 1 : end] - (below[start] + below[end]) / 2
+            cuts.append(cut := start + 1 + int(np.abs(shares).argmin()))
+            for a, b in ((start, cut), (cut, end)):
+                heapq.heappush(fullest, (below[a] - below[b], a, b))
+    return np.asarray(values[np.sort(cuts) - 1])
 
 
 def _rounded_up(edge: float, digits: int) -> float:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bnfastcore._base.errors import warn
-from bnfastcore._tables.raw import Distinct, RawTable
+from bnfastcore._tables.raw import RawTable
 
 
 def without_blanks(table: RawTable, source: str) -> RawTable:
@@ -35,9 +35,19 @@ def without_blanks(table: RawTable, source: str) -> RawTable:
 
 
 def _blanks(column: Any) -> NDArray[np.bool_]:
-    distinct = Distinct.of("", column)
-    is_blank = pc.equal(pc.utf8_trim_whitespace(distinct.values.cast(pa.string())), "")
-    return np.append(is_blank.to_numpy(zero_copy_only=False), True)[distinct.indices]
+    """Chunk by chunk, so that Ctrl-C is seen."""
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    return np.concatenate([np.empty(0, bool), *map(_blanks_of_chunk, chunks)])
+
+
+def _blanks_of_chunk(chunk: Any) -> NDArray[np.bool_]:
+    is_encoded = pa.types.is_dictionary(chunk.type)
+    text = (chunk.dictionary if is_encoded else chunk).cast(pa.string())
+    is_blank = pc.equal(pc.utf8_trim_whitespace(text), "").fill_null(True)
+    if is_encoded and not is_blank.true_count:
+        return np.zeros(len(chunk), bool)
+    flags = is_blank.take(chunk.indices) if is_encoded else is_blank
+    return np.asarray(flags.to_numpy(zero_copy_only=False))
 
 
 def _notice_footnote(columns: list[Any], source: str) -> None:

@@ -33,8 +33,9 @@ def dataset(
 ) -> Dataset:
     if isinstance(source, Dataset):
         raise InputTypeError("this Dataset is already read; pass the options with its source")
-    table = raw_table(source, layout)
-    unnamed = _name_the_unnamed(table)
+    table = raw_table(source, layout, like._variables if isinstance(like, HasSchema) else None)
+    table.names = table.variable_names()
+    unnamed = {name for name in table.names if str(name).startswith("Unnamed: ")}
     found = Variables(map(Variable, table.names))
     found.indices(values.columns_named())
     places = _chosen(found, selection)
@@ -92,8 +93,9 @@ def _encode(
     return ColumnEncoder(table, place, values, counts, bins).conform(bins, "it is no number either")
 
 
-def raw_table(source: object, layout: Layout) -> RawTable:
+def raw_table(source: object, layout: Layout, known: Variables | None = None) -> RawTable:
     if isinstance(source, str | os.PathLike):
+        layout = replace(layout, known_names=known.names if known else ())
         table = readers.read(files.as_path(source), layout)
     else:
         layout.allow_only((), "a table in memory")
@@ -121,12 +123,13 @@ def conformed(
     """
     checks.choice(unseen, "unseen", ("error", "missing"))
     remedy = "unseen='missing' takes such values as missing" if unseen == "error" else None
-    place_of = {str(name): place for place, name in enumerate(table.names)}
+    place_of = table.places()
     absent = [name for name in known.names if str(name) not in place_of]
     if len(absent) == len(known):
         raise InputError(
             f"the table has the columns {listed(table.names)}, and none of {listed(known.names)}"
         )
+    optional = set(optional)
     if unexpected := [name for name in absent if name not in optional]:
         warn(f"the table has no column for {listed(unexpected)}, taken as unobserved")
     options = values or Values()
@@ -158,16 +161,11 @@ def conformed(
 def _map(encode: Callable[[int], Encoded], places: list[int], rows: int) -> list[Encoded]:
     if rows < _ROWS_FOR_THREADS:
         return list(map(encode, places))
-    with ThreadPoolExecutor(_core.thread_count(None)) as pool:
+    pool = ThreadPoolExecutor(_core.thread_count(None))
+    try:
         return list(pool.map(encode, places))
-
-
-def _name_the_unnamed(table: RawTable) -> set[Name]:
-    """Name columns as pandas would, and return those, also where pandas already has."""
-    table.names = [
-        f"Unnamed: {place}" if name == "" else name for place, name in enumerate(table.names)
-    ]
-    return {name for name in table.names if str(name).startswith("Unnamed: ")}
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long column
 
 
 def _chosen(found: Variables, selection: Selection) -> list[int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bnfastcore._schema import as_number, numerals
+from bnfastcore._schema import DEFAULT_MISSING, Variable, as_number, as_shown, numerals, spelled
 
 
 @dataclass
@@ -44,7 +45,11 @@ def _flags(array: Any) -> NDArray[np.bool_]:
 
 
 def interpret(
-    values: Any, markers: tuple[str, ...], decimal: str | None, stored: Mapping[str, float]
+    values: Any,
+    markers: tuple[str, ...],
+    decimal: str | None,
+    stored: Mapping[str, float],
+    source_type: str | None = None,
 ) -> Cells:
     """``stored`` has the values that the source held as numbers, which are not parsed again."""
     kind = values.type
@@ -56,12 +61,17 @@ def interpret(
         _interpret_text(cells, markers, decimal)
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
         cells.numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    elif markers != DEFAULT_MISSING or pa.types.is_binary(kind):
+        judge, labels = Variable("", missing_values=markers), values.to_pylist()
+        is_marker = np.fromiter(map(judge.means_missing, labels), bool, len(labels))
+        cells.markers_found = list(filter(None, map(spelled, compress(labels, is_marker))))
+        cells.is_missing = is_missing | is_marker
     for marker in markers:
-        number = as_number(marker)
+        if (number := as_number(marker)) is None:
+            continue
         if (
-            number is not None
-            and (is_marker := (cells.numbers == number) & ~cells.is_missing).any()
-        ):
+            is_marker := (cells.numbers == as_shown(number, source_type)) & ~cells.is_missing
+        ).any():
             cells.is_missing = cells.is_missing | is_marker
             cells.markers_found.append(marker)
     return cells

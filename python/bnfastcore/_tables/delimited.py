@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -16,75 +14,119 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from bnfastcore import _core
-from bnfastcore._base.errors import InputError, brief, engine_errors, warn
-from bnfastcore._tables import header
+from bnfastcore._base.errors import InputError, brief, warn
+from bnfastcore._tables import csv_text, header
 from bnfastcore._tables.blanks import without_blanks
 from bnfastcore._tables.options import Layout
 from bnfastcore._tables.raw import RawTable
+from bnfastcore._tables.text_source import LONGEST_LINE, TextSource, Unpadder
 
 _SEPARATORS = ",;\t|"
-
-
-@dataclass
-class TextSource:
-    name: str
-    # Returns a new pyarrow stream of the bytes.
-    open: Callable[[], Any]
-
-    @classmethod
-    def of_text(cls, name: str, text: str) -> TextSource:
-        content = text.encode(errors="replace")
-        return cls(name, lambda: pa.BufferReader(content))
+# Blocks that fit in the cache are read in half the time.
+_SMALLEST_BLOCK = 1 << 19
+_LARGEST_BLOCK = 1 << 30
 
 
 def read(source: TextSource, layout: Layout) -> RawTable:
-    with _lines(source, layout) as lines:
-        head = list(islice(lines, header.ROWS_EXAMINED + layout.skip_after_header))
-    if any("\0" in line for line in head):
-        raise _not_text(source, layout)
-    sep = layout.sep
-    if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's way to name it
-        sep, head[0] = sep or hint[1], "\n"
-    sep = sep or _separator(head, source.name)
-    records = list(_records(head, sep, layout.skip_rows, source.name))
-    if len(head) == header.ROWS_EXAMINED + layout.skip_after_header and len(records) > 2:
+    with _long_cells():
+        head = _head(source, layout)
+        sep = layout.sep or _hinted(head) or _separator(head, source.name)
+        if not _is_aligned(head, sep):
+            with suppress(header.MisfitError):  # the padding may start further down
+                return _read(source, layout, sep, head)
+        source = source.rewritten(Unpadder(sep), layout.skip_rows)
+        return _read(source, layout, sep, _head(source, layout))
+
+
+def _read(source: TextSource, layout: Layout, sep: str, head: list[str]) -> RawTable:
+    if _hinted(head):
+        head = ["\n", *head[1:]]
+    records = list(_records(head, sep, layout.skip_rows, source))
+    if len(head) >= header.ROWS_EXAMINED + layout.skip_after_header and len(records) > 2:
         records.pop()  # it may go on in the next line
-    with engine_errors(prefix=f"{source.name}: "):
-        _core.check_shape(1, max((len(record.cells) for record in records), default=1) or 1)
     found = header.find(records, layout, source.name)
-    longest = max(map(len, head))
-    columns = _read_columns(source, layout, sep, found, longest)
-    table = RawTable(found.names, columns, is_text=True, has_lists=sep == ",")
+    # A block holds some thousand rows, or a wide table would come in a million small pieces.
+    block = min(max(_SMALLEST_BLOCK, 2000 * max(map(len, head))), 4 * LONGEST_LINE)
+    columns = _read_columns(source, layout, sep, found, block)
+    names = [csv_text.unguarded(it) if isinstance(it, str) else it for it in found.names]
+    table = RawTable(names, columns[-len(names) :], is_text=True, has_lists=sep == ",")
     return without_blanks(table, source.name)
 
 
-def _not_text(source: TextSource, layout: Layout) -> InputError:
-    return InputError(
-        f"{source.name} is not {layout.encoding} text; pass encoding= with its encoding, "
-        "such as 'cp1252' or 'utf-16'"
-    )
-
-
 @contextmanager
-def _lines(source: TextSource, layout: Layout) -> Iterator[Iterator[str]]:
-    encoding = "utf-8-sig" if layout.encoding == "utf-8" else layout.encoding
+def _long_cells() -> Iterator[None]:
+    """Python's reader has one limit for the whole process, far below pyarrow's."""
+    limit = csv.field_size_limit(max(LONGEST_LINE, csv.field_size_limit()))
     try:
-        with io.TextIOWrapper(source.open(), encoding, newline="") as text:
-            yield islice(text, layout.skip_rows, None)
-    except UnicodeError:
-        raise _not_text(source, layout) from None
+        yield
+    finally:
+        csv.field_size_limit(limit)
 
 
-def _records(lines: Iterable[str], sep: str, line: int, source: str) -> Iterator[header.Record]:
+def _lines(source: TextSource, layout: Layout) -> Iterator[str]:
+    return islice(source.lines(), layout.skip_rows, None)
+
+
+def _head(source: TextSource, layout: Layout) -> list[str]:
+    """Return the first lines, with any number of blank ones above them."""
+    head, size, wanted = [], 0, header.ROWS_EXAMINED + layout.skip_after_header
+    for line in _lines(source, layout):
+        if "\0" in line:
+            raise source.not_text()
+        head.append(line)
+        wanted += not size and line.isspace() and len(head) < _SMALLEST_BLOCK
+        size += len(line.strip())
+        if len(head) == wanted or (
+            size > LONGEST_LINE and len(head) > 3 + layout.skip_after_header
+        ):
+            break
+    return head
+
+
+def _hinted(head: list[str]) -> str | None:
+    """Excel has a way to name the separator."""
+    hint = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None
+    return hint[1] if hint else None
+
+
+def _split(lines: Iterable[str], sep: str, **dialect: Any) -> Any:
+    return csv.reader(lines, delimiter=sep, skipinitialspace=sep != " ", **dialect)
+
+
+def _records(
+    lines: Iterable[str], sep: str, line: int, source: TextSource
+) -> Iterator[header.Record]:
     """Split lines, of which the first follows line number ``line``."""
-    reader, above = csv.reader(lines, delimiter=sep, skipinitialspace=sep != " "), line
+    reader, above, widest = _split(lines, sep), line, 0
     try:
         for cells in reader:
+            if len(cells) > widest:
+                source.check_shape(widest := len(cells))
             yield header.Record(line + 1, above + reader.line_num, [cell.strip() for cell in cells])
             line = above + reader.line_num
     except csv.Error as error:
-        raise InputError(f"{source}, line {line + 1}: {error}; is a quote left open?") from None
+        raise InputError(
+            f"{source.name}, line {line + 1}: {error}; is a quote left open?"
+        ) from None
+
+
+def _widths(lines: Iterable[str], sep: str) -> list[int]:
+    """Return the number of cells of each row that has any."""
+    try:
+        return [len(cells) for cells in _split(lines, sep) if any(map(str.strip, cells))]
+    except csv.Error:
+        return []
+
+
+def _unpadded(head: list[str], sep: str) -> list[str]:
+    return list(map(Unpadder(sep), head))
+
+
+def _is_aligned(head: list[str], sep: str) -> bool:
+    """Whether padding must go first. Two spaces may as well have an empty cell between them."""
+    if (unpadded := _unpadded(head, sep)) == head:
+        return False
+    return sep != " " or len(set(_widths(unpadded, sep))) <= len(set(_widths(head, sep)))
 
 
 def _separator(head: list[str], source: str) -> str:
@@ -93,7 +135,7 @@ def _separator(head: list[str], source: str) -> str:
     def rating(sep: str) -> tuple[float, bool, int, int]:
         if not any(sep in line for line in head):
             return 0, False, 0, 0
-        widths = Counter(len(row.cells) for row in _records(head, sep, 0, source) if row.filled)
+        widths = Counter(_widths(head, sep))
         rows, width = max(((rows, it) for it, rows in widths.items() if it > 1), default=(0, 0))
         # A share, since the wrong separator can miss quotes, and so see more rows.
         return rows / max(1, widths.total()), sep != ",", width, rows
@@ -104,8 +146,9 @@ def _separator(head: list[str], source: str) -> str:
     lines = [line for line in head if line.strip()]
     if alike and (best in lines[0] or 2 * alike > len(lines)):
         return best
-    words = {len(line.split()) for line in lines}
-    if len(lines) > 2 and len(words) == 1 and words != {1}:
+    names, *words = _widths(_unpadded(lines, " "), " ") or [0]
+    has_row_names = names > 1 or '" "' in "".join(lines[1:2])
+    if len(words) > 1 and min(words) > 1 and set(words) in ({names}, {names + has_row_names}):
         raise InputError(
             f"{source} may be separated by spaces; pass sep=' ' if so, "
             "or sep=',' if it has one column"
@@ -114,68 +157,88 @@ def _separator(head: list[str], source: str) -> str:
 
 
 def _read_columns(
-    source: TextSource, layout: Layout, sep: str, found: header.Header, longest_line: int
+    source: TextSource, layout: Layout, sep: str, found: header.Header, block: int
 ) -> list[Any]:
-    fields = [str(place) for place in range(found.width)]
-    # Blocks that fit in the cache are read in half the time. But one holds some thousand rows, or
-    # a wide table would come in a million small pieces.
-    block_size = min(max(1 << 19, 2000 * longest_line), 1 << 26)
+    whole = min(max(block, 4 * source.size), _LARGEST_BLOCK)
     try:
-        with source.open() as stream:
-            table = pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    skip_rows=found.lines_above_data,
-                    column_names=fields,
-                    encoding=layout.encoding,
-                    block_size=block_size,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=sep,
-                    newlines_in_values=True,
-                    invalid_row_handler=lambda row: (
-                        "error" if row.text.strip(f' \t"{sep}') else "skip"
-                    ),
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string())),
-                    check_utf8=False,  # checking the distinct values alone is far quicker
-                ),
-            )
-        chunks = [chunk.dictionary for column in table.columns for chunk in column.chunks]
-        values = pa.chunked_array(chunks, pa.string())
-        values.validate(full=True)
-    except (pa.ArrowInvalid, UnicodeError) as error:
-        # pyarrow's threads do not know their line numbers, so look for the fault again.
-        with _lines(source, layout) as lines:
-            for row in _records(lines, sep, layout.skip_rows, source.name):
-                if (
-                    row.first_line > found.lines_above_data
-                    and row.filled
-                    and len(row.cells) != found.width
-                ):
-                    raise InputError(
-                        f"{source.name}, line {row.first_line}: {len(row.cells)} fields, "
-                        f"but the table has {found.width} columns"
-                    ) from None
-        raise InputError(f"cannot read {source.name}: {error}") from None
-    if several_lines := values.filter(pc.match_substring_regex(values, r"[\r\n]")).to_pylist():
+        columns, values = _parse(source, sep, found, block)
+    except (pa.ArrowInvalid, UnicodeError):
+        _refuse_ragged_row(source, layout, sep, found)
+        values = None
+    # pyarrow fails on a row, or lines to skip, longer than a block. And it loses the LF of a
+    # quoted CRLF that a block's end divides.
+    if values is None or (block < source.size and _matching(values, r"\r")):
+        try:
+            columns, values = _parse(source, sep, found, whole)
+        except (pa.ArrowInvalid, UnicodeError) as error:
+            raise header.MisfitError(f"cannot read {source.name}: {error}") from None
+    if several_lines := _matching(values, r"[\r\n]"):
         _refuse_open_quote(source, layout, sep)
         _notice_swallowed_rows(several_lines, sep, found.width, source.name)
-    return list(table.columns)
+    if pc.any(pc.starts_with(values, "'")).as_py():
+        return [pa.chunked_array(map(_unguarded, it.chunks), it.type) for it in columns]
+    return columns
+
+
+def _parse(source: TextSource, sep: str, found: header.Header, block: int) -> tuple[list[Any], Any]:
+    """Return the columns, and the values in all their dictionaries."""
+    fields = [str(place) for place in range(found.width)]
+    with source.open() as stream:
+        table = pyarrow.csv.read_csv(
+            stream,
+            pyarrow.csv.ReadOptions(
+                skip_rows=found.lines_above_data,
+                column_names=fields,
+                encoding=source.encoding,
+                block_size=block,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=sep,
+                newlines_in_values=True,
+                invalid_row_handler=lambda row: "error" if row.text.strip(f' \t"{sep}') else "skip",
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string())),
+                check_utf8=False,  # checking the distinct values alone is far quicker
+            ),
+        )
+    chunks = [chunk.dictionary for column in table.columns for chunk in column.chunks]
+    values = pa.chunked_array(chunks, pa.string())
+    values.validate(full=True)
+    return list(table.columns), values
+
+
+def _matching(values: Any, pattern: str) -> list[str]:
+    return list(values.filter(pc.match_substring_regex(values, pattern)).to_pylist())
+
+
+def _unguarded(chunk: Any) -> Any:
+    if not pc.any(pc.starts_with(chunk.dictionary, "'")).as_py():
+        return chunk
+    values = pa.array(map(csv_text.unguarded, chunk.dictionary.to_pylist())).dictionary_encode()
+    return values.take(chunk.indices)
+
+
+def _refuse_ragged_row(source: TextSource, layout: Layout, sep: str, found: header.Header) -> None:
+    """pyarrow's threads do not know their line numbers, so look for the fault again."""
+    for row in _records(_lines(source, layout), sep, layout.skip_rows, source):
+        if len(row.cells) != found.width and row.first_line > found.lines_above_data and row.filled:
+            raise header.MisfitError(
+                f"{source.name}, line {row.first_line}: {len(row.cells)} fields, "
+                f"but the table has {found.width} columns"
+            )
 
 
 def _refuse_open_quote(source: TextSource, layout: Layout, sep: str) -> None:
     """An open quote swallows the lines up to the next one, and no row need look ragged."""
-    with _lines(source, layout) as lines:
-        reader, line = csv.reader(lines, delimiter=sep, strict=True), 0
-        try:
-            for _ in reader:
-                line = reader.line_num
-        except csv.Error:
-            raise InputError(
-                f"{source.name}, line {layout.skip_rows + line + 1}: a quote is left open"
-            ) from None
+    reader, line = _split(_lines(source, layout), sep, strict=True), 0
+    try:
+        for _ in reader:
+            line = reader.line_num
+    except csv.Error:
+        raise header.MisfitError(
+            f"{source.name}, line {layout.skip_rows + line + 1}: a quote is left open"
+        ) from None
 
 
 def _notice_swallowed_rows(values: list[str], sep: str, width: int, source: str) -> None:

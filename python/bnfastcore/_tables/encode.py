@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,13 +16,11 @@ from numpy.typing import NDArray
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, TooLargeError, brief, listed
 from bnfastcore._schema import Label, Name, Variable, are_bin_labels, folded, spelled
-from bnfastcore._tables import binning
+from bnfastcore._schema.scalars import NARROW_FLOATS
+from bnfastcore._tables import binning, suspects
 from bnfastcore._tables.cells import Cells, interpret
 from bnfastcore._tables.options import Values
 from bnfastcore._tables.raw import Distinct, RawTable
-
-# With fewer distinct values than this, a column is too small to call an ID.
-_FEWEST_IDS = 20
 
 
 @dataclass
@@ -52,7 +53,13 @@ class ColumnEncoder:
             markers = ()  # a frame's categories are declared states
         self._markers = tuple(marker for marker in markers if marker not in labels)
         stored = table.stored_numbers.get(name, {})
-        self._cells = interpret(self._distinct.values, self._markers, options.decimal, stored)
+        self._cells = interpret(
+            self._distinct.values,
+            self._markers,
+            options.decimal,
+            stored,
+            self._distinct.source_type,
+        )
         self._present = np.flatnonzero(~self._cells.is_missing)
         self._remarks: dict[str, object] = {}
 
@@ -74,7 +81,10 @@ class ColumnEncoder:
         numbers = np.unique(cells.numbers[self._present])
         numbers = numbers[~np.isnan(numbers)]
         is_whole = bool((numbers == np.round(numbers)).all() and np.isfinite(numbers).all())
-        self._remark_on_identifiers(numbers, is_whole)
+        if suspects.is_identifier(self._name, cells, numbers, self._table.rows):
+            self._remarks["identifier"] = None
+        if (total := suspects.total(cells, self._distinct)) is not None:
+            self._remarks["total"] = [total]
         if self._wants_bins(numbers):
             weights = self._distinct.weights(self._counts)[self._present]
             bins, _ = self._options.bins_of(self._name)
@@ -94,6 +104,10 @@ class ColumnEncoder:
         labels = list(dict.fromkeys(values))
         if not self._is_categorical:
             labels.sort()
+        if not self._is_categorical and not self._table.is_coded:
+            self._remark_on_markers(labels)
+        if not cells.is_text and len(labels) < len(values) and not cells.is_numeric:
+            self._remarks["nanoseconds"] = None
         if isinstance(labels[0], str):
             labels, values = self._merge_cases(labels, values)
         if (
@@ -116,14 +130,16 @@ class ColumnEncoder:
         if variable.edges is not None:
             codes[is_number] = np.searchsorted(variable.edges, cells.numbers[present][is_number])
         by_label = np.flatnonzero(codes < 0)
+        uses = cache(lambda: self._distinct.weights(self._counts[:0]))
         for place, value in zip(
             by_label, cells.values.take(present[by_label]).to_pylist(), strict=True
         ):
             code = variable.find(value)
             if code is None and is_number[place]:
-                code = variable.find(cells.numbers[present[place]].item())
+                found = map(variable.find, self._other_forms(present[place]))
+                code = next((it for it in found if it is not None), None)
             # A frame may declare a category that no row has.
-            if code is None and remedy and (self._distinct.indices == present[place]).any():
+            if code is None and remedy and uses()[present[place]]:
                 if is_number[place] and are_bin_labels(variable.labels):
                     remedy = "the edges of its bins are lost, and only a .json file keeps them"
                 raise InputError(
@@ -133,6 +149,19 @@ class ColumnEncoder:
                 )
             codes[place] = len(variable.labels) if code is None else code
         return self._encoded(variable, codes)
+
+    def _other_forms(self, index: int) -> Iterator[object]:
+        """Yield what else a network's label for a number may be."""
+        if self._cells.is_text and self._distinct.source_type is None:
+            yield self._cells.numbers[index].item()
+        elif self._distinct.source_type in ("decimal", *NARROW_FLOATS):
+            stored = self._distinct.stored[index : index + 1]
+            yield stored[0].as_py()
+            yield stored.cast(pa.float64())[0].as_py()  # 0.10000000149, as Arrow widens it
+
+    def example(self) -> Label:
+        """Return a value that is not missing, if there is one."""
+        return self._cells.values[self._present[0]].as_py() if len(self._present) else None
 
     def numbers(self) -> NDArray[np.float64]:
         """Return each row's number, or NaN."""
@@ -147,11 +176,18 @@ class ColumnEncoder:
                 variable, categorical="ordered" if self._type.ordered else "unordered"
             )
         return replace(
-            variable, missing_values=self._markers, ignore_case=bool(self._options.ignore_case)
+            variable,
+            missing_values=self._markers,
+            ignore_case=bool(self._options.ignore_case),
+            source_type=self._distinct.source_type
+            if self._options.declared(self._name) is None
+            else None,
         )
 
     def _encoded(self, variable: Variable, present_codes: Any) -> Encoded:
         states = len(variable.labels)
+        if variable.categorical and isinstance(variable.labels[0], str):
+            self._cells.ambiguous = self._cells.mark = None  # no number was read
         codes = np.full(
             len(self._distinct.values) + 1, states - 1 if variable.labels[-1] is None else states
         )
@@ -184,29 +220,27 @@ class ColumnEncoder:
                     "or keep every value as a state with bins=None for this column"
                 )
         if by_name:
-            self._remarks.clear()
+            self._remarks.pop("identifier", None)
         elif not len(strays):
             self._remarks["binned"] = None
         return not len(strays)
 
-    def _remark_on_identifiers(self, numbers: NDArray[np.float64], is_whole: bool) -> None:
-        count, rows = len(self._present), self._table.rows
-        if self._cells.is_numeric:
-            is_identifier = is_whole and count == rows and numbers[-1] - numbers[0] < 2 * rows
-        else:
-            is_identifier = 2 * count > rows
-        if is_identifier and count >= _FEWEST_IDS:
-            self._remarks["identifier"] = None
+    def _remark_on_markers(self, labels: list[Label]) -> None:
+        found = suspects.markers(self._name, labels, self._table.rows)
+        if found and not self._options.has_markers(self._name):
+            self._remarks["markers"] = found
 
     def _typed_values(self, distinct_numbers: int, is_whole: bool) -> list[Label]:
         """Return the label of each value that is present."""
         cells = self._cells
         values: list[Label] = cells.values.take(self._present).to_pylist()
-        if not cells.is_text:
+        if not cells.is_text or self._is_categorical or self._distinct.source_type:
             return values
         # A frame's strings stay strings, unless they spell one number in two ways.
         if cells.is_numeric and (self._table.is_text or distinct_numbers < len(set(values))):
             numbers = cells.numbers[self._present].tolist()
+            if not is_whole and (twins := _dotted_twins(values)):
+                self._remarks["dotted"] = twins
             return list(map(int, numbers)) if is_whole else list(numbers)
         if self._table.is_text and {value.lower() for value in values} <= {"true", "false"}:
             return [value.lower() == "true" for value in values]
@@ -233,6 +267,13 @@ class ColumnEncoder:
         return [label for label in labels if label in kept], [
             commonest[folded(value)] for value in values
         ]
+
+
+def _dotted_twins(values: list[str]) -> list[str]:
+    """Return two such as 3.1 and 3.10, which may be versions or sections."""
+    spellings = set(values)
+    twins = ([it, it + "0"] for it in values if re.fullmatch(r"\d+\.[1-9]", it))
+    return next((it for it in twins if it[1] in spellings), [])
 
 
 def _declared_variable(name: Name, labels: list[Label]) -> Variable:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +11,7 @@ import pyarrow as pa
 from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_errors
-from bnfastcore._schema import as_name
+from bnfastcore._schema import as_name, plain
 from bnfastcore._tables.raw import RawTable
 
 
@@ -25,6 +24,16 @@ def kind_of(source: object) -> str:
 def read(source: Any) -> RawTable:
     if isinstance(source, np.ndarray) and source.dtype.names:
         source = {name: source[name] for name in source.dtype.names}
+    if (
+        isinstance(source, list | tuple)
+        and source
+        and all(isinstance(it, Mapping) for it in source)
+    ):
+        names = dict.fromkeys(name for row in source for name in row)
+        source = {name: [row.get(name) for row in source] for name in names}
+    if kind_of(source) == "polars" and hasattr(source, "get_columns"):
+        _check_shape(*source.shape)
+        return _from_columns(source.columns, source.get_columns())
     if isinstance(source, Mapping):
         return _from_columns(list(source), list(source.values()))
     if kind_of(source) in ("numpy", "pandas"):
@@ -72,13 +81,24 @@ def _from_columns(names: list[Any], columns: list[Any]) -> RawTable:
 def _to_arrow(name: object, column: Any) -> Any:
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return column
+    if kind_of(column) == "polars" and hasattr(column, "dtype"):
+        if str(column.dtype) not in ("Object", "Int128", "UInt128"):  # which Arrow lacks
+            return column.to_arrow()
+        column = column.to_list()
     if not isinstance(column, np.ndarray) and kind_of(column) != "pandas":
         column = checks.items(column, f"column {brief(name)}")
-    if hasattr(column, "cat"):  # by hand, since Arrow has no plain type for pandas.cut's intervals
-        codes = column.cat.codes.to_numpy()
-        categories = _to_arrow(name, column.cat.categories.tolist())
-        indices = pa.array(codes, mask=codes < 0)
-        return pa.DictionaryArray.from_arrays(indices, categories, ordered=column.cat.ordered)
+    dtype = getattr(column, "dtype", None)
+    if str(dtype) == "category":  # by hand, since the categories may be of mixed types
+        values = getattr(column, "array", column)
+        indices = pa.array(values.codes, mask=values.codes < 0)
+        categories = _to_arrow(name, values.categories)
+        if isinstance(categories, pa.ChunkedArray):
+            categories = categories.combine_chunks()
+        return pa.DictionaryArray.from_arrays(indices, categories, ordered=values.ordered)
+    if str(dtype).startswith("Sparse"):
+        column = np.asarray(column)
+    elif isinstance(dtype, np.dtype) and not dtype.isnative:
+        column = column.astype(dtype.newbyteorder("="))
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
@@ -86,7 +106,4 @@ def _to_arrow(name: object, column: Any) -> Any:
 
 
 def _spelling(value: object) -> str | None:
-    is_nan = isinstance(value, float) and math.isnan(value)
-    if value is None or is_nan or type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    return checks.text(str(value), "a value")
+    return None if plain(value) is None else checks.text(str(value), "a value")

@@ -16,6 +16,10 @@ _COLUMNS_EXAMINED = 200
 ROWS_EXAMINED = 120
 
 
+class MisfitError(InputError):
+    """Rows that do not split into the table's columns."""
+
+
 @dataclass
 class Record:
     first_line: int
@@ -32,7 +36,8 @@ class Header:
     # "" for a column without a name.
     names: list[Name]
     lines_above_data: int
-    # Fields of a data row; they can differ from the header's by empty ones at the end.
+    # Fields of a data row; they can differ from the header's by empty ones at the end, or by
+    # R's row names at the start.
     width: int
 
 
@@ -57,10 +62,16 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
             "pass header=False"
         )
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    if _has_row_names(first, rows):
+        warn(
+            f"{source}: the header is one name short, as R writes it, so the first field of each "
+            "row was left out as its row name"
+        )
+        return Header(list(first.cells), skipped[-1].last_line, width)
     if any(first.cells[width:]) or any(any(row.cells[len(first.cells) :]) for row in rows):
         width = len(first.cells)
         ragged = next(row for row in rows if len(row.cells) != width)
-        raise InputError(
+        raise MisfitError(
             f"{source}, line {ragged.first_line}: {len(ragged.cells)} fields, "
             f"but line {first.first_line} has {width}; "
             "if that line is not the header, pass skip_rows=; or is sep= wrong?"
@@ -72,11 +83,27 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
         for column in zip(*whole_rows, strict=True)
     ]
     where = f"{source}, line {first.first_line}"
-    if layout.header is None:
+    if layout.header is None and not _are_known(names, layout.known_names):
         again = next((row.first_line for row in rows if row.cells == first.cells), None)
         _refuse_data_as_header(names, columns, where, again)
     _check_first_row(whole_rows[0], columns, f"{source}, line {rows[0].first_line}")
     return Header(list(names), skipped[-1].last_line, width)
+
+
+def _has_row_names(first: Record, rows: list[Record]) -> bool:
+    if {len(row.cells) for row in rows} != {len(first.cells) + 1} or not all(first.cells):
+        return False
+    leads = [row.cells[0] for row in rows]
+    # A lone cell above two columns is more often a title.
+    if len(first.cells) == 1 and not all(map(str.isdecimal, leads)):
+        return False
+    return len(set(leads)) == len(rows) > 1 and any(row.cells[-1] for row in rows)
+
+
+def _are_known(names: list[str], known: tuple[Name, ...]) -> bool:
+    """Numbers prove nothing, since a row may have them too."""
+    words = {name for name in known if isinstance(name, str) and not _is_numeric(name)}
+    return 2 * len(words.intersection(names)) > min(len(names), len(known)) > 0
 
 
 def _below_title(records: list[Record], source: str) -> list[Record]:
@@ -120,9 +147,12 @@ def _refuse_data_as_header(
     is_numbered = len(numbers) > 1 and any(
         numbers == [str(start + place) for place in range(len(numbers))] for start in (0, 1)
     )
-    if named and (
-        len(recurring) == len(named) if is_numbered else 2 * len(like_data) >= len(named)
-    ):
+    # At one to one, a name that is absent from a column of much repeated values decides.
+    is_vouched = len(like_data) == 1 and any(
+        name not in like_data and 8 * len(set(column)) <= len(column) for name, column in named
+    )
+    is_like_data = 2 * len(like_data) >= len(named) + is_vouched
+    if named and (len(recurring) == len(named) if is_numbered else is_like_data):
         raise InputError(
             f"{where} looks like data, not names ({listed(like_data, 4)}); "
             "pass header=False if there is no header, or header=True if this is it"

@@ -28,6 +28,8 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
     options.missing = checks.text(rule, "missing")
     with engine_errors(data.variables):
         codes = _core.with_missing_rule(data._codes, options)
+    if rule != "state" and data._codes.has_missing:
+        _notice_tick_boxes(data)
     if rule == "em" or not data._codes.has_missing:
         return data
     if rule == "state":
@@ -46,6 +48,15 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
     ]
     variables_left, columns = zip(*kept, strict=True)
     return Dataset(Variables(variables_left), _core.Dataset(columns, codes.counts()))
+
+
+def _notice_tick_boxes(data: Dataset) -> None:
+    states = data.states
+    if names := [name for name in data.missing if len(states[name]) == 1]:
+        warn(
+            f"{listed(names)}: every cell that is not missing has the same value, which tells "
+            "nothing; if an empty cell is a box not ticked, pass missing='state'"
+        )
 
 
 def _without_unseen_states(

@@ -16,6 +16,12 @@ MESSAGES = {
     "if these are measurements, give each a number of bins in bins=",
     "cases": "labels that differ only in letter case, Unicode form or a final period, such as "
     "{example}, are distinct states in {columns}; ignore_case=True merges them",
+    "markers": "took labels such as {example} as states in {columns}; if they mean no value, "
+    "name them in missing_values=",
+    "total": "one of the last rows has {example} in {columns}; if that row is a total and not "
+    "data, remove it",
+    "dotted": "read labels such as {example} as one number in {columns}; states= keeps them apart",
+    "nanoseconds": "times within one microsecond are one state in {columns}",
     "own name": "{columns}: the column's name is also one of its values; is the header repeated, "
     "or missing (header=False)?",
 }

@@ -25,6 +25,8 @@ class Layout:
     skip_rows: int = 0
     skip_after_header: int = 0
     sheet: str | int | None = None
+    # No option: the names of the network that the table is for, by which its header is known.
+    known_names: tuple[Name, ...] = ()
 
     def __post_init__(self) -> None:
         if self.sep is not None and not (
@@ -45,7 +47,7 @@ class Layout:
 
     def allow_only(self, allowed: Collection[str], source: str) -> None:
         for option, default in vars(Layout()).items():
-            if option not in allowed and getattr(self, option) != default:
+            if option not in (*allowed, "known_names") and getattr(self, option) != default:
                 raise InputError(f"{option}= does not apply to {source}")
 
 
@@ -97,9 +99,12 @@ class Values:
         given = self.missing_values
         if isinstance(given, dict):
             given = given.get(str(name), given.get(None))
-        return (
-            default if given is None else tuple(str(it).strip() for it in checks.one_or_many(given))
-        )
+        return default if given is None else tuple(map(_marker, checks.one_or_many(given)))
+
+    def has_markers(self, name: Name) -> bool:
+        """Whether the user has said what is missing in this column."""
+        given = self.missing_values
+        return given is not None and (not isinstance(given, dict) or str(name) in given)
 
     def bins_of(self, name: Name) -> tuple[Any, bool]:
         """Return a column's bins, and whether they were asked for by name."""
@@ -124,6 +129,10 @@ class Values:
 
 class Precedent(HasSchema):
     """Passed as ``like``, this lends a network's bins and ways of reading, but not its states."""
+
+
+def _marker(value: object) -> str:
+    return (spelled(value) if isinstance(value, bytes) else str(value)).strip()
 
 
 def _by_spelling(by_column: Mapping[Any, Any]) -> dict[str | None, Any]:

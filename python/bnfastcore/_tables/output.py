@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bnfastcore._schema import Label, Name, Variable, spelled
+from bnfastcore._schema import Label, Variable, Variables, spelled
+from bnfastcore._tables import column_types
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.frames import kind_of
 from bnfastcore._tables.raw import RawTable
@@ -18,13 +20,19 @@ from bnfastcore._tables.raw import RawTable
 
 def labelled(variable: Variable, codes: NDArray[Any]) -> Any:
     """Return an Arrow array of the codes' labels."""
-    labels = pa.array([label for label in variable.labels if label is not None])
+    labels = column_types.from_labels(
+        [label for label in variable.labels if label is not None], _type_of_labels(variable)
+    )
     indices = pa.array(codes.astype(np.int32), mask=codes >= len(labels))
     if variable.categorical:
         return pa.DictionaryArray.from_arrays(
             indices, labels, ordered=variable.categorical == "ordered"
         )
     return labels.take(indices)
+
+
+def _type_of_labels(variable: Variable) -> str | None:
+    return variable.source_type if variable.edges is None else None
 
 
 def raw_table(data: Dataset) -> RawTable:
@@ -34,13 +42,29 @@ def raw_table(data: Dataset) -> RawTable:
     )
 
 
-def column_like(source: Any, name: Name, column: Any) -> Any:
+def column_like(source: Any, variable: Variable, column: Any) -> Any:
     kind = kind_of(source)
     if kind == "pandas":
-        return column.to_pandas().set_axis(source.index).rename(name)
+        return _series(variable, column).set_axis(source.index).rename(variable.name)
     if kind == "polars":
-        return importlib.import_module("polars").from_arrow(column).alias(str(name))
+        return importlib.import_module("polars").from_arrow(column).alias(str(variable.name))
     return np.array(column.to_numpy(zero_copy_only=False)) if kind == "numpy" else column
+
+
+def _series(variable: Variable, column: Any) -> Any:
+    series = column.to_pandas()
+    if isinstance(column.type, pa.BaseExtensionType):
+        return series
+    return column_types.in_pandas_type(series, _type_of_labels(variable))
+
+
+def rows_of_kind(kind: str, variables: Variables, columns: Sequence[Any]) -> Any:
+    table = table_of_kind(kind, variables.names, columns)
+    if kind == "pandas":
+        for variable, column in zip(variables, columns, strict=True):
+            if variable.source_type:
+                table[variable.name] = _series(variable, column)
+    return table
 
 
 def table_of_kind(kind: str, names: Sequence[Label], columns: Sequence[Any]) -> Any:
@@ -64,17 +88,32 @@ def numbers_like(source: Any, names: Sequence[Label], numbers: NDArray[np.float6
     return table_like(source, names, [pa.array(column) for column in numbers.T])
 
 
-def with_columns(source: Any, table: RawTable, changed: Mapping[int, Any]) -> Any:
+@dataclass
+class Filled:
+    """A column without its missing values."""
+
+    variable: Variable
+    values: Any
+    # Where it was missing, if the other cells are to stay as the source has them.
+    gaps: NDArray[np.bool_] | None = None
+    # For each row, one of the source's that has its value, if there is one for all.
+    donors: NDArray[np.intp] | None = None
+
+
+def with_columns(source: Any, table: RawTable, changed: Mapping[int, Filled]) -> Any:
     """Return the source's table with the columns at some places replaced, or added at its end."""
-    if kind_of(source) == "pandas":  # the other columns then keep their exact types
+    if kind_of(source) == "pandas":  # a frame's own methods keep its exact types
         frame = source.copy()
-        for place, column in changed.items():
-            key = source.columns[place] if place < source.shape[1] else table.names[place]
-            frame[key] = column_like(source, key, column)
+        for place, filled in changed.items():
+            if place < source.shape[1]:
+                frame.isetitem(place, _filled_series(source, place, filled))
+            else:
+                frame[filled.variable.name] = column_like(source, filled.variable, filled.values)
         return frame
-    untouched = [it.cast(pa.string()) if table.is_text else it for it in table.columns]
+    if kind_of(source) == "polars" and hasattr(source, "get_columns"):
+        return source.with_columns(_filled_polars(source, *it) for it in changed.items())
     columns = [
-        changed[place] if place in changed else untouched[place]
+        changed[place].values if place in changed else _as_written(table, table.columns[place])
         for place in range(len(table.names))
     ]
     return table_like(
@@ -82,3 +121,25 @@ def with_columns(source: Any, table: RawTable, changed: Mapping[int, Any]) -> An
         table.names,
         [it.combine_chunks() if isinstance(it, pa.ChunkedArray) else it for it in columns],
     )
+
+
+def _filled_series(frame: Any, place: int, filled: Filled) -> Any:
+    own = frame.iloc[:, place]
+    if filled.donors is not None:
+        return own.take(filled.donors).set_axis(frame.index)
+    series = column_like(frame, filled.variable, filled.values)
+    is_kept = filled.gaps is not None and own.dtype == object
+    return own.mask(filled.gaps, series.to_numpy(object)) if is_kept else series
+
+
+def _filled_polars(frame: Any, place: int, filled: Filled) -> Any:
+    if filled.donors is not None:
+        return frame.to_series(place).gather(filled.donors)
+    series = column_like(frame, filled.variable, filled.values)
+    is_wide = filled.gaps is not None and str(frame.dtypes[place]).endswith("Int128")
+    return series.cast(frame.dtypes[place]) if is_wide else series
+
+
+def _as_written(table: RawTable, column: Any) -> Any:
+    is_parsed = table.is_text and pa.types.is_dictionary(column.type)
+    return column.cast(pa.string()) if is_parsed else column

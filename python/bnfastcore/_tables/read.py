@@ -36,8 +36,8 @@ def read_table(
     ----------
     source
         The path of a CSV or other delimited file (also .gz), or of a Parquet, Feather, .dat,
-        Excel, SPSS or Stata file; a pandas, polars or Arrow table; a 2-D NumPy array; or a
-        mapping from names to columns.
+        ARFF, Excel, SPSS or Stata file; a pandas, polars or Arrow table; a 2-D NumPy array; a
+        mapping from names to columns; or a list of rows that are mappings.
     columns, exclude
         The columns to keep, and those to leave out.
     counts

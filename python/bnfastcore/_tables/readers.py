@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +12,21 @@ import pyarrow as pa
 from bnfastcore import _core
 from bnfastcore._base import files
 from bnfastcore._base.errors import InputError, brief, engine_errors, listed, require, warn
-from bnfastcore._tables import delimited, frames, workbook
+from bnfastcore._tables import arff, dat, delimited, frames, workbook
 from bnfastcore._tables.options import Layout
 from bnfastcore._tables.raw import Distinct, RawTable
+from bnfastcore._tables.text_source import TextSource
+
+# Ctrl-C is seen between batches.
+_CELLS_AT_A_TIME = 1 << 24
 
 
 def read(path: Path, layout: Layout) -> RawTable:
     reader, options = _READERS.get(files.extension(path), (_delimited, _TEXT_OPTIONS))
     layout.allow_only(options, f"the file {path}")
     with files.file_errors(path):
-        if (
-            path.exists() and not path.is_file() and reader is _delimited
-        ):  # a pipe can be read only once
-            content = files.read_bytes(path)
-            return delimited.read(
-                delimited.TextSource(str(path), lambda: pa.BufferReader(content)), layout
-            )
-        path.open("rb").close()
+        if path.is_file() or not path.exists():
+            path.open("rb").close()
         try:
             return reader(path, layout)
         except pa.ArrowException as error:
@@ -37,10 +34,7 @@ def read(path: Path, layout: Layout) -> RawTable:
 
 
 def _delimited(path: Path, layout: Layout) -> RawTable:
-    compression = "gzip" if files.is_gzip(path) else "detect"
-    return delimited.read(
-        delimited.TextSource(str(path), lambda: pa.input_stream(path, compression)), layout
-    )
+    return delimited.read(TextSource.of_file(path, layout.encoding), layout)
 
 
 def _parquet(path: Path, _: Layout) -> RawTable:
@@ -49,58 +43,24 @@ def _parquet(path: Path, _: Layout) -> RawTable:
     with pyarrow.parquet.ParquetFile(path) as file:
         with engine_errors(prefix=f"{path}: "):
             _core.check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        return _without_pandas_index(file.read())
+        batches = file.iter_batches(max(1 << 10, _CELLS_AT_A_TIME // file.metadata.num_columns))
+        return _without_pandas_index(pa.Table.from_batches(list(batches), file.schema_arrow))
 
 
 def _feather(path: Path, _: Layout) -> RawTable:
     with pa.ipc.open_file(path) as file:
-        return _without_pandas_index(file.read_all())
+        batches, rows = [], 0
+        for batch in map(file.get_batch, range(file.num_record_batches)):
+            rows += batch.num_rows
+            with engine_errors(prefix=f"{path}: "):
+                _core.check_shape(max(1, rows), batch.num_columns)
+            batches.append(batch)
+        return _without_pandas_index(pa.Table.from_batches(batches, file.schema))
 
 
 def _without_pandas_index(table: Any) -> RawTable:
     index = [name for name in table.column_names if re.fullmatch(r"__index_level_\d+__", name)]
     return frames.from_arrow(table.drop_columns(index))
-
-
-def _dat(path: Path, layout: Layout) -> RawTable:
-    """BLIP's and GOBNILP's: names, state counts, rows; or the older width, counts, length, rows."""
-    try:
-        text = files.read_bytes(path).decode(layout.encoding).removeprefix("\ufeff")
-    except UnicodeError:
-        raise InputError(f"{path} is not {layout.encoding} text; pass encoding=") from None
-    text = re.sub(r"(?m)^[ \t]*#.*|^[ \t]+|[ \t\r]+$", "", text)
-    head = [
-        (text.count("\n", 0, line.start()) + 1, line[0].split())
-        for _, line in zip(range(3), re.finditer(".+", text), strict=False)
-    ]
-    if len(head) < 3 or not all(count.isdecimal() and len(count) < 10 for count in head[1][1]):
-        raise InputError(
-            f"{path}: a .dat file has names, then numbers of states, then rows; "
-            "name other tables .csv"
-        )
-    (_, first), (line, counts), (third_line, third) = head
-    is_older = first == [str(len(counts))] and len(third) == 1
-    source = delimited.TextSource.of_text(str(path), re.sub(r"[ \t]+", "\t", text))
-    table = delimited.read(
-        source, Layout("\t", header=False, skip_rows=third_line if is_older else line)
-    )
-    if len(table.names) != len(counts) or not (is_older or len(first) == len(counts)):
-        raise InputError(
-            f"{path}, line {line}: "
-            f"{len(counts)} numbers of states do not match the names or the rows"
-        )
-    if is_older and third != [str(table.rows)]:
-        raise InputError(
-            f"{path}, line {third_line}: it announces {third[0]} rows, but there are {table.rows}"
-        )
-    table = replace(table, names=table.names if is_older else list(first), is_coded=True)
-    for name, column, count in zip(table.names, table.columns, counts, strict=True):
-        if len(set(Distinct.of(name, column).values.to_pylist()) - {"?"}) > int(count):
-            raise InputError(
-                f"{path}, line {line}: "
-                f"column {brief(name)} has more than the {count} states given here"
-            )
-    return table
 
 
 def _labelled(path: Path, layout: Layout) -> RawTable:
@@ -136,7 +96,8 @@ def _labelled(path: Path, layout: Layout) -> RawTable:
             for code in codes
         ]
         ordered = list(dict.fromkeys(label for _, label in sorted(zip(codes, names, strict=True))))
-        indices = pa.array([*map(ordered.index, names), None], pa.int32()).take(distinct.indices)
+        code_of = {label: code for code, label in enumerate(ordered)}
+        indices = pa.array([*map(code_of.get, names), None], pa.int32()).take(distinct.indices)
         table.columns[place] = pa.DictionaryArray.from_arrays(
             indices, pa.array(ordered, pa.string())
         )
@@ -149,7 +110,8 @@ _TEXT_OPTIONS = ("sep", "encoding", "header", "skip_rows", "skip_after_header")
 _READERS: dict[str, tuple[Callable[[Path, Layout], RawTable], tuple[str, ...]]] = {
     **dict.fromkeys((".parquet", ".pq"), (_parquet, ())),
     **dict.fromkeys((".feather", ".arrow"), (_feather, ())),
-    ".dat": (_dat, ("encoding",)),
+    ".dat": (dat.read, _TEXT_OPTIONS),
+    ".arff": (arff.read, ("encoding",)),
     **dict.fromkeys(
         (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
         (workbook.read, ("sheet", "header", "skip_rows", "skip_after_header")),

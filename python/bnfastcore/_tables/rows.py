@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief
@@ -16,6 +19,7 @@ from bnfastcore._tables import build, frames, output
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.encode import ColumnEncoder
 from bnfastcore._tables.options import Layout, Values
+from bnfastcore._tables.raw import RawTable
 
 
 @dataclass
@@ -45,7 +49,7 @@ class Rows:
             return
         if isinstance(source, Dataset):
             _refuse_other_bins(source, known)
-        table = self._table = build.raw_table(source, given.layout)
+        table = self._table = build.raw_table(source, given.layout, known)
         if frames.kind_of(source) == "numpy" and table.names == list(range(len(table.names))):
             table.names = _names_by_position(len(table.names), known, ignored)
         # What a target's own column holds is no evidence, and need not even be valid.
@@ -62,7 +66,7 @@ class Rows:
     def filled(self, complete: _core.Dataset) -> Any:
         """Return the table, with its missing values taken from ``complete``."""
         table = self._table or output.raw_table(Dataset(self._known, self.codes))
-        place_of = {str(name): place for place, name in enumerate(table.names)}
+        place_of = table.places()
         changed = {}
         for variable, before, after in zip(
             self._known, self.codes.columns(), complete.columns(), strict=True
@@ -70,23 +74,56 @@ class Rows:
             place = place_of.get(str(variable.name))
             if place is not None and not before.missing and not table.is_text:
                 continue
-            codes = after.codes()
-            column = output.labelled(variable, codes)
-            if variable.medians is not None and place is not None:
-                numbers = ColumnEncoder(
-                    table, place, self._values, build.NO_COUNTS, variable
-                ).numbers()
-                is_missing = before.codes() >= len(variable.medians)
-                if not np.isnan(numbers[~is_missing]).any():  # raw numbers, not the bins' labels
-                    medians = np.append(variable.medians, np.nan)
-                    column = pa.array(
-                        np.where(is_missing, medians[codes], numbers), from_pandas=True
-                    )
+            filled = output.Filled(variable, output.labelled(variable, after.codes()))
             if place is None:
                 place = len(table.names)
                 table.names.append(variable.name)
-            changed[place] = column
+            else:
+                gaps = before.codes() >= len(variable.labels)
+                filled = self._in_own_terms(table, place, filled, after.codes(), gaps)
+            changed[place] = filled
         return output.with_columns(self.source, table, changed)
+
+    def _in_own_terms(
+        self,
+        table: RawTable,
+        place: int,
+        filled: output.Filled,
+        codes: NDArray[Any],
+        gaps: NDArray[np.bool_],
+    ) -> output.Filled:
+        """Give a column of labels the observed cells and the type of the source's, where it can."""
+        variable, own = filled.variable, table.columns[place]
+        reader = ColumnEncoder(table, place, self._values, build.NO_COUNTS, variable)
+        if variable.medians is not None:
+            numbers = reader.numbers()
+            gaps = gaps | (codes >= len(variable.medians))
+            if not np.isnan(numbers[~gaps]).any():  # raw numbers, not the bins' labels
+                medians = np.append(variable.medians, np.nan)
+                values = pa.array(np.where(gaps, medians[codes], numbers), from_pandas=True)
+                if not table.is_text and not isinstance(reader.example(), str | None):
+                    values = _with_observed(values, own, gaps)
+                return output.Filled(variable, values)
+        if table.is_text or type(reader.example()) is not type(variable.labels[0]):
+            return filled
+        row_of_state = np.full(len(variable.labels), -1)
+        row_of_state[codes[~gaps]] = np.flatnonzero(~gaps)
+        donors = np.where(gaps, row_of_state[codes], np.arange(len(codes)))
+        if (donors < 0).any():
+            return output.Filled(variable, _with_observed(filled.values, own, gaps), gaps)
+        with suppress(pa.ArrowNotImplementedError):
+            return output.Filled(variable, own.take(donors), gaps, donors)
+        return replace(filled, gaps=gaps, donors=donors)
+
+
+def _with_observed(values: Any, own: Any, gaps: NDArray[np.bool_]) -> Any:
+    """Fill the gaps of ``own`` from ``values``. If its type cannot hold them, return those."""
+    if pa.types.is_dictionary(own.type) or isinstance(own.type, pa.BaseExtensionType):
+        return values
+    try:
+        return pc.if_else(gaps, pc.if_else(gaps, values, None).cast(own.type), own)
+    except pa.ArrowException:
+        return values
 
 
 def _refuse_other_bins(data: Dataset, known: Variables) -> None:
