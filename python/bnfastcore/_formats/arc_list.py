@@ -15,6 +15,9 @@ from bnfastcore._model.graph import Graph
 from bnfastcore._model.graph_forms import ARC_COLUMNS
 from bnfastcore._tables import csv_text
 
+# A row is split whole, at many times the size of its text.
+_LONGEST_LINE = 2**20
+
 
 def write(network: BayesNet) -> str:
     gains = network.get_gains() or ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,9 +45,9 @@ class Variable:
         return codes | {label: code for code, label in enumerate(self.labels)}
 
     @cached_property
-    def _codes_of_times(self) -> dict[object, int]:
-        times = ((as_time(label), code) for code, label in enumerate(self.labels))
-        return {time: code for time, code in times if time is not None}
+    def _codes_by_meaning(self) -> dict[object, int]:
+        meanings = ((_time_or_interval(label), code) for code, label in enumerate(self.labels))
+        return {meaning: code for meaning, code in meanings if meaning is not None}
 
     def _folded(self, text: str) -> str:
         return folded(text.strip()) if self.ignore_case else text.strip()
@@ -65,7 +66,7 @@ class Variable:
         if code is not None:
             return code
         if (number := as_number(value)) is None:
-            return self._codes_of_times.get(as_time(value))
+            return self._codes_by_meaning.get(_time_or_interval(value))
         number = as_shown(number, self.source_type)
         if self.edges is not None:
             return bisect.bisect_left(self.edges, number)
@@ -96,6 +97,12 @@ class Variable:
     @cached_property
     def _missing_meanings(self) -> set[object]:
         return {_meaning(marker, self.source_type) for marker in self.missing_values} - {None}
+
+
+def _time_or_interval(value: object) -> object:
+    """pandas makes an interval's whole ends floats once its column has a missing value."""
+    text = str(value)
+    return re.sub(r"\.0(?=[,\])])", "", text) if text.startswith(("(", "[")) else as_time(value)
 
 
 def _meaning(value: object, source_type: str | None) -> object:

@@ -135,7 +135,8 @@ def in_pandas_type(series: Any, source: str | None) -> Any:
         values = pd.PeriodIndex(texts, dtype=dtype)
     else:
         ends = zip(*(text[1:-1].split(", ") for text in texts), strict=True)
-        left, right = (pd.Index(it, dtype=object).astype(dtype.subtype) for it in ends)
+        parse = pd.Timestamp if dtype.subtype.kind == "M" else str
+        left, right = (pd.Index(map(parse, it), object).astype(dtype.subtype) for it in ends)
         values = pd.IntervalIndex.from_arrays(left, right, dtype.closed)
     restored = labels.cat.rename_categories(values)
     return restored if series.dtype == "category" else restored.astype(dtype)

@@ -25,6 +25,8 @@ _SEPARATORS = ",;\t|"
 # Blocks that fit in the cache are read in half the time.
 _SMALLEST_BLOCK = 1 << 19
 _LARGEST_BLOCK = 1 << 30
+# Ctrl-C is seen between such parts.
+_VALUES_AT_A_TIME = 1 << 20
 
 
 def read(source: TextSource, layout: Layout) -> RawTable:
@@ -161,27 +163,29 @@ def _read_columns(
 ) -> list[Any]:
     whole = min(max(block, 4 * source.size), _LARGEST_BLOCK)
     try:
-        columns, values = _parse(source, sep, found, block)
+        columns, unusual = _parse(source, sep, found, block)
     except (pa.ArrowInvalid, UnicodeError):
         _refuse_ragged_row(source, layout, sep, found)
-        values = None
+        unusual = None
     # pyarrow fails on a row, or lines to skip, longer than a block. And it loses the LF of a
     # quoted CRLF that a block's end divides.
-    if values is None or (block < source.size and _matching(values, r"\r")):
+    if unusual is None or (block < source.size and any("\r" in it for it in unusual)):
         try:
-            columns, values = _parse(source, sep, found, whole)
+            columns, unusual = _parse(source, sep, found, whole)
         except (pa.ArrowInvalid, UnicodeError) as error:
             raise header.MisfitError(f"cannot read {source.name}: {error}") from None
-    if several_lines := _matching(values, r"[\r\n]"):
+    if several_lines := [it for it in unusual if "\r" in it or "\n" in it]:
         _refuse_open_quote(source, layout, sep)
         _notice_swallowed_rows(several_lines, sep, found.width, source.name)
-    if pc.any(pc.starts_with(values, "'")).as_py():
+    if any(it.startswith("'") for it in unusual):
         return [pa.chunked_array(map(_unguarded, it.chunks), it.type) for it in columns]
     return columns
 
 
-def _parse(source: TextSource, sep: str, found: header.Header, block: int) -> tuple[list[Any], Any]:
-    """Return the columns, and the values in all their dictionaries."""
+def _parse(
+    source: TextSource, sep: str, found: header.Header, block: int
+) -> tuple[list[Any], list[str]]:
+    """Return the columns, and their values with a line break or a leading apostrophe."""
     fields = [str(place) for place in range(found.width)]
     with source.open() as stream:
         table = pyarrow.csv.read_csv(
@@ -204,12 +208,12 @@ def _parse(source: TextSource, sep: str, found: header.Header, block: int) -> tu
         )
     chunks = [chunk.dictionary for column in table.columns for chunk in column.chunks]
     values = pa.chunked_array(chunks, pa.string())
-    values.validate(full=True)
-    return list(table.columns), values
-
-
-def _matching(values: Any, pattern: str) -> list[str]:
-    return list(values.filter(pc.match_substring_regex(values, pattern)).to_pylist())
+    unusual = []
+    for first in range(0, len(values), _VALUES_AT_A_TIME):
+        part = values.slice(first, _VALUES_AT_A_TIME)
+        part.validate(full=True)
+        unusual += part.filter(pc.match_substring_regex(part, r"^'|[\r\n]")).to_pylist()
+    return list(table.columns), unusual
 
 
 def _unguarded(chunk: Any) -> Any:

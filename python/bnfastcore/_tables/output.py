@@ -128,6 +128,8 @@ def _filled_series(frame: Any, place: int, filled: Filled) -> Any:
     if filled.donors is not None:
         return own.take(filled.donors).set_axis(frame.index)
     series = column_like(frame, filled.variable, filled.values)
+    if own.dtype.kind == "c":  # Arrow has no complex numbers, so their labels are text
+        return series.astype(object).astype(own.dtype)
     is_kept = filled.gaps is not None and own.dtype == object
     return own.mask(filled.gaps, series.to_numpy(object)) if is_kept else series
 
