@@ -49,7 +49,7 @@ def test_row_counts_score_as_repeated_rows():
         ({"rain": ["rain"]}, "cycle: 'rain' -> 'rain'"),
         ({"rain": ["skye"]}, "did you mean 'sky'"),
         ({"rain": ["sky", "sky"]}, "'sky' is listed twice"),
-        ([("rain", "sky")], "mapping from names to parents"),
+        ("rain -> sky", "mapping from names to parents"),
     ],
 )
 def test_a_bad_graph_is_named(parents, message):

@@ -169,6 +169,11 @@ def test_times_match_their_text(column, write):
     assert bn.fit(path, [("x", "y")]).predict(frame, "y").tolist() == ["a", "b"]
 
 
+def test_a_time_among_dates_is_kept():
+    states = bn.read_table({"x": [dt.date(2020, 1, 1), None, dt.datetime(2020, 1, 1, 5)]}).states
+    assert states["x"] == (dt.datetime(2020, 1, 1), dt.datetime(2020, 1, 1, 5))
+
+
 def test_a_date_can_mean_no_value():
     table = {"x": pd.to_datetime(["2021-03-01", "1900-01-01"])}
     with pytest.warns(bn.DataWarning, match="as missing"):

@@ -37,8 +37,8 @@ def arcs(graph: Any, option: str) -> list[tuple[Any, Any]]:
         graph = zip(graph[names[0]], graph[names[1]], strict=True)
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise InputTypeError(
-            f"{option} must be a network, a list of (parent, child) pairs or a networkx graph, "
-            f"not {brief(graph)}"
+            f"{option} must be a network, a list of (parent, child) pairs, a networkx graph "
+            f"or, but for constraints, a mapping from names to parents, not {brief(graph)}"
         )
     pairs = [checks.one_or_many(arc) for arc in graph]
     for pair in pairs:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ import pyarrow as pa
 from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_errors
-from bnfastcore._schema import as_name, plain
+from bnfastcore._schema import as_name, as_time, plain
 from bnfastcore._tables.raw import RawTable
 
 
@@ -100,7 +101,14 @@ def _to_arrow(name: object, column: Any) -> Any:
     elif isinstance(dtype, np.dtype) and not dtype.isnative:
         column = column.astype(dtype.newbyteorder("="))
     try:
-        return pa.array(column, from_pandas=True)
+        array = pa.array(column, from_pandas=True)
+        if (
+            pa.types.is_date(array.type)
+            and str(dtype) in ("None", "object")
+            and datetime.datetime in map(type, column)
+        ):
+            return pa.array(map(as_time, column))  # Arrow would drop the times among dates
+        return array
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return pa.array([_spelling(value) for value in column], pa.string())  # mixed types
 
