@@ -31,6 +31,7 @@ void register_data(py::module_& module);
 void register_errors(py::module_& module);
 void register_graph(py::module_& module);
 void register_learn(py::module_& module);
+void register_mixed(py::module_& module);
 void register_model(py::module_& module);
 
 template <class T>
@@ -41,6 +42,12 @@ Array<T> to_array(const std::vector<T>& values) {
 template <class T>
 std::vector<T> to_vector(const Array<T>& array) {
   return {array.data(), array.data() + array.size()};
+}
+
+/// A getter that copies a member into an array.
+template <class Owner>
+auto as_array(std::vector<double> Owner::* member) {
+  return [member](const Owner& owner) { return to_array(owner.*member); };
 }
 
 inline void check_signals() {

@@ -1,7 +1,8 @@
-// Columns and tables of codes.
+// Columns, their scales, and tables.
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "bindings.hpp"
@@ -27,6 +28,66 @@ SharedColumn make_column(const Array<std::int32_t>& indices, const std::vector<i
     const auto index = static_cast<std::size_t>(index_of[row]);
     return index < known ? code_of[index] : -1;
   });
+}
+
+using Numbers = std::vector<double>;
+using SharedScale = std::shared_ptr<Scale>;
+
+SharedScale make_scale(Numbers edges, Numbers knots, Numbers normal_scores, double lowest,
+                       double highest, bool whole, double least_variance) {
+  Scale scale{std::move(edges), std::move(knots), std::move(normal_scores), lowest, highest, whole,
+              least_variance};
+  detail::check_scale(scale);
+  return std::make_shared<Scale>(std::move(scale));
+}
+
+Scale scale_for(const Array<double>& values, const Array<std::uint32_t>& counts, bool copula,
+                int bins, const Numbers& edges) {
+  const py::gil_scoped_release release;
+  Scale scale = detail::fit_scale(values, counts, copula, bins, edges);
+  detail::check_scale(scale);
+  return scale;
+}
+
+SharedColumn make_continuous_column(const Array<double>& values, const SharedScale& scale) {
+  if (!scale) detail::fail("a scale is None");
+  const py::gil_scoped_release release;
+  return std::make_shared<Column>(to_vector(values), scale);
+}
+
+/// Python cannot change a scale, so it may hold one without const.
+SharedScale scale_of(const Column& column) {
+  return std::const_pointer_cast<Scale>(column.scale());
+}
+
+void register_scale(py::module_& module) {
+  const Scale plain;
+  py::class_<Scale, SharedScale>(module, "Scale")
+      .def(py::init(&make_scale), py::kw_only(), py::arg("edges") = py::tuple(),
+           py::arg("knots") = py::tuple(), py::arg("normal_scores") = py::tuple(),
+           py::arg("lowest") = plain.lowest, py::arg("highest") = plain.highest,
+           py::arg("whole") = plain.whole, py::arg("least_variance") = plain.least_variance)
+      .def_static("fit", &scale_for, py::arg("values"), py::arg("counts"), py::kw_only(),
+                  py::arg("copula") = false, py::arg("bins") = detail::kDefaultBins,
+                  py::arg("edges") = py::tuple())
+      .def_readonly("edges", &Scale::edges)
+      .def_readonly("knots", &Scale::knots)
+      .def_readonly("normal_scores", &Scale::normal_scores)
+      .def_readonly("lowest", &Scale::lowest)
+      .def_readonly("highest", &Scale::highest)
+      .def_readonly("whole", &Scale::whole)
+      .def_readonly("least_variance", &Scale::least_variance)
+      .def(py::pickle(
+          [](const Scale& scale) {
+            return py::make_tuple(scale.edges, scale.knots, scale.normal_scores, scale.lowest,
+                                  scale.highest, scale.whole, scale.least_variance);
+          },
+          [](const py::tuple& state) {
+            return make_scale(state[0].cast<Numbers>(), state[1].cast<Numbers>(),
+                              state[2].cast<Numbers>(), state[3].cast<double>(),
+                              state[4].cast<double>(), state[5].cast<bool>(),
+                              state[6].cast<double>());
+          }));
 }
 
 template <class Code>
@@ -60,14 +121,25 @@ std::vector<SharedColumn> columns_of(const Dataset& data) {
 }  // namespace
 
 void register_data(py::module_& module) {
+  register_scale(module);
   py::class_<Column, SharedColumn>(module, "Column")
       .def(py::init(&make_column))
       .def_property_readonly("states", &Column::states)
       .def_property_readonly("missing", &Column::missing)
       .def("codes", &codes_of)
+      .def_static("continuous", &make_continuous_column)
+      .def_property_readonly("scale", &scale_of)
+      .def("values", [](const Column& column) { return to_array(column.measured()); })
       .def(py::pickle(
-          [](const Column& column) { return py::make_tuple(codes_of(column), column.states()); },
+          [](const Column& column) -> py::tuple {
+            if (column.continuous())
+              return py::make_tuple(to_array(column.measured()), scale_of(column));
+            return py::make_tuple(codes_of(column), column.states());
+          },
           [](const py::tuple& state) {
+            if (py::isinstance<Scale>(state[1]))
+              return make_continuous_column(state[0].cast<Array<double>>(),
+                                            state[1].cast<SharedScale>());
             const auto codes = state[0].cast<Array<std::uint16_t>>();
             return std::make_shared<Column>(codes.size(), state[1].cast<int>(),
                                             [&](std::size_t row) { return codes.data()[row]; });
@@ -78,6 +150,7 @@ void register_data(py::module_& module) {
       .def_property_readonly("rows", &Dataset::rows)
       .def_property_readonly("observations", &Dataset::observations)
       .def_property_readonly("has_missing", &Dataset::has_missing)
+      .def_property_readonly("has_continuous", &Dataset::has_continuous)
       .def("columns", &columns_of)
       .def("counts", [](const Dataset& data) { return to_array(DatasetAccess::counts(data)); })
       .def(

@@ -15,12 +15,12 @@ namespace {
 
 using Threads = std::optional<int>;
 
-Model make_model(std::vector<int> states, Parents parents,
+Model make_model(const std::vector<int>& states, Parents parents,
                  const std::vector<Array<double>>& arrays) {
   std::vector<std::vector<double>> tables;
   tables.reserve(arrays.size());
   for (const Array<double>& array : arrays) tables.push_back(to_vector(array));
-  return {std::move(states), std::move(parents), std::move(tables)};
+  return {states, std::move(parents), std::move(tables)};
 }
 
 template <class Job>
@@ -58,8 +58,27 @@ std::vector<int> most_probable(const JunctionTree& tree, const Evidence& evidenc
 }  // namespace
 
 void register_model(py::module_& module) {
+  py::class_<Cpt>(module, "Cpt").def(py::init([](int states, const Array<double>& table) {
+    return Cpt{states, to_vector(table)};
+  }));
+
+  py::class_<LinearGaussian>(module, "LinearGaussian")
+      .def(py::init([](const Array<double>& intercepts, const Array<double>& coefficients,
+                       const Array<double>& variances, const Scale& scale) {
+        return LinearGaussian{to_vector(intercepts), to_vector(coefficients), to_vector(variances),
+                              scale};
+      }))
+      .def_property_readonly("intercepts", as_array(&LinearGaussian::intercepts))
+      .def_property_readonly("coefficients", as_array(&LinearGaussian::coefficients))
+      .def_property_readonly("variances", as_array(&LinearGaussian::variances))
+      .def_property_readonly("scale",
+                             [](const LinearGaussian& gaussian) { return gaussian.scale; });
+
   py::class_<Model>(module, "Model")
       .def(py::init(&make_model))
+      .def(py::init<Parents, std::vector<LocalDistribution>>())
+      .def("continuous", &Model::continuous)
+      .def("gaussian", &Model::gaussian, py::return_value_policy::copy)
       .def("table",
            [](const Model& model, int variable) { return to_array(model.table(variable)); })
       .def("sample", &draw_rows);

@@ -1,13 +1,15 @@
 """The engine. Variables and states are numbers here."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Lists: TypeAlias = Sequence[Sequence[int]]
 _Evidence: TypeAlias = Sequence[tuple[int, int]]
+_Observations: TypeAlias = Sequence[tuple[int, float]]
+_Floats: TypeAlias = NDArray[np.float64]
 _Show: TypeAlias = Callable[[str, float, float], object] | None
 
 VERSION: str
@@ -25,6 +27,35 @@ class Error(Exception):
 
 class TooLargeError(Error): ...
 
+class Scale:
+    def __init__(
+        self,
+        *,
+        edges: Sequence[float] = (),
+        knots: Sequence[float] = (),
+        normal_scores: Sequence[float] = (),
+        lowest: float = ...,
+        highest: float = ...,
+        whole: bool = False,
+        least_variance: float = ...,
+    ) -> None: ...
+    @staticmethod
+    def fit(
+        values: _Floats,
+        counts: NDArray[np.uint32],
+        *,
+        copula: bool = False,
+        bins: int = ...,
+        edges: Sequence[float] = (),
+    ) -> Scale: ...
+    edges: list[float]
+    knots: list[float]
+    normal_scores: list[float]
+    lowest: float
+    highest: float
+    whole: bool
+    least_variance: float
+
 class Column:
     def __init__(self, indices: NDArray[Any], codes: Sequence[int], states: int, /) -> None: ...
     @property
@@ -32,6 +63,12 @@ class Column:
     @property
     def missing(self) -> int: ...
     def codes(self) -> NDArray[np.uint8 | np.uint16]: ...
+    @staticmethod
+    def continuous(values: _Floats, scale: Scale, /) -> Column: ...
+    # None, and no values, for a discrete column.
+    @property
+    def scale(self) -> Scale | None: ...
+    def values(self) -> _Floats: ...
 
 class Dataset:
     def __init__(self, columns: Sequence[Column], counts: NDArray[np.uint32], /) -> None: ...
@@ -41,14 +78,33 @@ class Dataset:
     def observations(self) -> int: ...
     @property
     def has_missing(self) -> bool: ...
+    @property
+    def has_continuous(self) -> bool: ...
     def columns(self) -> list[Column]: ...
     def counts(self) -> NDArray[np.uint32]: ...
     def resample(self, seed: int, /) -> Dataset: ...
 
+class Cpt:
+    def __init__(self, states: int, table: _Floats, /) -> None: ...
+
+class LinearGaussian:
+    def __init__(
+        self, intercepts: _Floats, coefficients: _Floats, variances: _Floats, scale: Scale, /
+    ) -> None: ...
+    intercepts: _Floats
+    coefficients: _Floats
+    variances: _Floats
+    scale: Scale
+
 class Model:
+    @overload
     def __init__(
         self, states: Sequence[int], parents: _Lists, tables: Sequence[NDArray[np.float64]], /
     ) -> None: ...
+    @overload
+    def __init__(self, parents: _Lists, local: Sequence[Cpt | LinearGaussian], /) -> None: ...
+    def continuous(self, variable: int, /) -> bool: ...
+    def gaussian(self, variable: int, /) -> LinearGaussian: ...
     def table(self, variable: int, /) -> NDArray[np.float64]: ...
     def sample(self, rows: int, seed: int, /) -> Dataset: ...
 
@@ -62,6 +118,47 @@ class JunctionTree:
         self, data: Dataset, target: int, threads: int | None, /
     ) -> NDArray[np.float64]: ...
     def impute(self, data: Dataset, threads: int | None, /) -> Dataset: ...
+
+class InferenceOptions:
+    def __init__(
+        self, *, samples: int | None = None, seed: int = 0, threads: int | None = None
+    ) -> None: ...
+
+class ContinuousPosterior:
+    mean: float
+    sd: float
+    def cdf(self, value: float, /) -> float: ...
+    def quantile(self, level: float, /) -> float: ...
+
+class Posterior:
+    probabilities: _Floats
+    continuous: ContinuousPosterior | None
+    exact: bool
+    standard_errors: _Floats
+    effective_samples: float
+
+class RowAnswers:
+    values: _Floats
+    standard_errors: _Floats
+    sampled_rows: int
+
+class Imputation:
+    data: Dataset
+    sampled_rows: int
+
+class MixedInference:
+    def __init__(self, model: Model, /) -> None: ...
+    def marginals(
+        self, targets: Sequence[int], evidence: _Observations, options: InferenceOptions, /
+    ) -> list[Posterior]: ...
+    def joint(
+        self, targets: Sequence[int], evidence: _Observations, options: InferenceOptions, /
+    ) -> Posterior: ...
+    def log_likelihood(self, data: Dataset, options: InferenceOptions, /) -> RowAnswers: ...
+    def posteriors(
+        self, data: Dataset, target: int, levels: Sequence[float], options: InferenceOptions, /
+    ) -> RowAnswers: ...
+    def impute(self, data: Dataset, options: InferenceOptions, /) -> Imputation: ...
 
 class Options:
     method: str

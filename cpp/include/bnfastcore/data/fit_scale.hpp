@@ -111,7 +111,7 @@ class Distribution {
   double total_ = 0;
 };
 
-/// A bin ends at its edge, so the largest value is no edge; the one below it stands in.
+/// Each edge is halfway between two values, which is where a density of rounded values parts them.
 inline std::vector<double> quantile_edges(const Distribution& distribution, int bins) {
   const auto& levels = distribution.levels();
   std::vector<double> edges;
@@ -120,7 +120,10 @@ inline std::vector<double> quantile_edges(const Distribution& distribution, int 
   for (int bin = 1; bin < bins; ++bin) {
     const double wanted = distribution.total() * bin / bins;
     while (reached < wanted && level + 2 < levels.size()) reached += levels[++level].count;
-    if (edges.empty() || edges.back() < levels[level].value) edges.push_back(levels[level].value);
+    const double next = levels[level + 1].value;
+    const double edge =
+        std::min((levels[level].value + next) / 2, std::nextafter(next, levels[level].value));
+    if (edges.empty() || edges.back() < edge) edges.push_back(edge);
   }
   return edges;
 }

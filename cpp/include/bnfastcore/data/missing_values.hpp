@@ -1,6 +1,7 @@
 // The ways to be rid of missing values that need no model.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -64,6 +65,24 @@ inline Dataset missing_drawn_independently(const Dataset& data, Random& random) 
   return replace_incomplete_columns(data, [&](const Column& column, int variable) {
     return missing_drawn(column, variable, random);
   });
+}
+
+/// A row that stands for many observations must not have its missing values filled alike in all
+/// of them. It is split into equal parts, which are drawn separately.
+inline Dataset spread_counts(const Dataset& data) {
+  constexpr std::size_t kEnoughRows = 200'000;
+  if (DatasetAccess::counts(data).empty()) return data;
+  const std::size_t most =
+      std::max<std::size_t>(1, data.observations() / std::max(kEnoughRows, data.rows()));
+  std::vector<std::uint32_t> rows;
+  std::vector<std::uint32_t> counts;
+  for (std::uint32_t row = 0; row < data.rows(); ++row) {
+    for (std::uint32_t left = count_of(data, row); left > 0; left -= counts.back()) {
+      rows.push_back(row);
+      counts.push_back(static_cast<std::uint32_t>(std::min<std::size_t>(left, most)));
+    }
+  }
+  return take_rows(data, rows, std::move(counts));
 }
 
 inline Dataset complete_rows(const Dataset& data) {

@@ -20,6 +20,7 @@ class CompiledModel {
       : model_(std::move(model)), order_(std::move(order)), children_(model_.variables()) {
     for (int child = 0; child < model_.variables(); ++child) {
       for (const int parent : model_.parents()[child]) children_[parent].push_back(child);
+      if (model_.continuous(child)) continue;
       const std::vector<double>& table = model_.table(child);
       has_zeros_ = has_zeros_ || std::find(table.begin(), table.end(), 0.0) != table.end();
     }

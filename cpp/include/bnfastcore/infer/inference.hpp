@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,25 @@
 #include "bnfastcore/support/parallel.hpp"
 
 namespace bnfastcore::detail {
+
+inline std::size_t checked_answer_size(double cells) {
+  if (cells > kMaxModelCells) {
+    fail<TooLargeError>("the answer would take ", readable_bytes(cells * sizeof(double)),
+                        "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
+                        ". Ask for less at a time");
+  }
+  return static_cast<std::size_t>(cells);
+}
+
+/// For messages. Rows are numbered from 1, and 0 is evidence outside a table.
+inline std::string evidence_named(std::size_t row) {
+  return row == 0 ? "the evidence" : "row " + std::to_string(row);
+}
+
+inline void require_possible_row(double log_probability, std::size_t row) {
+  if (!(log_probability > -kInfinity))
+    fail(evidence_named(row), " has probability 0 in this network");
+}
 
 /// Belongs to one thread. Trees and memory carry over from row to row.
 class Inference {
@@ -162,9 +182,7 @@ class Inference {
   }
 
   void require_possible(double log_probability) const {
-    if (log_probability > -kInfinity) return;
-    if (row_ == 0) fail("the evidence has probability 0 in this network");
-    fail("row ", row_, " has probability 0 in this network");
+    require_possible_row(log_probability, row_);
   }
 
   void find_posteriors(const std::vector<int>& targets, bool joint) {

@@ -1,4 +1,4 @@
-// Exact inference in a model.
+// Exact inference in a discrete model.
 #pragma once
 
 #include <cstddef>
@@ -29,6 +29,8 @@ class JunctionTree {
   /// Pass the elimination order of a bounded result: no tree is then larger than that order's.
   explicit JunctionTree(const Model& model, const std::vector<int>& elimination_order = {})
       : shared_(std::make_shared<Shared>(model, elimination_order)) {
+    if (model.has_continuous())
+      detail::fail("a junction tree needs a discrete model; use MixedInference for this one");
     if (!elimination_order.empty()) detail::check_order(elimination_order, model.variables());
   }
 
@@ -61,7 +63,7 @@ class JunctionTree {
     detail::check_distinct(targets, model().variables(), "in the query");
     double cells = 1;
     for (const int target : targets) cells *= model().states()[target];
-    const std::size_t size = checked_size(cells);
+    const std::size_t size = detail::checked_answer_size(cells);
     return ask(evidence, progress, [&](detail::Inference& inference, const detail::Watch& watch) {
       return inference.joint(targets, size, watch);
     });
@@ -92,7 +94,8 @@ class JunctionTree {
     detail::check_same_states(model(), data);
     detail::check_variable(target, model().variables());
     const int states = model().states()[target];
-    std::vector<double> table(checked_size(static_cast<double>(data.rows()) * states));
+    std::vector<double> table(
+        detail::checked_answer_size(static_cast<double>(data.rows()) * states));
     detail::Columns columns = detail::DatasetAccess::columns(data);
     columns[target] = std::make_shared<detail::Column>(data.rows(), states,
                                                        [&](std::size_t /*row*/) { return states; });
@@ -123,16 +126,6 @@ class JunctionTree {
     detail::Inference inference;
     std::mutex inference_in_use;
   };
-
-  static std::size_t checked_size(double cells) {
-    if (cells > detail::kMaxModelCells) {
-      detail::fail<TooLargeError>("the answer would take ",
-                                  detail::readable_bytes(cells * sizeof(double)), "; the limit is ",
-                                  detail::readable_bytes(detail::kMaxModelCells * sizeof(double)),
-                                  ". Ask for less at a time");
-    }
-    return static_cast<std::size_t>(cells);
-  }
 
   template <class Answer>
   std::invoke_result_t<Answer, detail::Inference&, detail::Watch> ask(

@@ -1,4 +1,4 @@
-// Parameters for a graph: by counting, or by EM where the table has missing values.
+// Parameters for a graph: by counting and regression, or by EM where the table has missing values.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,8 @@
 
 #include "bnfastcore/infer/inference.hpp"
 #include "bnfastcore/infer/junction_tree.hpp"
-#include "bnfastcore/model/tallies.hpp"
+#include "bnfastcore/learn/stochastic_em.hpp"
+#include "bnfastcore/model/estimate.hpp"
 
 namespace bnfastcore {
 namespace detail {
@@ -69,12 +70,12 @@ inline Model improve_by_em(Model model, const Dataset& data, const std::vector<i
   return model;
 }
 
-inline constexpr double kDefaultPrior = 1;
 inline constexpr int kMostEmIterations = 100;
 
 }  // namespace detail
 
 /// Fits each CPT with `prior` added to the count of every cell; 0 is maximum likelihood.
+/// Regressions are at the maximum likelihood whatever the prior.
 inline Model fit(const Dataset& data, const Parents& parents, double prior = detail::kDefaultPrior,
                  const BatchOptions& options = {}) {
   detail::check_graph(parents, data.variables());
@@ -83,12 +84,13 @@ inline Model fit(const Dataset& data, const Parents& parents, double prior = det
   detail::Monitor monitor(options.progress);
   const detail::Budget budget(monitor);
   const detail::Watch watch(budget);
+  if (!data.has_missing()) return detail::estimate(data, parents, prior, threads, watch);
   // EM cannot move a parameter away from 0, so it starts from a smoothed model whatever the prior.
-  Model model = detail::model_from(detail::count_families(data, parents, threads, watch),
-                                   detail::states_of(data), parents,
-                                   data.has_missing() ? detail::kDefaultPrior : prior, watch);
-  if (!data.has_missing()) return model;
-  model = detail::improve_by_em(model, data, {}, prior, detail::kMostEmIterations, threads, budget);
+  Model model = data.has_continuous()
+                    ? detail::fit_by_stochastic_em(data, parents, prior, threads, budget)
+                    : detail::improve_by_em(
+                          detail::estimate(data, parents, detail::kDefaultPrior, threads, watch),
+                          data, {}, prior, detail::kMostEmIterations, threads, budget);
   if (monitor.cancelled()) throw Cancelled();
   return model;
 }

@@ -3,7 +3,8 @@
 // Each round learns a narrow network from the table as last completed, refines its parameters by
 // EM on the table as given, and draws every missing value anew from its exact posterior. They are
 // drawn rather than set to their most probable values, which would make dependences look too
-// strong.
+// strong. With continuous columns the networks need not be narrow: Gaussian inference is
+// polynomial, and whatever else is too wide is sampled.
 #pragma once
 
 #include <algorithm>
@@ -78,24 +79,6 @@ class StructuralEm {
   /// The narrow networks' cliques have about this many entries, unless a treewidth is given.
   static constexpr double kCliqueCells = 256;
 
-  /// A row that stands for many observations must not have its missing values filled alike in all
-  /// of them. It is split into equal parts, which are drawn separately.
-  static Dataset spread_counts(const Dataset& data) {
-    constexpr std::size_t kEnoughRows = 200'000;
-    if (DatasetAccess::counts(data).empty()) return data;
-    const std::size_t most =
-        std::max<std::size_t>(1, data.observations() / std::max(kEnoughRows, data.rows()));
-    std::vector<std::uint32_t> rows;
-    std::vector<std::uint32_t> counts;
-    for (std::uint32_t row = 0; row < data.rows(); ++row) {
-      for (std::uint32_t left = count_of(data, row); left > 0; left -= counts.back()) {
-        rows.push_back(row);
-        counts.push_back(static_cast<std::uint32_t>(std::min<std::size_t>(left, most)));
-      }
-    }
-    return take_rows(data, rows, std::move(counts));
-  }
-
   /// EM closes in on its answer at a rate set by the share of the information that is missing.
   int planned_rounds() const {
     double missing = 0;
@@ -117,19 +100,33 @@ class StructuralEm {
                      EliminationTree(required, order).width()});
   }
 
-  Model fitted(const Result& result, int iterations, const Budget& budget) const {
+  Model fitted(const Result& result, int iterations, const Budget& budget) {
     budget.monitor().enter("parameters");
-    const Model counted = model_from(count_families(completed_, result.parents, problem_.threads),
-                                     states_of(data_), result.parents, kDefaultPrior);
+    if (data_.has_continuous()) {
+      return stochastic_em(data_, completed_, result.parents, kDefaultPrior, {0, iterations},
+                           random_, problem_.threads, budget);
+    }
+    const Model counted = estimate(completed_, result.parents, kDefaultPrior, problem_.threads);
     return improve_by_em(counted, data_, result.elimination_order, kDefaultPrior, iterations,
                          problem_.threads, budget);
+  }
+
+  std::optional<Dataset> redrawn(const Model& model, const std::vector<int>& order,
+                                 const Budget& budget) {
+    const std::uint64_t seed = random_.next();
+    if (data_.has_continuous()) return draw_missing(model, data_, seed, problem_.threads, budget);
+    return fill_missing(CompiledModel(model, order), data_, problem_.threads, budget,
+                        [&](Inference& inference, std::size_t row) {
+                          Random random(seed, row);
+                          inference.draw(random);
+                        });
   }
 
   Result round(const Budget& budget, const Budget& all_rounds, const std::optional<Result>& last) {
     Options narrow = options_;
     narrow.method = "anneal";
     narrow.method_options.clear();
-    narrow.treewidth = narrow_width();
+    if (!data_.has_continuous()) narrow.treewidth = narrow_width();
     narrow.seed = random_.next();
     if (!options_.treewidth) narrow.start.clear();
     Result result =
@@ -137,18 +134,10 @@ class StructuralEm {
                     {budget.share(kSearchShare), kRoundEffort * allowance_.effort.value_or(1)},
                     last ? &*last : nullptr);
 
-    const CompiledModel compiled(
-        fitted(result, kIterationsPerRound, budget.share(kParametersShare)),
-        result.elimination_order);
+    const Model model = fitted(result, kIterationsPerRound, budget.share(kParametersShare));
     budget.monitor().enter("imputing");
-    const std::uint64_t seed = random_.next();
     const double before = budget.monitor().work();
-    completed_ = fill_missing(compiled, data_, problem_.threads, all_rounds,
-                              [&](Inference& inference, std::size_t row) {
-                                Random random(seed, row);
-                                inference.draw(random);
-                              })
-                     .value_or(completed_);
+    completed_ = redrawn(model, result.elimination_order, all_rounds).value_or(completed_);
     fill_work_ = std::max(1.0, budget.monitor().work() - before);
     return result;
   }

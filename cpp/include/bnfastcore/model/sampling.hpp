@@ -1,4 +1,4 @@
-// Rows drawn from a model, a column at a time.
+// Rows drawn from a model.
 #pragma once
 
 #include <cstddef>
@@ -8,27 +8,24 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/model/column_writer.hpp"
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/support/random.hpp"
 #include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore {
 
-/// A progress callback that cancels makes it throw Cancelled.
-inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed = 0,
-                      const ProgressCallback& progress = {}) {
-  detail::check_shape(rows, model.variables());
-  detail::Monitor monitor(progress);
-  const detail::Budget budget(monitor);
-  const detail::Watch watch(budget);
-  detail::Columns columns(model.variables());
-  for (const int child :
-       detail::topological_order(model.parents(), detail::indices(model.variables()))) {
+namespace detail {
+
+inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint64_t seed,
+                                const Watch& watch) {
+  Columns columns(model.variables());
+  for (const int child : topological_order(model.parents(), indices(model.variables()))) {
     const int states = model.states()[child];
     const std::vector<double>& table = model.table(child);
     const std::vector<int>& parents = model.parents()[child];
-    detail::Random random(seed, child);
-    columns[child] = std::make_shared<detail::Column>(rows, states, [&](std::size_t row) {
+    Random random(seed, child);
+    columns[child] = std::make_shared<Column>(rows, states, [&](std::size_t row) {
       watch.tick(states + parents.size());
       std::size_t configuration = 0;
       for (const int parent : parents)
@@ -37,7 +34,52 @@ inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed =
                              [&](int state) { return table[configuration * states + state]; });
     });
   }
-  return detail::DatasetAccess::make(std::move(columns), {});
+  return columns;
+}
+
+/// A continuous child sees its parents before they are rounded, which their columns do not keep.
+inline Columns sample_by_row(const Model& model, std::size_t rows, std::uint64_t seed,
+                             const Watch& watch) {
+  constexpr Work kWorkPerValue = 50;
+  const double cells = static_cast<double>(rows) * model.variables();
+  if (cells > kMaxModelCells) {
+    fail<TooLargeError>("the sample would have ", cells,
+                        " cells; with continuous variables the limit is ", kMaxModelCells,
+                        ". Draw fewer rows at a time");
+  }
+  const Conditionals locals(model);
+  std::vector<ColumnWriter> writers;
+  writers.reserve(model.variables());
+  for (int variable = 0; variable < model.variables(); ++variable) {
+    watch.tick(rows);
+    writers.emplace_back(locals, variable, rows);
+  }
+  Assignment values(model.variables());
+  Random random(seed);
+  for (std::size_t row = 0; row < rows; ++row) {
+    watch.tick(kWorkPerValue * writers.size());
+    for (const int child : locals.order()) locals.draw(child, values, random);
+    for (ColumnWriter& writer : writers) writer.write(row, values);
+  }
+  Columns columns;
+  for (ColumnWriter& writer : writers) {
+    watch.tick(kWorkPerValue * rows);
+    columns.push_back(std::move(writer).finish());
+  }
+  return columns;
+}
+
+}  // namespace detail
+
+/// Continuous values keep to their scale's range and whole numbers. A progress callback that
+/// cancels makes it throw Cancelled.
+inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed = 0,
+                      const ProgressCallback& progress = {}) {
+  detail::check_shape(rows, model.variables());
+  const auto draw = model.has_continuous() ? detail::sample_by_row : detail::sample_by_column;
+  return detail::watched(progress, [&](const detail::Watch& watch) {
+    return detail::DatasetAccess::make(draw(model, rows, seed, watch), {});
+  });
 }
 
 }  // namespace bnfastcore

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "bnfastcore/support/random.hpp"
 
@@ -45,5 +47,61 @@ inline double draw_normal(Random& random) {
   const double radius = std::sqrt(-2 * std::log(random.unit()));
   return radius * std::cos(kTwoPi * random.unit());
 }
+
+/// A normal distribution, given that its value lies in (low, high]. With sd 0 it is a point, which
+/// has only `cdf` and `quantile`.
+struct TruncatedNormal {
+  double centre = 0;
+  double sd = 0;
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+
+  /// The logarithm of the interval's probability before truncation.
+  double log_mass() const {
+    if (!(standard(low) < standard(high))) return -std::numeric_limits<double>::infinity();
+    if (above_centre()) return mirrored().log_mass();
+    const double upper = log_normal_cdf(standard(high));
+    if (std::isinf(upper)) return upper;
+    return upper + std::log(-std::expm1(std::min(0.0, log_normal_cdf(standard(low)) - upper)));
+  }
+
+  /// The mean and the variance.
+  std::pair<double, double> moments() const {
+    const double log_total = log_mass();
+    double first = 0;
+    double second = 1;
+    for (const auto& [end, sign] : {std::pair(low, 1), std::pair(high, -1)}) {
+      if (std::isinf(end)) continue;
+      const double density = sign * std::exp(log_normal_density(standard(end)) - log_total);
+      first += density;
+      second += density * standard(end);
+    }
+    // Rounding takes over in a very narrow or very distant interval.
+    return {std::clamp(centre + sd * first, low, high),
+            std::clamp(sd * sd * (second - first * first), 0.0,
+                       std::min(sd * sd, (high - low) * (high - low) / 4))};
+  }
+
+  double cdf(double value) const {
+    if (sd == 0) return value >= centre ? 1 : 0;
+    return std::exp(TruncatedNormal{centre, sd, low, std::min(value, high)}.log_mass() -
+                    log_mass());
+  }
+
+  double quantile(double level) const {
+    if (sd == 0) return centre;
+    if (above_centre()) return -mirrored().quantile(1 - level);
+    const double upper = log_normal_cdf(standard(high));
+    const double below = std::exp(log_normal_cdf(standard(low)) - upper);
+    const double log_p = upper + std::log(below + level * (1 - below));
+    return std::clamp(centre + sd * normal_quantile_of_log(log_p), low, high);
+  }
+
+ private:
+  double standard(double value) const { return (value - centre) / sd; }
+  /// Only the lower tail's probabilities keep their digits.
+  bool above_centre() const { return low > centre; }
+  TruncatedNormal mirrored() const { return {-centre, sd, -high, -low}; }
+};
 
 }  // namespace bnfastcore::detail

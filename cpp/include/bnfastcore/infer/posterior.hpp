@@ -1,0 +1,116 @@
+// The answers to queries on a model that has continuous variables.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/data/scale.hpp"
+#include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/normal.hpp"
+
+namespace bnfastcore {
+namespace detail {
+
+/// On the modelled scale: truncated normal distributions, or points, with weights that sum to 1.
+using Mixture = std::vector<std::pair<double, TruncatedNormal>>;
+
+inline void check_level(double level) {
+  if (!(level > 0 && level < 1)) fail("a quantile's level must be between 0 and 1, not ", level);
+}
+
+}  // namespace detail
+
+/// A continuous variable's distribution, in its own units.
+class ContinuousPosterior {
+ public:
+  ContinuousPosterior(detail::Mixture mixture, std::shared_ptr<const Scale> scale)
+      : mixture_(std::move(mixture)), scale_(std::move(scale)) {
+    double total = 0;
+    double squares = 0;
+    for_each_linear_part([&](double weight, double mean, double variance) {
+      const double distance = mean - mean_;
+      const double share = weight / (total + weight);
+      squares += weight * variance + total * share * distance * distance;
+      mean_ += share * distance;
+      total += weight;
+    });
+    sd_ = std::sqrt(squares / total);
+  }
+
+  double mean() const { return mean_; }
+  double sd() const { return sd_; }
+
+  double cdf(double value) const {
+    if (std::isnan(value)) detail::fail("the cdf needs a number, not NaN");
+    return modelled_cdf(scale_->to_modelled(value));
+  }
+
+  /// For a level strictly between 0 and 1.
+  double quantile(double level) const {
+    constexpr int kHalvings = 64;
+    detail::check_level(level);
+    double low = detail::kInfinity;
+    double high = -detail::kInfinity;
+    for (const auto& [weight, part] : mixture_) {
+      const double own = part.quantile(level);
+      low = std::min(low, own);
+      high = std::max(high, own);
+    }
+    for (int step = 0; step < kHalvings && low < high; ++step) {
+      const double middle = low + (high - low) / 2;
+      (modelled_cdf(middle) < level ? low : high) = middle;
+    }
+    return scale_->from_modelled(high);
+  }
+
+ private:
+  double modelled_cdf(double modelled) const {
+    double sum = 0;
+    for (const auto& [weight, part] : mixture_) sum += weight * part.cdf(modelled);
+    return std::min(1.0, sum);
+  }
+
+  /// Calls `visit(weight, mean, variance)` for stretches on which the copula's map is linear.
+  template <class Visit>
+  void for_each_linear_part(const Visit& visit) const {
+    const std::vector<double>& scores = scale_->normal_scores;
+    for (const auto& [weight, whole] : mixture_) {
+      if (whole.sd == 0) {
+        visit(weight, scale_->from_modelled(whole.centre), 0);
+        continue;
+      }
+      const double log_mass = whole.log_mass();
+      for (std::size_t piece = 0; piece <= scores.size(); ++piece) {
+        detail::TruncatedNormal part = whole;
+        if (piece > 0) part.low = std::max(part.low, scores[piece - 1]);
+        if (piece < scores.size()) part.high = std::min(part.high, scores[piece]);
+        const double share = weight * std::exp(part.log_mass() - log_mass);
+        if (share == 0) continue;
+        const auto [mean, variance] = part.moments();
+        visit(share, scale_->from_modelled(mean), variance / std::pow(scale_->slope(piece), 2));
+      }
+    }
+  }
+
+  detail::Mixture mixture_;
+  std::shared_ptr<const Scale> scale_;
+  double mean_ = 0;
+  double sd_ = 0;
+};
+
+struct Posterior {
+  std::vector<double> probabilities;              ///< Of discrete variables' states.
+  std::optional<ContinuousPosterior> continuous;  ///< Or this, for a continuous variable.
+  bool exact = true;                              ///< Or else by importance sampling.
+  /// If sampled: of each probability, or of the mean.
+  std::vector<double> standard_errors;
+  /// If sampled: as many independent draws would be as accurate. With few, the errors are too low.
+  double effective_samples = 0;
+};
+
+}  // namespace bnfastcore

@@ -1,0 +1,153 @@
+// The distribution that a product of tables gives to some discrete variables.
+//
+// A few variables are enumerated. For more, each table becomes the likelihood of an observed child
+// in a model of its own, which the junction tree solves.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/infer/inference.hpp"
+#include "bnfastcore/model/conditionals.hpp"
+
+namespace bnfastcore::detail {
+
+/// Turns logarithms of weights into shares, and returns the logarithm of the weights' sum.
+inline double normalise_logarithms(std::vector<double>& weights) {
+  const double largest = *std::max_element(weights.begin(), weights.end());
+  if (largest == -kInfinity) return largest;
+  double sum = 0;
+  for (double& weight : weights) sum += weight = std::exp(weight - largest);
+  for (double& weight : weights) weight /= sum;
+  return largest + std::log(sum);
+}
+
+inline int draw_index(const std::vector<double>& shares, Random& random) {
+  return random.weighted(static_cast<int>(shares.size()), 1,
+                         [&](int index) { return shares[index]; });
+}
+
+/// Variables are numbered from 0. Belongs to one thread.
+class Potentials {
+ public:
+  std::vector<int> states;
+  Scopes scopes;
+  /// Logarithms, row-major over each scope.
+  std::vector<std::vector<double>> tables;
+
+  /// Reads the states and scopes, and returns the entries that solving will need.
+  double plan(const Watch& watch) {
+    constexpr double kMostEnumerated = 512;
+    all_ = indices(states.size());
+    tree_.reset();
+    order_.clear();
+    const double cells = cells_of(all_, states);
+    if (cells <= kMostEnumerated) return cells;
+    order_ = best_order(scopes, states, Prefer::kSmallTables, {}, watch);
+    return EliminationTree(scopes, order_, watch).total_cells(states);
+  }
+
+  /// Reads the tables, and returns the logarithm of their product's sum. If that is finite, the
+  /// functions below may follow.
+  double solve(const Watch& watch) {
+    if (!order_.empty()) return solve_on_tree(watch);
+    codes_.resize(states.size());
+    joint_.clear();
+    for_each_configuration(all_, states, codes_, [&](std::size_t /*entry*/) {
+      double sum = 0;
+      for (std::size_t index = 0; index < scopes.size(); ++index)
+        sum += tables[index][entry_of(scopes[index], states, codes_)];
+      joint_.push_back(sum);
+    });
+    return normalise_logarithms(joint_);
+  }
+
+  /// Row-major over variables that share a scope.
+  std::vector<double> posterior(const std::vector<int>& scope, const Watch& watch) {
+    if (scope.empty()) return {1};
+    const auto cells = static_cast<std::size_t>(cells_of(scope, states));
+    if (tree_) return tree_->inference.joint(scope, cells, watch);
+    std::vector<double> table(cells);
+    for_each_configuration(all_, states, codes_, [&](std::size_t entry) {
+      table[entry_of(scope, states, codes_)] += joint_[entry];
+    });
+    return table;
+  }
+
+  /// A state for each variable.
+  const std::vector<int>& draw(Random& random) {
+    if (tree_) {
+      tree_->inference.draw(random);
+      return tree_->inference.values();
+    }
+    int entry = draw_index(joint_, random);
+    for (std::size_t variable = states.size(); variable-- > 0; entry /= states[variable])
+      codes_[variable] = entry % states[variable];
+    return codes_;
+  }
+
+ private:
+  struct Tree {
+    Tree(Model model, std::vector<int> order)
+        : compiled(std::move(model), std::move(order)), inference(compiled) {}
+    CompiledModel compiled;
+    Inference inference;
+  };
+
+  double solve_on_tree(const Watch& watch) {
+    Parents parents(states.size());
+    std::vector<LocalDistribution> locals;
+    double log_scale = 0;
+    for (const int count : states) {
+      locals.emplace_back(Cpt{count, std::vector<double>(count, 1.0 / count)});
+      log_scale += std::log(count);
+    }
+    for (std::size_t index = 0; index < scopes.size(); ++index) {
+      const double largest = *std::max_element(tables[index].begin(), tables[index].end());
+      if (largest == -kInfinity) return largest;
+      log_scale += largest;
+      const auto [cpt, copies] = as_likelihood(tables[index], largest, watch);
+      locals.insert(locals.end(), copies, cpt);
+      parents.insert(parents.end(), copies, scopes[index]);
+    }
+    std::vector<int> order = indices(locals.size());
+    std::copy(order_.begin(), order_.end(), order.begin());
+    std::rotate(order.begin(), order.begin() + order_.size(), order.end());
+    tree_ = std::make_unique<Tree>(Model(std::move(parents), std::move(locals)), std::move(order));
+    tree_->inference.obey(watch);
+    tree_->inference.observe(
+        [&](int variable) { return variable < static_cast<int>(states.size()) ? kMissing : 0; });
+    return log_scale + tree_->inference.log_likelihood();
+  }
+
+  /// A CPT whose state 0, observed so many times, has the table as its likelihood. Densities can
+  /// differ by more than one double can hold; past all the copies' reach they count as equal.
+  static std::pair<Cpt, int> as_likelihood(const std::vector<double>& table, double largest,
+                                           const Watch& watch) {
+    constexpr double kNatsInDouble = 700;
+    constexpr double kMostCopies = 64;
+    double span = 0;
+    for (const double entry : table)
+      span = entry == -kInfinity ? span : std::max(span, largest - entry);
+    const double room = std::max(1.0, std::floor(kMaxCptCells / 64 / table.size()));
+    const double copies = std::min({1 + std::floor(span / kNatsInDouble), kMostCopies, room});
+    Cpt cpt{2, {}};
+    watch.for_each(table.size(), [&](std::size_t entry) {
+      const double nats = std::min((largest - table[entry]) / copies, kNatsInDouble);
+      const double share = table[entry] == -kInfinity ? 0 : std::exp(-nats);
+      cpt.table.insert(cpt.table.end(), {share, 1 - share});
+    });
+    return {std::move(cpt), static_cast<int>(copies)};
+  }
+
+  std::vector<int> all_, codes_;
+  std::vector<int> order_;  ///< Empty if the variables are enumerated.
+  std::vector<double> joint_;
+  std::unique_ptr<Tree> tree_;
+};
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,230 @@
+// The unobserved variables that a query links, in a model that has continuous variables.
+//
+// Regions are independent given the evidence, so each is solved alone, exactly if it can be. Within
+// one, continuous variables that regressions link form a block, which is jointly Gaussian once its
+// unobserved discrete parents, its selectors, have values.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/infer/relevance.hpp"
+#include "bnfastcore/infer/sparse_qr.hpp"
+#include "bnfastcore/model/conditionals.hpp"
+
+namespace bnfastcore::detail {
+
+/// Shared by all queries and threads.
+struct CompiledMixedModel {
+  explicit CompiledMixedModel(const Model& model)
+      : locals(model), graph(model, {}), rank(ranks_in(locals.order())) {}
+
+  Conditionals locals;
+  CompiledModel graph;
+  std::vector<int> rank;  ///< In `locals.order()`.
+};
+
+struct GaussianBlock {
+  std::vector<int> variables;  ///< The unknowns of `qr`, in order.
+  std::vector<int> equations;  ///< The children of the regressions in which they appear.
+  std::vector<int> selectors;
+  std::vector<int> binned;  ///< Those of the variables whose bins a needed CPT reads.
+  SparseQr qr;
+  std::vector<int> solved_for;  ///< The selectors' states in `qr`, if `log_evidence` is set.
+  std::optional<double> log_evidence;
+};
+
+/// Belongs to one thread.
+class Region {
+ public:
+  explicit Region(const CompiledMixedModel& compiled)
+      : row(compiled.rank.size()), compiled_(&compiled), places_(compiled.rank.size()) {
+    query.observed.resize(places_.size());
+    query.needs = Needs::kAncestors;
+  }
+
+  Assignment row;  ///< The evidence. The other variables' values are scratch.
+  Query query;
+  Watch watch;
+
+  const Conditionals& locals() const { return compiled_->locals; }
+  int rank(int variable) const { return compiled_->rank[variable]; }
+  bool hidden(int variable) const { return query.observed[variable] == 0; }
+
+  /// Leaves out what is no ancestor of the targets or the evidence, and forgets past regions.
+  void start(const std::vector<int>& targets) {
+    query.targets = targets;
+    needed_ = &relevance_.needed(compiled_->graph, query);
+    reached_.assign(places_.size(), 0);
+    taken_.assign(places_.size(), 0);
+    watch.tick(10 * places_.size());
+  }
+
+  bool needed(int variable) const { return (*needed_)[variable] != 0; }
+  /// Whether a variable is needed and unobserved, and has been in no region since `start`.
+  bool waiting(int variable) const {
+    return hidden(variable) && needed(variable) && reached_[variable] == 0;
+  }
+
+  /// Becomes the region of these variables, or the union of theirs.
+  void grow(Span<int> seeds) {
+    variables_.clear();
+    factors_.clear();
+    block_count_ = 0;
+    for (const int seed : seeds) reach(seed);
+    for (std::size_t next = 0; next < variables_.size();) {
+      const int variable = variables_[next++];
+      take_factor(variable);
+      for (const int child : compiled_->graph.children(variable)) take_factor(child);
+    }
+  }
+
+  const std::vector<int>& variables() const { return variables_; }
+  /// The children of the region's local distributions that are in no block.
+  const std::vector<int>& factors() const { return factors_; }
+  std::size_t blocks() const { return block_count_; }
+  GaussianBlock& block(std::size_t index) { return blocks_[index]; }
+  /// For a continuous variable: the number of its block, and its own number in that.
+  std::size_t block_of(int variable) const { return places_[variable].block; }
+  int unknown_of(int variable) const { return places_[variable].unknown; }
+
+  /// Visits the unobserved members of a family.
+  template <class Visit>
+  void for_each_hidden(int child, const Visit& visit) const {
+    for (const int parent : locals().model().parents()[child]) {
+      if (hidden(parent)) visit(parent);
+    }
+    if (hidden(child)) visit(child);
+  }
+
+  /// Conditions a block on the selectors' states in `row`. Returns the logarithm of the density of
+  /// its observed variables.
+  double condition(GaussianBlock& block) {
+    block.solved_for.resize(block.selectors.size());
+    for (std::size_t index = 0; index < block.selectors.size(); ++index) {
+      const int state = row.codes[block.selectors[index]];
+      if (std::exchange(block.solved_for[index], state) != state) block.log_evidence.reset();
+    }
+    if (block.log_evidence) return *block.log_evidence;
+    block.qr.clear();
+    double log_sds = 0;
+    for (const int child : block.equations) {
+      const Conditionals::Equation line = locals().equation(child, row);
+      double right_side = line.intercept;
+      const auto add_term = [&](int member, double coefficient) {
+        if (hidden(member)) {
+          block.qr.set(unknown_of(member), coefficient / line.sd);
+        } else {
+          right_side -= coefficient * row.values[member];
+        }
+      };
+      add_term(child, 1);
+      const double* coefficient = line.coefficients;
+      for (const int parent : locals().regressors(child)) add_term(parent, -*coefficient++);
+      block.qr.add(right_side / line.sd, watch);
+      log_sds += std::log(line.sd);
+    }
+    return block.log_evidence.emplace(block.qr.log_integral() - log_sds);
+  }
+
+  /// Puts values for a block's unknowns into `row`.
+  void assign(const GaussianBlock& block, const std::vector<double>& values) {
+    for (std::size_t unknown = 0; unknown < values.size(); ++unknown)
+      locals().set_value(block.variables[unknown], values[unknown], row);
+  }
+
+ private:
+  struct Place {
+    std::size_t block = 0;
+    int unknown = 0;
+  };
+
+  bool take(int child) { return needed(child) && std::exchange(taken_[child], 1) == 0; }
+
+  /// A regression with an unobserved continuous member is left for that member's block to take.
+  void take_factor(int child) {
+    if (!needed(child) || taken_[child] != 0) return;
+    for_each_hidden(child, [&](int member) { reach(member); });
+    if (take(child)) factors_.push_back(child);
+  }
+
+  void reach(int variable) {
+    if (!waiting(variable)) return;
+    if (locals().continuous(variable)) {
+      grow_block(variable);
+    } else {
+      reach_discrete(variable);
+    }
+  }
+
+  void reach_discrete(int variable) {
+    if (std::exchange(reached_[variable], 1) == 0) variables_.push_back(variable);
+  }
+
+  void grow_block(int seed) {
+    if (block_count_ == blocks_.size()) blocks_.emplace_back();
+    GaussianBlock& block = blocks_[block_count_];
+    for (auto* list : {&block.variables, &block.equations, &block.selectors, &block.binned})
+      list->clear();
+    block.log_evidence.reset();
+    const auto join = [&](int member) {
+      if (!locals().continuous(member)) {
+        block.selectors.push_back(member);
+        reach_discrete(member);
+      } else if (std::exchange(reached_[member], 1) == 0) {
+        places_[member] = {block_count_, static_cast<int>(block.variables.size())};
+        block.variables.push_back(member);
+        variables_.push_back(member);
+      }
+    };
+    const auto take_equation = [&](int child) {
+      if (!take(child)) return;
+      block.equations.push_back(child);
+      for_each_hidden(child, join);
+    };
+    join(seed);
+    for (std::size_t next = 0; next < block.variables.size();) {
+      const int variable = block.variables[next++];
+      take_equation(variable);
+      bool binned = false;
+      for (const int child : compiled_->graph.children(variable)) {
+        if (locals().continuous(child)) take_equation(child);
+        binned = binned || (!locals().continuous(child) && needed(child));
+      }
+      if (binned) block.binned.push_back(variable);
+    }
+    std::sort(block.selectors.begin(), block.selectors.end());
+    block.selectors.erase(std::unique(block.selectors.begin(), block.selectors.end()),
+                          block.selectors.end());
+    plan(block);
+    ++block_count_;
+  }
+
+  void plan(GaussianBlock& block) {
+    scopes_.resize(block.equations.size());
+    for (std::size_t index = 0; index < scopes_.size(); ++index) {
+      scopes_[index].clear();
+      for_each_hidden(block.equations[index], [&](int member) {
+        if (locals().continuous(member)) scopes_[index].push_back(unknown_of(member));
+      });
+    }
+    block.qr.plan(scopes_, block.variables.size(), watch);
+  }
+
+  const CompiledMixedModel* compiled_;
+  Relevance relevance_;
+  const std::vector<std::uint8_t>* needed_ = nullptr;
+  std::vector<std::uint8_t> reached_, taken_;
+  std::vector<Place> places_;
+  std::vector<int> variables_, factors_;
+  std::vector<GaussianBlock> blocks_;  ///< Those past `block_count_` are kept for their memory.
+  std::size_t block_count_ = 0;
+  Scopes scopes_;
+};
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,56 @@
+// A column that is filled from assignments, row by row. Threads may write different rows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/data/column.hpp"
+#include "bnfastcore/model/conditionals.hpp"
+
+namespace bnfastcore::detail {
+
+class ColumnWriter {
+ public:
+  /// A new column.
+  ColumnWriter(const Conditionals& model, int variable, std::size_t rows)
+      : model_(&model), variable_(variable), scale_(model.scale(variable)) {
+    values_.resize(scale_ ? rows : 0);
+    codes_.resize(scale_ ? 0 : rows);
+  }
+
+  /// A copy of this one.
+  ColumnWriter(const Conditionals& model, int variable, const Column& column)
+      : model_(&model), variable_(variable), scale_(column.scale()), values_(column.measured()) {
+    for (std::size_t row = 0; !scale_ && row < column.rows(); ++row)
+      codes_.push_back(static_cast<std::uint16_t>(column[row]));
+  }
+
+  int variable() const { return variable_; }
+
+  void write(std::size_t row, const Assignment& assignment) {
+    if (scale_) {
+      const Scale& scale = *model_->scale(variable_);
+      values_[row] = scale.nearest(scale.from_modelled(assignment.values[variable_]));
+    } else {
+      codes_[row] = static_cast<std::uint16_t>(assignment.codes[variable_]);
+    }
+  }
+
+  std::shared_ptr<const Column> finish() && {
+    if (scale_) return std::make_shared<Column>(std::move(values_), scale_);
+    return std::make_shared<Column>(codes_.size(), model_->states()[variable_],
+                                    [&](std::size_t row) { return codes_[row]; });
+  }
+
+ private:
+  const Conditionals* model_;
+  int variable_;
+  std::shared_ptr<const Scale> scale_;
+  std::vector<double> values_;
+  std::vector<std::uint16_t> codes_;
+};
+
+}  // namespace bnfastcore::detail
