@@ -207,7 +207,7 @@ void check_draws(const Model& model, const Row& row, const Sums& wanted) {
   Random random(0);
   Sums found(row.size());
   for (; found.total < kDraws; ++found.total) {
-    const Row values = row_of(drawn, static_cast<std::size_t>(found.total), 0, random);
+    const Row values = row_of(drawn, static_cast<std::size_t>(found.total), 0.0, random);
     for (const int variable : indices(row.size())) found.add(1, variable, values[variable], 0);
   }
   for (const int variable : indices(row.size())) {
