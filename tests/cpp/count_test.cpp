@@ -171,7 +171,7 @@ TEST(a_tiled_pass_is_exact_near_the_gain_to_beat_whatever_its_batch) {
   };
   std::vector<Pass> passes;
   std::vector<int> added;
-  while (passes.size() < PassRunner::kPassesPerTile + 3) {
+  while (passes.size() < PassRunner::kPassesTogether + 3) {
     const std::vector<int> order = random_order(6, random);
     const Family family{order[0], ParentSet().with(order[1])};
     const double gain = score({order[0], family.parents.with(order[2])}) - score(family);

@@ -121,6 +121,18 @@ TEST(structural_em_keeps_the_observed_cells_and_fills_the_others) {
   }
 }
 
+TEST(the_number_of_threads_changes_nothing_in_structural_em) {
+  Random random(47);
+  const Dataset data =
+      with_missing(random_table(random, 600, random_states(random, 6, 2, 3)), random);
+  Options options = brief_options();
+  const Result shared = learn(data, options);
+  options.threads = 1;
+  const Result alone = learn(data, options);
+  CHECK(shared.parents == alone.parents && shared.report.work == alone.report.work);
+  CHECK(shared.model.value().table(5) == alone.model.value().table(5));
+}
+
 TEST(inference_equals_enumeration_also_from_two_threads) {
   Random random(45);
   const Dataset data = random_table(random, 100, std::vector(6, 2));

@@ -88,6 +88,33 @@ TEST(a_family_tree_bounds_the_width_through_any_edits) {
   }
 }
 
+TEST(a_family_tree_with_slack_counts_its_excess_through_edits_and_undoing) {
+  Random random(35);
+  FamilyTree tree(Adjacency(20), indices(20), 2, 3);
+  std::set<std::pair<int, int>> arcs;
+  int most = 0;
+  for (int edit = 0; edit < 400; ++edit) {
+    const std::pair arc{random.below(10), 10 + random.below(10)};
+    const bool present = arcs.count(arc) == 1;
+    if (present) tree.remove_arc(arc.first, arc.second);
+    if ((present || tree.add_arc(arc.first, arc.second)) && random.chance(0.7)) {
+      tree.commit();
+      if (arcs.erase(arc) == 0) arcs.insert(arc);
+    } else {
+      tree.undo();
+    }
+    int excess = 0;
+    for (const int node : indices(tree.nodes())) {
+      const int over = std::max(0, static_cast<int>(tree.bag(node).size()) - 3);
+      CHECK(over <= 3 && tree.overfull(node) == (over > 0));
+      excess += over * (over + 1) / 2;
+    }
+    CHECK(tree.excess() == excess);
+    most = std::max(most, excess);
+  }
+  CHECK(most > 0);
+}
+
 TEST(k_astar_never_scores_below_k_greedy_on_the_same_order) {
   Random random(33);
   int ahead = 0;

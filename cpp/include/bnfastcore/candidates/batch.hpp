@@ -68,14 +68,15 @@ double run_in_batches(const Problem& problem, std::size_t count, const Budget& b
                       const Begin& begin, const End& end) {
   // Groups are made no larger than leaves each thread a few, so that threads finish together.
   const std::size_t size =
-      std::clamp<std::size_t>(count / (2 * problem.threads), 1, problem.score->batch_size());
+      std::clamp<std::size_t>(count / (4 * problem.threads), 1, problem.score->batch_size());
   const std::size_t groups = (count + size - 1) / size;
   struct alignas(kCacheLine) Scratch {
     Batch batch;
     std::vector<decltype(begin(0))> searches;
   };
   std::vector<Scratch> scratch(problem.threads);
-  return share_out(budget, groups, problem.threads, [&](int group, int worker) {
+  std::vector<Work> work(count);
+  parallel_for(groups, problem.threads, [&](int group, int worker) {
     auto& [batch, searches] = scratch[worker];
     const std::size_t first = group * size;
     searches.clear();
@@ -89,12 +90,11 @@ double run_in_batches(const Problem& problem, std::size_t count, const Budget& b
       batch.evaluate(*problem.score, problem.worker(worker));
       for (auto& search : searches) search->commit(batch);
     }
-    Work work = 0;
     for (std::size_t index = 0; index < searches.size(); ++index) {
-      work += end(first + index, *searches[index]);
+      work[first + index] = end(first + index, *searches[index]);
     }
-    return work;
   });
+  return spend_side_by_side(budget, work);
 }
 
 }  // namespace bnfastcore::detail

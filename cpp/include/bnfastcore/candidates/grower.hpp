@@ -82,7 +82,7 @@ class Grower {
     const double fewest = problem_.score->favours_shortlists() ? kStepsPerShortlist : kFewestSteps;
     const auto count =
         static_cast<std::size_t>(std::min(steps / fewest, static_cast<double>(growing_.size())));
-    if (count < std::min(growing_.size(), kFewestVisits * problem_.score->batch_size())) return;
+    if (count < std::min(growing_.size(), kFewestVisits)) return;
     const int each = static_cast<int>(std::min(steps / static_cast<double>(count), kMostSteps));
     const auto child_at = [&](std::size_t offset) {
       return growing_[(next_ + offset) % growing_.size()];
@@ -140,8 +140,9 @@ class Grower {
   static constexpr double kFewestSteps = 2;
   static constexpr double kStepsPerShortlist = 6;
   static constexpr double kMostSteps = 200;
-  /// Growth waits until it can share so many batches out among the threads.
-  static constexpr std::size_t kFewestVisits = 4;
+  /// Growth waits until it can share so many visits out among the threads. More keep the threads
+  /// busier, and make the caches lag.
+  static constexpr std::size_t kFewestVisits = 32;
   /// Parities of more variables than this are too rare to look for.
   static constexpr int kLargestGroup = 6;
 

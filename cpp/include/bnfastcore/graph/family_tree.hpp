@@ -2,7 +2,8 @@
 //
 // It is a binary tree whose leaves are the families. A variable occupies the least subtree that
 // spans the leaves it is in, and no node's *bag* may hold more than k + 1 variables. That makes it
-// a tree decomposition of the moral graph at every step.
+// a tree decomposition of the moral graph at every step. A tree with *slack* lets bags hold more,
+// and keeps count of the excess.
 #pragma once
 
 #include <algorithm>
@@ -25,10 +26,11 @@ class FamilyTree {
   static constexpr int kNone = -1;
 
   /// A tree without arcs, shaped so that those of `parents` would fit in the width of `order`.
-  /// Node v is the leaf of variable v.
-  FamilyTree(const Adjacency& parents, const std::vector<int>& order, int width)
+  /// Node v is the leaf of variable v. A bag may hold `slack` variables too many.
+  FamilyTree(const Adjacency& parents, const std::vector<int>& order, int width, int slack = 0)
       : leaves_(static_cast<int>(order.size())),
-        room_(width + 1),
+        fitting_(width + 1),
+        room_(fitting_ + slack),
         stride_(round_up(room_, kPerWord)),
         nodes_(leaves_),
         bags_(2 * order.size() * stride_, kNobody),
@@ -137,7 +139,13 @@ class FamilyTree {
   /// The change, since the last commit, in the sum of the squares of the bags' sizes.
   int crowding() const { return crowding_; }
 
+  /// The sum, over the bags, of 1 for the first variable too many, 2 for the next and so on.
+  int excess() const { return excess_; }
+  int excess_added() const { return excess_ - committed_excess_; }
+  bool overfull(int node) const { return nodes_[node].size > fitting_; }
+
   void commit() {
+    committed_excess_ = excess_;
     steps_ += 2 * (changed_numbers_.size() + changed_members_.size());
     changed_numbers_.clear();
     changed_members_.clear();
@@ -150,6 +158,7 @@ class FamilyTree {
       *change->first = change->second;
     for (auto change = changed_members_.rbegin(); change != changed_members_.rend(); ++change)
       *change->first = change->second;
+    excess_ = committed_excess_;
     commit();
   }
 
@@ -216,6 +225,7 @@ class FamilyTree {
     int& size = nodes_[node].size;
     set(bags_[node * stride_ + size], static_cast<Variable>(variable));
     crowding_ += 2 * size + 1;
+    excess_ += std::max(0, size + 1 - fitting_);
     set(size, size + 1);
   }
 
@@ -226,6 +236,7 @@ class FamilyTree {
     set(*std::find(members, members + size, variable), members[size]);
     set(members[size], kNobody);
     crowding_ -= 2 * size + 1;
+    excess_ -= std::max(0, size + 1 - fitting_);
   }
 
   /// Takes a variable out of the dead end that starts at `node`; returns a node that still has it.
@@ -281,6 +292,7 @@ class FamilyTree {
   }
 
   int leaves_;
+  int fitting_;
   int room_;
   std::size_t stride_;
   int top_ = kNone;
@@ -293,6 +305,8 @@ class FamilyTree {
   std::vector<std::uint64_t> marks_;
   std::uint64_t mark_ = 0;
   int crowding_ = 0;
+  int excess_ = 0;
+  int committed_excess_ = 0;
   std::size_t steps_ = 0;
   std::vector<std::pair<int*, int>> changed_numbers_;
   std::vector<std::pair<Variable*, Variable>> changed_members_;

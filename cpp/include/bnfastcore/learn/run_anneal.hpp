@@ -19,7 +19,9 @@ inline Ending anneal_unbounded(const Run& run) {
 }
 
 inline Ending anneal_bounded(const Run& run) {
-  constexpr double kWarmingShare = 0.2;
+  // Of a stage, for the unbounded search: better caches and a better start, against less annealing.
+  constexpr double kWarmingShare = 0.3;
+  // It may go on until here while its result fits.
   constexpr double kLatestWarming = 0.9;
   const Problem& problem = run.problem;
   const Budget& whole = run.allowance.whole;
@@ -76,7 +78,7 @@ inline Ending run_auto(Run& run) {
   if (!optimum) return run_anneal(run);
   if (!run.options.treewidth) {
     run.best.offer(optimum->graph);
-  } else if (!offer_if_narrow(optimum->graph, run.width(), run.best)) {
+  } else if (!offer_if_narrow(optimum->graph, run.width(), allowance.whole, run.best)) {
     return run_anneal(run);
   }
   run.method = "exact";

@@ -64,10 +64,7 @@ inline Ending run_forest(Run& run) {
   const Problem& problem = run.problem;
   run.method = "forest";
   const FoundSets found = find_sets(problem, true, run.allowance.whole.share(kScoringShare));
-  const Graph forest = optimal_forest(found.caches);
-  // In a forest, children may simply go before their parents.
-  std::vector<int> order = topological_order(parents_of(forest), indices(forest.size()));
-  run.best.offer(forest, {order.rbegin(), order.rend()});
+  offer_forest(found.caches, run.best);
   if (found.overflowed) return Ending::kOutOfMemory;
   return found.first_pass_done ? proven_if(found.complete) : Ending::kFirstPassCut;
 }

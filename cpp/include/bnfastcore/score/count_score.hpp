@@ -87,7 +87,9 @@ class CountScore final : public LocalScore {
   }
   double usual_cost() const override { return std::min(cost(), 12 * rows() + 2e4); }
   std::size_t batch_size() const override {
-    return index_.tiled(1) ? PassRunner::kPassesPerTile : 1;
+    const bool shares = index_.tiled(1) ||
+                        static_cast<int>(index_.one_hot().blocks().size()) >= kBlocksWorthSharing;
+    return shares ? PassRunner::kPassesTogether : 1;
   }
 
   bool favours_shortlists() const override {
@@ -120,6 +122,8 @@ class CountScore final : public LocalScore {
  private:
   /// With fewer variables, a pass over all of them is worth its price.
   static constexpr int kShortlistsFrom = 1500;
+  /// Fewer stay in a cache from one pass to the next.
+  static constexpr int kBlocksWorthSharing = 3;
   /// Covers the caller's sorting too.
   static constexpr Work kWorkPerExtension = 25;
 

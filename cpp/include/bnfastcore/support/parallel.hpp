@@ -51,16 +51,21 @@ void parallel_for(std::size_t count, int threads, const Task& task) {
   if (failure) std::rethrow_exception(failure);
 }
 
-/// `parallel_for` over tasks that return their work. Spends the sum, and returns it.
-template <class Task>
-double share_out(const Budget& budget, std::size_t count, int threads, const Task& task) {
-  if (count == 0) return 0;
-  std::vector<Work> work(count);
-  parallel_for(count, threads, [&](int index, int worker) { work[index] = task(index, worker); });
+/// Spends the work of tasks that could all have run at once, and returns its sum.
+inline double spend_side_by_side(const Budget& budget, const std::vector<Work>& work) {
+  if (work.empty()) return 0;
   const Work total = std::accumulate(work.begin(), work.end(), Work{0});
   budget.spend(total);
   budget.monitor().overlap(total - *std::max_element(work.begin(), work.end()));
   return static_cast<double>(total);
+}
+
+/// `parallel_for` over tasks that return their work. Spends the sum, and returns it.
+template <class Task>
+double share_out(const Budget& budget, std::size_t count, int threads, const Task& task) {
+  std::vector<Work> work(count);
+  parallel_for(count, threads, [&](int index, int worker) { work[index] = task(index, worker); });
+  return spend_side_by_side(budget, work);
 }
 
 }  // namespace bnfastcore::detail

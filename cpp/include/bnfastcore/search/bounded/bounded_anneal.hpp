@@ -1,7 +1,8 @@
 // The annealed search for a network of bounded treewidth.
 //
 // The unbounded search runs first: it fills the caches that proposals come from, and its result
-// may already be narrow enough. Otherwise chains start from the best quick construction.
+// may already be narrow enough. Otherwise it is *squeezed*: its bags may be overfull at first, at a
+// price that rises until none is. Rounds of annealing then go on from the best network that fits.
 #pragma once
 
 #include <algorithm>
@@ -17,10 +18,22 @@
 
 namespace bnfastcore::detail {
 
+/// `find(watch)`, or nothing if the run is cancelled first. A deadline does not end it.
+template <class Find>
+std::optional<std::vector<int>> unless_cancelled(const Budget& budget, const Find& find) {
+  const Budget until_cancelled(budget.monitor());
+  try {
+    return find(Watch(until_cancelled));
+  } catch (const Cancelled&) {
+    return std::nullopt;
+  }
+}
+
 /// Offers a graph to a bounded search's incumbent if it can be shown to fit. Returns whether it
 /// can.
-inline bool offer_if_narrow(const Graph& graph, int width, Incumbent& best) {
-  const auto order = order_within(parents_of(graph), width);
+inline bool offer_if_narrow(const Graph& graph, int width, const Budget& budget, Incumbent& best) {
+  const auto order = unless_cancelled(
+      budget, [&](const Watch& watch) { return order_within(parents_of(graph), width, watch); });
   if (order) best.offer(graph, *order);
   return order.has_value();
 }
@@ -41,14 +54,14 @@ class BoundedAnnealer {
   bool start(const Budget& budget) {
     const bool whole = unbounded_.start(budget, wide_);
     if (!warming_.constraints.any_required())
-      offer_if_narrow(optimal_forest(unbounded_.grower().cached_sets()), width_, best_);
+      offer_forest(unbounded_.grower().cached_sets(), best_);
     return whole;
   }
 
   /// Runs the unbounded search, and returns whether its result fits.
   bool warm(const Budget& budget) {
     unbounded_.run(budget, wide_);
-    return offer_if_narrow(wide_.graph(), width_, best_);
+    return offer_if_narrow(wide_.graph(), width_, budget, best_);
   }
 
   void run(const Budget& budget) {
@@ -57,15 +70,19 @@ class BoundedAnnealer {
       k_max(warming_, unbounded_.grower().cached_sets(), width_, budget.share(kKMaxShare), best_);
     }
 
-    for (auto chain = static_cast<int>(chains_.size()); chain < warming_.chains; ++chain) {
+    // Chains only compete, so more pay where they have threads and a deadline, and little
+    // otherwise.
+    const int chains =
+        budget.timed() ? warming_.chains : (warming_.chains + kUntimedChains - 1) / kUntimedChains;
+    for (auto chain = static_cast<int>(chains_.size()); chain < chains; ++chain) {
       chains_.emplace_back(warming_, unbounded_.grower().candidates(), decomposed_best(),
                            warming_.random(Problem::Use::kBounded, chain),
-                           warming_.memory / warming_.chains);
+                           warming_.memory / chains);
     }
-    if (!budget.exhausted()) cut_down(budget);
+    if (!budget.exhausted()) narrow_down(budget.share(kSqueezeShare));
 
     const double variables = warming_.variables();
-    const double longest = kLongestRoundPerPair * variables * variables * warming_.chains;
+    const double longest = kLongestRoundPerPair * variables * variables * chains;
     while (!budget.exhausted()) {
       const double left = budget.work_left(warming_.threads);
       round(budget.share(left < 1.5 * longest ? 1 : longest / left));
@@ -75,9 +92,24 @@ class BoundedAnnealer {
  private:
   /// Beyond this, solving k-MAX's first clique exactly is no longer quick.
   static constexpr int kWidestKMax = 12;
+  /// k-MAX gives a start where squeezing does not; it gains little from more.
   static constexpr double kKMaxShare = 0.02;
-  /// An unbounded result more than this many times too wide has no shape worth keeping.
-  static constexpr int kWidestCutDown = 8;
+  /// An unbounded result that is too wide by more than this has no shape worth keeping.
+  static constexpr int kWidestCutDown = 100;
+  /// Up to this much too wide, it is squeezed whole. Beyond, the paths of its arcs are too long to
+  /// edit quickly, so it first loses the arcs that do not fit in a little slack.
+  static constexpr int kMostSlack = 20;
+  static constexpr int kPartialSlack = 2;
+  /// What squeezing takes from the rounds that follow it.
+  static constexpr double kSqueezeShare = 0.5;
+  /// Its temperatures and its prices of excess, as shares of the median value of an arc. A low
+  /// first price gives the tree time to narrow; the last must outweigh the best arcs.
+  static constexpr double kSqueezeHot = 0.15;
+  static constexpr double kSqueezeCold = 0.1;
+  static constexpr double kFirstPrice = 0.05;
+  static constexpr double kLastPrice = 3;
+  /// Without a deadline, so many of the problem's chains make one here.
+  static constexpr int kUntimedChains = 4;
 
   /// Temperatures, as shares of the mean gain of a best single parent.
   static constexpr double kHot = 0.3;
@@ -103,53 +135,96 @@ class BoundedAnnealer {
   }
 
   void offer(const Decomposed& state) {
-    if (best_.beaten_by(total_score(state.graph)))
+    if (state.tree.excess() == 0 && best_.beaten_by(total_score(state.graph)))
       best_.offer(state.graph, state.tree.elimination_order());
   }
 
-  /// Keeps what fits of the unbounded result, in the shape of its own decomposition.
-  void cut_down(const Budget& budget) {
+  /// Keeps what it can of the unbounded result.
+  void narrow_down(const Budget& budget) {
     const Graph& wide = wide_.graph();
+    const Scopes families = families_of(parents_of(wide));
     const std::vector<int> states(wide.size(), 2);
-    const auto order = GreedyElimination(families_of(parents_of(wide)), states, Heuristic::kDegree)
-                           .order(kWidestCutDown * width_);
+    auto order = unless_cancelled(budget, [&](const Watch& watch) {
+      return GreedyElimination(families, states, Heuristic::kDegree, watch)
+          .order(width_ + kWidestCutDown);
+    });
     if (!order) return;
-    const auto bare = Decomposed::of(warming_.base, wide, *order, width_);
-    if (!bare) return;
-    chains_.front().go_to(*bare);
-    budget.spend(chains_.front().adopt_arcs(0, wide));
-    offer(chains_.front().state());
+    if (EliminationTree(families, *order).width() <= width_ + kMostSlack) {
+      order = best_order(families, states, Prefer::kNarrow, *order);
+    }
+    const int too_wide = EliminationTree(families, *order).width() - width_;
+    BoundedChain& chain = chains_.front();
+    const int slack = too_wide > kMostSlack ? kPartialSlack : std::max(too_wide, 0) + 1;
+    const bool promising = chain.cut_down(wide, *order, width_, slack) &&
+                           best_.beaten_by(total_score(chain.state().graph));
+    if (promising) {
+      squeeze(Decomposed(chain.state()), budget);
+      const Decomposed squeezed = chain.state();
+      if (chain.cut_down(squeezed.graph, squeezed.tree.elimination_order(), width_, 0))
+        offer(chain.state());
+    }
+    budget.spend(chain.take_work());
+  }
+
+  /// Anneals a state whose bags are overfull, while the price of that rises. The tree then finds a
+  /// narrower shape before it gives up arcs, and gives up those that free the most room.
+  void squeeze(const Decomposed& start, const Budget& budget) {
+    const std::vector<ValuedArc> arcs = chains_.front().valued_arcs(start.graph);
+    // An arc's value is infinite where the set without it has no score.
+    const double typical = std::clamp(arcs.empty() ? 0 : arcs[arcs.size() / 2].value,
+                                      warming_.score->unit(), gain_scale());
+    anneal(start, budget, [&](double used) {
+      return Heat{typical * between(kSqueezeHot, kSqueezeCold, used),
+                  typical * between(kFirstPrice, kLastPrice, used)};
+    });
   }
 
   void round(const Budget& budget) {
+    const double per_variable = work_per_chain(budget) / warming_.variables();
+    const double hot = kHot * gain_scale() * std::min(1.0, std::sqrt(per_variable / kWorkToMelt));
+    const double cold = std::min(hot, kCold * gain_scale());
+    anneal(decomposed_best(), budget, [&](double used) {
+      return Heat{used < kQuenchFrom
+                      ? between(hot, cold, used / kQuenchFrom)
+                      : between(cold, cold * kQuenchTo, (used - kQuenchFrom) / (1 - kQuenchFrom))};
+    });
+  }
+
+  /// Runs the chains at `heat_at(share of the budget used)`. The first ends in the best last state.
+  template <class HeatAt>
+  void anneal(const Decomposed& start, const Budget& budget, const HeatAt& heat_at) {
     budget.monitor().enter("bounded annealing");
-    const double work = budget.work_left(warming_.threads) / warming_.chains;
-    const double per_variable = work / warming_.variables();
-    const double scale = std::max(unbounded_.grower().mean_gain(), warming_.score->unit());
-    const double hot = kHot * scale * std::min(1.0, std::sqrt(per_variable / kWorkToMelt));
-    const double cold = std::min(hot, kCold * scale);
-    const auto epoch_work = static_cast<Work>(std::min(work / kFewestEpochs, kLongestEpoch));
-    const Decomposed start = decomposed_best();
-    for (BoundedChain& chain : chains_) chain.go_to(start);
-
+    const auto epoch_work =
+        static_cast<Work>(std::min(work_per_chain(budget) / kFewestEpochs, kLongestEpoch));
+    const Decomposed* leader = &start;
     do {
-      const double used = budget.used();
-      const double temperature =
-          used > kQuenchFrom ? cold * std::pow(kQuenchTo, (used - kQuenchFrom) / (1 - kQuenchFrom))
-                             : hot * std::pow(cold / hot, used / kQuenchFrom);
-      parallel_for(chains_.size(), warming_.threads, [&](int chain, int worker) {
-        budget.spend(chains_[chain].run(worker, temperature, epoch_work));
+      const Heat heat = heat_at(budget.used());
+      parallel_for(chains_.size(), warming_.threads, [&](int chain, int /*worker*/) {
+        if (&chains_[chain].state() != leader) chains_[chain].go_to(*leader);
       });
-      const auto leader =
-          std::max_element(chains_.begin(), chains_.end(), [](const auto& a, const auto& b) {
-            return total_score(a.state().graph) < total_score(b.state().graph);
-          });
-      offer(leader->state());
-
-      for (BoundedChain& chain : chains_) {
-        if (&chain != &*leader) chain.go_to(leader->state());
-      }
+      share_out(budget, chains_.size(), warming_.threads, [&](int chain, int worker) {
+        return chains_[chain].run(worker, heat, epoch_work);
+      });
+      const auto worth = [&](const BoundedChain& chain) {
+        return total_score(chain.state().graph) - heat.excess_price * chain.state().tree.excess();
+      };
+      leader = &std::max_element(chains_.begin(), chains_.end(), [&](const auto& a, const auto& b) {
+                  return worth(a) < worth(b);
+                })->state();
+      offer(*leader);
     } while (!budget.exhausted());
+    if (&chains_.front().state() != leader) chains_.front().go_to(*leader);
+  }
+
+  double work_per_chain(const Budget& budget) const {
+    return budget.work_left(warming_.threads) / static_cast<double>(chains_.size());
+  }
+  double gain_scale() const {
+    return std::max(unbounded_.grower().mean_gain(), warming_.score->unit());
+  }
+  /// Geometric interpolation.
+  static double between(double from, double to, double share) {
+    return from * std::pow(to / from, share);
   }
 
   Problem warming_;

@@ -10,34 +10,26 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "bnfastcore/candidates/candidates.hpp"
 #include "bnfastcore/graph/dag.hpp"
-#include "bnfastcore/graph/family_tree.hpp"
+#include "bnfastcore/search/bounded/decomposed.hpp"
 #include "bnfastcore/search/cycle_test.hpp"
 
 namespace bnfastcore::detail {
 
-/// A graph and a decomposition that holds it.
-struct Decomposed {
-  Graph graph;
-  FamilyTree tree;
+struct ValuedArc {
+  double value;
+  int parent;
+  int child;
+};
 
-  /// `shape` and `order` shape the tree. Nothing if the graph's arcs do not all fit in it.
-  static std::optional<Decomposed> of(const Graph& graph, const Graph& shape,
-                                      const std::vector<int>& order, int width) {
-    Decomposed whole{graph, FamilyTree(parents_of(shape), order, width)};
-    for (int child = 0; child < static_cast<int>(graph.size()); ++child) {
-      for (const int parent : graph[child].parents) {
-        if (!whole.tree.add_arc(parent, child)) return std::nullopt;
-      }
-      whole.tree.commit();
-    }
-    return whole;
-  }
+/// What a chain's moves pay for, in units of score.
+struct Heat {
+  double temperature = 0;
+  double excess_price = 0;  ///< Of each unit of `FamilyTree::excess`.
 };
 
 class alignas(kCacheLine) BoundedChain {
@@ -60,9 +52,9 @@ class alignas(kCacheLine) BoundedChain {
   void go_to(const Decomposed& state) { state_ = state; }
 
   /// Moves until this much work is done, and returns the work.
-  Work run(int worker, double temperature, Work work) {
+  Work run(int worker, Heat heat, Work work) {
     worker_ = worker;
-    temperature_ = temperature;
+    heat_ = heat;
     Work spent = 0;
     while (spent <= work) {
       for (int move = 0; move < kMovesPerCheck; ++move) step();
@@ -71,23 +63,40 @@ class alignas(kCacheLine) BoundedChain {
     return spent;
   }
 
-  /// Adds the arcs of a wider graph that fit, the most valuable first.
-  Work adopt_arcs(int worker, const Graph& wide) {
-    worker_ = worker;
-    temperature_ = 0;
-    std::vector<std::tuple<double, int, int>> arcs;
+  /// A graph's arcs, each with what the score would lose without it, the most valuable first.
+  std::vector<ValuedArc> valued_arcs(const Graph& graph) {
+    std::vector<ValuedArc> arcs;
     for (int child = 0; child < problem_->variables(); ++child) {
-      for (const int parent : wide[child].parents) {
-        const double without = score(child, wide[child].parents.without(parent));
-        arcs.emplace_back(without - wide[child].score, parent, child);
+      for (const int parent : graph[child].parents) {
+        arcs.push_back({graph[child].score - score(child, graph[child].parents.without(parent)),
+                        parent, child});
       }
     }
-    std::sort(arcs.begin(), arcs.end());
-    for (const auto& [loss, parent, child] : arcs) {
+    std::stable_sort(arcs.begin(), arcs.end(),
+                     [](const ValuedArc& a, const ValuedArc& b) { return a.value > b.value; });
+    return arcs;
+  }
+
+  /// Goes to what fits of a wider graph, the most valuable arcs first, in the shape of an
+  /// elimination order. False if the required arcs do not fit.
+  bool cut_down(const Graph& wide, const std::vector<int>& order, int width, int slack) {
+    std::optional<Decomposed> fitted = Decomposed::of(wide, wide, order, width, slack);
+    const bool whole = fitted.has_value();
+    if (!whole) fitted = Decomposed::of(problem_->base, wide, order, width, slack);
+    if (!fitted) return false;
+    const std::vector<ValuedArc> arcs = whole ? std::vector<ValuedArc>() : valued_arcs(wide);
+    state_ = std::move(*fitted);
+    heat_ = {};
+    for (const auto& [value, parent, child] : arcs) {
       changes_.assign(1, {child, {0, state_.graph[child].parents.with(parent)}});
       settle(try_changes(0, FamilyTree::kNone));
     }
-    return take_work();
+    return true;
+  }
+
+  Work take_work() {
+    return 6 * state_.tree.take_steps() + 5 * cycles_.take_steps() +
+           std::exchange(scoring_work_, 0);
   }
 
  private:
@@ -96,8 +105,15 @@ class alignas(kCacheLine) BoundedChain {
   /// In temperatures. A higher cost keeps more room, and refuses more arcs that would have fitted.
   static constexpr double kCrowdingCost = 0.14;
 
+  /// In temperatures, for moves of the tree alone, which must stay fluid whatever arcs pay.
+  static constexpr double kExcessCost = 1.5;
+  /// Draws in search of an overfull bag, and the longest walk from it to the subtree that moves.
+  /// More of either aim better at the excess, and leave the rest of the tree stiffer.
+  static constexpr int kDrawsForOverfull = 8;
+  static constexpr int kLongestWalkFromOverfull = 4;
+
   /// The chance of each kind of move. What is left changes one parent.
-  static constexpr double kMoveSubtree = 0.2;
+  static constexpr double kMoveSubtree = 0.25;
   static constexpr double kReverseArc = 0.27;
   static constexpr double kTakeCachedSet = 0.12;
   static constexpr double kTakeFromBag = 0.13;
@@ -127,11 +143,6 @@ class alignas(kCacheLine) BoundedChain {
     ScoredSet family;
   };
 
-  Work take_work() {
-    return 6 * state_.tree.take_steps() + 5 * cycles_.take_steps() +
-           std::exchange(scoring_work_, 0);
-  }
-
   double score(int child, const ParentSet& parents) {
     return memos_[child].score(parents, problem_->worker(worker_), scoring_work_);
   }
@@ -139,18 +150,17 @@ class alignas(kCacheLine) BoundedChain {
   void settle(bool accepted) { accepted ? state_.tree.commit() : state_.tree.undo(); }
 
   /// Crowded bags leave no room for later arcs, so each unit of their squared sizes costs a little.
-  double crowding_cost() const { return kCrowdingCost * temperature_ * state_.tree.crowding(); }
+  double crowding_cost() const {
+    return kCrowdingCost * heat_.temperature * state_.tree.crowding() +
+           heat_.excess_price * state_.tree.excess_added();
+  }
 
   void step() {
     // The least gain that this move must make: the Metropolis rule, drawn in advance.
-    const double threshold = temperature_ * std::log(static_cast<float>(random_.unit()));
+    const double threshold = heat_.temperature * std::log(static_cast<float>(random_.unit()));
     double draw = random_.unit();
     const auto drawn = [&](double share) { return (draw -= share) < 0; };
-    if (drawn(kMoveSubtree)) {
-      settle(move_subtree(random_.below(state_.tree.nodes()), FamilyTree::kNone) &&
-             -crowding_cost() >= threshold);
-      return;
-    }
+    if (drawn(kMoveSubtree)) return settle(try_reshaping(threshold));
     const int child = random_.below(memos_.size());
     changes_.clear();
     int site = FamilyTree::kNone;
@@ -164,6 +174,21 @@ class alignas(kCacheLine) BoundedChain {
       propose_one_parent(child);
     }
     if (!changes_.empty()) settle(try_changes(threshold, site));
+  }
+
+  /// Moves a subtree and no arc.
+  bool try_reshaping(double threshold) {
+    const FamilyTree& tree = state_.tree;
+    int node = random_.below(tree.nodes());
+    if (tree.excess() > 0) {
+      for (int draw = 0; draw < kDrawsForOverfull && !tree.overfull(node); ++draw)
+        node = random_.below(tree.nodes());
+      node = wander(node, random_.below(kLongestWalkFromOverfull));
+    }
+    return move_subtree(node, FamilyTree::kNone) &&
+           -(kCrowdingCost * tree.crowding() + kExcessCost * tree.excess_added()) *
+                   heat_.temperature >=
+               threshold;
   }
 
   void propose(int child, const ParentSet& parents) { changes_.push_back({child, {0, parents}}); }
@@ -290,17 +315,18 @@ class alignas(kCacheLine) BoundedChain {
       family.score = score(child, family.parents);
       gain += family.score - graph[child].score;
     }
-    if (gain < threshold) return false;
+    if (gain + heat_.excess_price * tree.excess() < threshold) return false;
 
     for (const auto& [child, family] : changes_) {
       for (const int parent : graph[child].parents) {
         if (!family.parents.contains(parent)) tree.remove_arc(parent, child);
       }
     }
+    if (gain - heat_.excess_price * tree.excess_added() < threshold) return false;
     const Change& first = changes_.front();
     if (site != FamilyTree::kNone) {
       if (!move_subtree(subtree_of(first.child), site, random_.below(2))) return false;
-    } else if (temperature_ > 0 && !first.family.parents.empty() && random_.chance(kRegraft)) {
+    } else if (heat_.temperature > 0 && !first.family.parents.empty() && random_.chance(kRegraft)) {
       if (!move_subtree(subtree_of(first.child), random_.pick(first.family.parents))) return false;
     }
     for (const auto& [child, family] : changes_) {
@@ -330,7 +356,7 @@ class alignas(kCacheLine) BoundedChain {
   std::vector<Change> changes_;
   Work scoring_work_ = 0;
   int worker_ = 0;
-  double temperature_ = 0;
+  Heat heat_;
 };
 
 }  // namespace bnfastcore::detail

@@ -12,6 +12,7 @@
 
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/score/scored_set.hpp"
+#include "bnfastcore/search/incumbent.hpp"
 
 namespace bnfastcore::detail {
 
@@ -120,5 +121,12 @@ class Branching {
 };
 
 inline Graph optimal_forest(const Caches& caches) { return Branching(caches).solve(); }
+
+inline void offer_forest(const Caches& caches, Incumbent& best) {
+  const Graph forest = optimal_forest(caches);
+  // In a forest, children may simply go before their parents.
+  const std::vector<int> order = topological_order(parents_of(forest), indices(forest.size()));
+  best.offer(forest, {order.rbegin(), order.rend()});
+}
 
 }  // namespace bnfastcore::detail

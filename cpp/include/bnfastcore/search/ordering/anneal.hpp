@@ -48,8 +48,9 @@ class OrderingAnnealer {
     const double chains = problem_.chains;
     const auto variables = static_cast<double>(grower_.growing());
     const double longest = (kLongestRoundPerPair * variables + kLongestRound) * variables * chains;
-    double length =
-        std::min(longest, std::max(total * kFirstRoundShare, kShortestRound * variables * chains));
+    const double shortest =
+        std::max(kShortestRound * chains, kFewestPasses * problem_.score->usual_cost());
+    double length = std::min(longest, std::max(total * kFirstRoundShare, shortest * variables));
     bool looked_ahead = false;
     while (!budget.exhausted()) {
       const double left = budget.work_left(problem_.threads);
@@ -74,6 +75,8 @@ class OrderingAnnealer {
   static constexpr double kShortestRound = 1e5;
   static constexpr double kLongestRound = 1e6;
   static constexpr double kLongestRoundPerPair = 3e3;
+  /// A round with fewer passes a variable anneals over caches that are still nearly empty.
+  static constexpr double kFewestPasses = 8;
   /// Short early rounds give a network soon, at the expense of the last and best round.
   static constexpr double kFirstRoundShare = 0.02;
   static constexpr double kRoundGrowth = 3;

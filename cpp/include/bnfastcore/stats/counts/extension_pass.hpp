@@ -19,8 +19,9 @@ namespace bnfastcore::detail {
 
 struct PassInput {
   const OneHot* table;
+  const Block* block;
   const Buckets* buckets;
-  /// The buckets' counts as [block][bucket's number][slot][lane], if tiles have added them up
+  /// The buckets' counts as [bucket's number][slot][lane], if tiles have added them up
   /// already. Otherwise null, and the pass counts the rows itself.
   const std::int32_t* tallies;
   int lanes;  ///< Only the first so many are wanted.
@@ -121,13 +122,8 @@ struct DirichletTerm {
 template <class Isa>
 class BlockPass {
  public:
-  BNFASTCORE_DETAIL_INLINE BlockPass(const PassInput& input, const Block& block,
-                                     const std::int32_t* tallies, float* sums)
-      : input_(input),
-        block_(block),
-        tallies_(tallies),
-        sums_(sums),
-        cells_(block.slots * kLanes) {}
+  BNFASTCORE_DETAIL_INLINE BlockPass(const PassInput& input, float* sums)
+      : input_(input), block_(*input.block), sums_(sums), cells_(block_.slots * kLanes) {}
 
   BNFASTCORE_DETAIL_INLINE void run() {
     const Buckets& buckets = *input_.buckets;
@@ -163,10 +159,10 @@ class BlockPass {
   using Counts = std::array<std::int32_t, kCellsPerBlock>;
 
   BNFASTCORE_DETAIL_INLINE void count(const Bucket& bucket, Counts& counts) {
-    if (tallies_ == nullptr) {
+    if (input_.tallies == nullptr) {
       Isa::count(block_, *input_.buckets, bucket, false, counts.data());
     } else {
-      std::copy_n(tallies_ + bucket.number * cells_, cells_, counts.data());
+      std::copy_n(input_.tallies + bucket.number * cells_, cells_, counts.data());
     }
   }
 
@@ -230,21 +226,15 @@ class BlockPass {
   alignas(kCacheLine) Counts uncounted_;  ///< Of this configuration and those to come.
   const PassInput& input_;
   const Block& block_;
-  const std::int32_t* tallies_;
   float* sums_;
   const float* x_ln_x_ = x_ln_x_table();
   int cells_;
 };
 
-/// Writes a sum for each lane wanted. `sums` has room for whole groups.
+/// Adds to the sums of one block's lanes.
 template <class Isa>
 BNFASTCORE_DETAIL_INLINE void extension_pass(const PassInput& input, float* sums) {
-  std::fill_n(sums, round_up(input.lanes, kLanes), 0.0F);
-  const std::int32_t* tallies = input.tallies;
-  for (const Block& block : input.table->blocks_of(input.lanes)) {
-    BlockPass<Isa>(input, block, tallies, sums).run();
-    if (tallies != nullptr) tallies += tallies_of(block, *input.buckets);
-  }
+  BlockPass<Isa>(input, sums).run();
 }
 
 }  // namespace bnfastcore::detail

@@ -1,13 +1,15 @@
 // One thread's extension passes, a batch at a time.
 //
-// A pass reads its rows bucket by bucket, which is fast only while they are in a cache. So a long
-// table is taken a tile of rows at a time: the whole batch visits each tile, and every pass adds to
-// its own tallies until the last tile is done.
+// A pass reads its rows bucket by bucket, which is fast only while they are in a cache. So the
+// whole batch visits one block of columns before the next. A long table is also taken a tile of
+// rows at a time, and every pass adds to its own tallies until the last tile is done.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "bnfastcore/stats/counts/counter.hpp"
@@ -87,51 +89,45 @@ class CountedPass {
 
 class PassRunner {
  public:
-  /// More passes to a tile read a long table less often, and their rows' lists crowd the cache.
-  static constexpr std::size_t kPassesPerTile = 16;
+  /// More passes at a time read the table less often, and their lists of rows crowd the cache.
+  static constexpr std::size_t kPassesTogether = 16;
 
   explicit PassRunner(const CountIndex& index) : index_(&index), counter_(index) {}
 
-  /// Calls `use(number of the request, counted pass)` for each, in no fixed order.
+  /// Calls `use(number of the request, counted pass)` for each.
   template <class Use>
   void run(Span<PassRequest> requests, const Use& use) {
-    waiting_.clear();
-    std::size_t tallies = 0;
-    for (std::size_t number = 0; number < requests.size(); ++number) {
-      if (passes_.size() == waiting_.size()) passes_.emplace_back();
-      CountedPass& pass = passes_[waiting_.size()];
-      if (begin(requests[number], pass)) {
-        waiting_.push_back(number);
-        tallies += pass.tallies_.size();
-      } else {
-        use(number, pass);
+    for (std::size_t first = 0; first < requests.size(); first += begun_) {
+      std::size_t bytes = 0;
+      for (begun_ = 0;
+           first + begun_ < requests.size() && begun_ < kPassesTogether && bytes < kMostBytes;
+           ++begun_) {
+        if (passes_.size() == begun_) passes_.emplace_back();
+        bytes += begin(requests[first + begun_], passes_[begun_]);
       }
-      const bool full = waiting_.size() == kPassesPerTile || tallies > kMostTallies;
-      if (waiting_.empty() || (!full && number + 1 < requests.size())) continue;
-      count_tiles();
-      for (std::size_t index = 0; index < waiting_.size(); ++index) {
-        use(waiting_[index], passes_[index]);
-        passes_[index].tallies_ =
-            AlignedVector<std::int32_t>();  // or each pass would come to hold the most
-      }
-      waiting_.clear();
-      tallies = 0;
+      if (index_->tiled(1)) index_->for_each_tile([&](const Rows& tile) { count_tile(tile); });
+      for_each_block([&](CountedPass& pass, const Block& block, std::int32_t* tallies) {
+        reduce(pass, block, tallies);
+      });
+      for (std::size_t index = 0; index < begun_; ++index) use(first + index, passes_[index]);
+      if (bytes >= kMostBytes) passes_.clear();  // or each would come to hold the most
     }
   }
 
  private:
   /// With more buckets, a tile has too few rows for each.
   static constexpr std::size_t kMostTiledBuckets = 1024;
-  /// Of the passes that wait together: 16 MB.
-  static constexpr std::size_t kMostTallies = 1 << 22;
+  /// Of the tallies and lists of the passes that go together.
+  static constexpr std::size_t kMostBytes = 1 << 24;
 
-  /// Returns whether the pass waits for the tiles. If not, it is done.
-  bool begin(const PassRequest& request, CountedPass& pass) {
+  /// Plans a pass's buckets and, unless it waits for the tiles, fills them. Returns its bytes.
+  std::size_t begin(const PassRequest& request, CountedPass& pass) {
     pass.request_ = request;
     pass.tallies_.clear();
-    pass.counted_ = false;
     pass.work_ = 0;
-    if (request.lanes == 0 || !index_->built()) return false;
+    pass.counted_ = request.lanes > 0 && index_->built();
+    if (!pass.counted_) return 0;
+    pass.sums_.assign(round_up(request.lanes, kLanes), 0);
     const int states = index_->states(request.child);
     const bool skip_pure = request.cell_prior == 0;
     double cells = states;
@@ -143,51 +139,52 @@ class PassRunner {
         std::size_t tallies = 0;
         for (const Block& block : pass.blocks()) tallies += tallies_of(block, pass.buckets_);
         pass.tallies_.assign(tallies, 0);
-        return true;
+        return tallies * sizeof(std::int32_t);
       }
     }
-    if (counter_.bucket(request.child, request.parents, skip_pure, pass.buckets_)) {
+    pass.counted_ = counter_.bucket(request.child, request.parents, skip_pure, pass.buckets_);
+    charge_counting(pass);
+    return index_->rows().size * sizeof(std::uint32_t);
+  }
+
+  /// Calls `visit(pass, block, its tallies or null)` for every pass's first block, then for every
+  /// pass's second, and so on.
+  template <class Visit>
+  void for_each_block(const Visit& visit) {
+    std::array<std::size_t, kPassesTogether> offsets{};
+    for (std::size_t number = 0, visited = 1; std::exchange(visited, 0) > 0; ++number) {
+      for (std::size_t index = 0; index < begun_; ++index) {
+        CountedPass& pass = passes_[index];
+        if (!pass.counted_ || number >= pass.blocks().size()) continue;
+        const Block& block = pass.blocks()[number];
+        visit(pass, block, pass.tallied() ? &pass.tallies_[offsets[index]] : nullptr);
+        offsets[index] += tallies_of(block, pass.buckets_);
+        ++visited;
+      }
+    }
+  }
+
+  void count_tile(const Rows& tile) {
+    for (std::size_t index = 0; index < begun_; ++index) {
+      CountedPass& pass = passes_[index];
+      if (!pass.tallied()) continue;
+      counter_.bucket_tile(pass.request_.child, pass.request_.parents, tile, pass.buckets_);
       charge_counting(pass);
-      reduce(pass);
     }
+    for_each_block([&](const CountedPass& pass, const Block& block, std::int32_t* tallies) {
+      if (tallies == nullptr) return;
+      pass.buckets_.for_each_counted([&](const Bucket& bucket) {
+        if (bucket.plain_rows + bucket.heavy_rows == 0) return;
+        index_->kernel().count_bucket(block, pass.buckets_, bucket, true,
+                                      tallies + bucket.number * block.slots * kLanes);
+      });
+    });
+  }
+
+  /// For the rows that are in the pass's buckets now.
+  void charge_counting(CountedPass& pass) {
     pass.work_ += counter_.take_work();
-    return false;
-  }
-
-  void count_tiles() {
-    const auto passes = passes_.begin();
-    const auto end = passes + static_cast<std::ptrdiff_t>(waiting_.size());
-    std::size_t blocks = 0;
-    for (auto pass = passes; pass != end; ++pass) blocks = std::max(blocks, pass->blocks().size());
-    std::vector<std::int32_t*> tallies(waiting_.size());
-    index_->for_each_tile([&](const Rows& tile) {
-      for (auto pass = passes; pass != end; ++pass) {
-        counter_.bucket_tile(pass->request_.child, pass->request_.parents, tile, pass->buckets_);
-        pass->work_ += counter_.take_work();
-        charge_counting(*pass);
-        tallies[pass - passes] = pass->tallies_.data();
-      }
-      for (std::size_t block = 0; block < blocks; ++block) {
-        for (auto pass = passes; pass != end; ++pass) {
-          if (block < pass->blocks().size())
-            tally(*pass, pass->blocks()[block], tallies[pass - passes]);
-        }
-      }
-    });
-    std::for_each(passes, end, [&](CountedPass& pass) { reduce(pass); });
-  }
-
-  /// Adds a tile's counts to the block's tallies, and moves on to the next block's.
-  void tally(const CountedPass& pass, const Block& block, std::int32_t*& tallies) const {
-    pass.buckets_.for_each_counted([&](const Bucket& bucket) {
-      if (bucket.plain_rows + bucket.heavy_rows == 0) return;
-      index_->kernel().count_bucket(block, pass.buckets_, bucket, true,
-                                    tallies + bucket.number * block.slots * kLanes);
-    });
-    tallies += tallies_of(block, pass.buckets_);
-  }
-
-  static void charge_counting(CountedPass& pass) {
+    if (!pass.counted_) return;
     const Buckets& buckets = pass.buckets_;
     for (const Block& block : pass.blocks()) {
       pass.work_ += buckets.listed_rows() * 3 / 4 + buckets.table().heavy() * block.slots / 2 +
@@ -195,25 +192,19 @@ class PassRunner {
     }
   }
 
-  void reduce(CountedPass& pass) const {
+  void reduce(CountedPass& pass, const Block& block, const std::int32_t* tallies) const {
     const PassRequest& request = pass.request_;
-    pass.sums_.resize(request.table->states().size());
-    index_->kernel().extension_pass(
-        {request.table, &pass.buckets_, pass.tallied() ? pass.tallies_.data() : nullptr,
-         request.lanes, request.cell_prior, request.configuration_prior},
-        pass.sums_.data());
-    pass.counted_ = true;
+    index_->kernel().extension_pass({request.table, &block, &pass.buckets_, tallies, request.lanes,
+                                     request.cell_prior, request.configuration_prior},
+                                    pass.sums_.data());
     const std::size_t work_per_slot = request.cell_prior > 0 ? 17 : 4;
-    for (const Block& block : pass.blocks()) {
-      pass.work_ +=
-          pass.buckets_.list().size() * work_per_slot * (block.slots + block.groups.size());
-    }
+    pass.work_ += pass.buckets_.list().size() * work_per_slot * (block.slots + block.groups.size());
   }
 
   const CountIndex* index_;
   Counter counter_;
   std::vector<CountedPass> passes_;
-  std::vector<std::size_t> waiting_;  ///< The numbers of the requests in the first of `passes_`.
+  std::size_t begun_ = 0;  ///< The passes at work are the first so many.
 };
 
 }  // namespace bnfastcore::detail
