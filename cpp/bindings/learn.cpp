@@ -49,6 +49,7 @@ void register_options(py::module_& module) {
       .def_readwrite("method", &Options::method)
       .def_readwrite("score", &Options::score)
       .def_readwrite("equivalent_sample_size", &Options::equivalent_sample_size)
+      .def_readwrite("penalty", &Options::penalty)
       .def_readwrite("treewidth", &Options::treewidth)
       .def_readwrite("max_parents", &Options::max_parents)
       .def_readwrite("time_limit", &Options::time_limit)

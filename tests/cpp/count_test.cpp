@@ -218,7 +218,7 @@ TEST(pairs_counted_once_give_each_variable_its_best_single_parents) {
   for (const std::string name : {"aic", "bdeu"}) {
     Prepared prepared(data, name);
     prepared.problem.constraints.forbidden[5] = {0, 1, 2, 3, 4};
-    FirstPass first(prepared.problem, indices(24), 2, 0, prepared.budget);
+    FirstPass first(prepared.problem, indices(24), 2, 0, 0, prepared.budget);
     for (const int child : indices(24)) {
       std::vector<Extension> wanted;
       for (const int parent : indices(24)) {

@@ -18,11 +18,13 @@ namespace bnfastcore::detail {
 class FirstPass {
  public:
   /// Keeps for each child the best `most` extensions of its base set that gain more than `floor`.
+  /// `to_beat` is as in `Pass`.
   FirstPass(const Problem& problem, const std::vector<int>& children, std::size_t most,
-            double floor, const Budget& budget)
+            double floor, double to_beat, const Budget& budget)
       : problem_(problem),
         most_(most),
         floor_(floor),
+        to_beat_(to_beat),
         mirrored_(problem.score->symmetric() && !problem.constraints.any_required() &&
                   static_cast<int>(children.size()) == problem.variables()),
         best_(problem.variables()) {
@@ -70,8 +72,8 @@ class FirstPass {
       done = done || problem.constraints.max_parents == 0 ||
              (!all->mirrored_ && !problem.can_grow(child));
       if (done) return;
-      asked = batch.ask(
-          Pass{{child, base.parents}, base.score, all->floor_, 0, nullptr, all->mirrored_});
+      asked = batch.ask(Pass{
+          {child, base.parents}, base.score, all->floor_, all->to_beat_, nullptr, all->mirrored_});
     }
 
     void commit(Batch& batch) {
@@ -102,6 +104,7 @@ class FirstPass {
   const Problem& problem_;
   std::size_t most_;
   double floor_;
+  double to_beat_;
   bool mirrored_;
   std::vector<Best> best_;
   bool whole_ = true;

@@ -40,7 +40,8 @@ class Grower {
 
   /// Scores every single parent, and caches the best. Returns whether all were scored.
   bool start(const Budget& budget) {
-    FirstPass first(problem_, indices(candidates_.size()), FamilyMemo::kExtensions, 0, budget);
+    FirstPass first(problem_, indices(candidates_.size()), FamilyMemo::kExtensions, 0, kInfinity,
+                    budget);
     // However late it is, one exact score a variable makes a network of the pass.
     offer(
         [&](int child, Growth& growth) {

@@ -35,7 +35,7 @@ inline FoundSets insightful_searching(const Problem& problem, const std::vector<
 
   budget.monitor().enter("parent sets");
   FirstPass singles(problem, children, exhaustive ? problem.variables() : capacity,
-                    problem.constraints.max_parents == 1 ? -problem.noise() : -kInfinity,
+                    problem.constraints.max_parents == 1 ? -problem.noise() : -kInfinity, 0,
                     budget.share(kFirstPassShare));
   std::vector<InsightfulSearch> searches;
   searches.reserve(children.size());

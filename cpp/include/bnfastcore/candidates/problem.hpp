@@ -37,7 +37,15 @@ struct Problem : SearchSpace {
   }
 
   /// The stream of random numbers for one purpose, and one of its instances.
-  enum class Use : std::uint8_t { kOrderings, kGrowth, kSchedule, kKTrees, kBounded, kImputation };
+  enum class Use : std::uint8_t {
+    kOrderings,
+    kGrowth,
+    kSchedule,
+    kKTrees,
+    kBounded,
+    kImputation,
+    kReinsertion
+  };
   Random random(Use use, std::uint64_t instance = 0) const {
     return Random(seed, instance << 8 | static_cast<std::uint64_t>(use));
   }

@@ -235,6 +235,14 @@ inline std::vector<int> states_of(const Dataset& data) {
   return states;
 }
 
+inline std::vector<int> continuous_variables(const Dataset& data) {
+  std::vector<int> variables;
+  for (int variable = 0; variable < data.variables(); ++variable) {
+    if (column_of(data, variable).continuous()) variables.push_back(variable);
+  }
+  return variables;
+}
+
 /// The rows named, in that order, with new counts.
 inline Dataset take_rows(const Dataset& data, const std::vector<std::uint32_t>& rows,
                          std::vector<std::uint32_t> counts) {

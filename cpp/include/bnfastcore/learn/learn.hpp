@@ -46,7 +46,7 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
 inline std::vector<double> family_scores(const Dataset& data, const Scopes& families,
                                          const Options& options) {
   const Dataset table = complete_table(data, options);
-  const std::unique_ptr<CountScore> score = score_for(table, options);
+  const std::unique_ptr<DataScore> score = score_for(table, options);
   std::vector<std::unique_ptr<Worker>> workers(thread_count(options.threads));
   for (auto& worker : workers) worker = score->worker();
   std::vector<double> scores(families.size());
@@ -57,7 +57,12 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
     check_distinct(family, table.variables(), "in a family");
     if (family.empty()) fail("a family needs a child");
     const std::vector<Variable> parents(family.begin(), family.end() - 1);
-    if (!(score->shape_of(family.back(), parents).configurations < 1e290)) {
+    double configurations = 1;
+    for (const int parent : parents) {
+      if (!column_of(table, parent).continuous() || !column_of(table, family.back()).continuous())
+        configurations *= table.states(parent);
+    }
+    if (!(configurations < 1e290)) {
       fail<TooLargeError>("the ", parents.size(), " parents of ", Named{family.back()},
                           " have too many configurations for a score");
     }

@@ -22,7 +22,7 @@ using Arc = std::pair<int, int>;
 struct Options {
   /// auto, anneal, exact, asobs-rpgw, asobs-random, k-greedy, k-astar, k-max or a-kg.
   std::string method = "auto";
-  /// bic, aic or bdeu.
+  /// bic, aic, bdeu or bge.
   std::string score = "bic";
   double equivalent_sample_size = 1;
   std::optional<int> treewidth;
@@ -54,6 +54,8 @@ struct Options {
   ProgressCallback progress;
   /// How much search: the work is in proportion. Under a time limit, by default one a thread.
   std::optional<int> chains;
+  /// A multiple of the penalty of bic or aic.
+  double penalty = 1;
 };
 
 struct Report {

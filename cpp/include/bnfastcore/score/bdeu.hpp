@@ -15,10 +15,6 @@ namespace bnfastcore::detail {
 
 class Bdeu final : public Metric {
  public:
-  /// Outside this range the screen would lose the prior, or the counts.
-  static constexpr double kLeastPrior = 1e-6;
-  static constexpr double kMostPrior = 1e6;
-
   Bdeu(double equivalent_sample_size, std::size_t observations)
       : prior_(equivalent_sample_size), observations_(static_cast<double>(observations)) {}
 

@@ -9,19 +9,18 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/score/local_score.hpp"
+#include "bnfastcore/score/data_score.hpp"
 #include "bnfastcore/score/metric.hpp"
 #include "bnfastcore/score/subset_lattice.hpp"
 #include "bnfastcore/stats/counts/pass_runner.hpp"
 
 namespace bnfastcore::detail {
 
-class CountScore final : public LocalScore {
+class CountScore final : public DataScore {
  public:
-  /// Ready for single families. The table must have no missing value.
   CountScore(const Dataset& data, std::unique_ptr<const Metric> metric,
              const Kernel& kernel = active_kernel())
-      : LocalScore(data.variables()),
+      : DataScore(data.variables()),
         index_(data, kernel),
         metric_(std::move(metric)),
         entropies_(data.variables(), kInfinity),
@@ -32,8 +31,7 @@ class CountScore final : public LocalScore {
     for (const int variable : table.left_out()) places_[variable] = place++;
   }
 
-  /// Builds the bit tables, which a search repays.
-  void build(int threads, const Budget& budget) {
+  void build(int threads, const Budget& budget) override {
     index_.build(threads, budget);
     const auto observations = static_cast<double>(index_.data().observations());
     for (int variable = 0; variable < variables(); ++variable) {
@@ -47,12 +45,7 @@ class CountScore final : public LocalScore {
 
   std::unique_ptr<Worker> worker() const override { return std::make_unique<Scratch>(index_); }
 
-  void score(Span<Family> batch, FamilyScore* out, Worker& worker) const override {
-    for (const Family& family : batch) *out++ = score_any(family.child, family.parents, worker);
-  }
-
-  /// For any number of parents.
-  FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const {
+  FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
     const Shape shape = shape_of(child, parents);
     if (shape.states == 1) return {0, 0};
     Counter& counter = static_cast<Scratch&>(worker).counter;

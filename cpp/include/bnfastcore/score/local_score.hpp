@@ -130,6 +130,15 @@ class LocalScore {
     }
   }
 
+  /// Lists the parents whose removal gains, into empty `Extensions`. `own` is the family's score.
+  virtual void shrink(const Family& family, double own, Extensions& out, Worker& worker) const {
+    for (const Variable parent : family.parents) {
+      const FamilyScore smaller = score_one({family.child, family.parents.without(parent)}, worker);
+      out.work += smaller.work;
+      if (smaller.score > own) out.found.push_back({smaller.score - own, parent, true});
+    }
+  }
+
   /// Whether the family can be stored and fitted. If not, neither can any superset.
   virtual bool admissible(const Family& /*family*/) const { return true; }
 
@@ -152,6 +161,9 @@ class LocalScore {
   virtual double usual_cost() const { return cost(); }
   /// How many passes are worth gathering into a batch.
   virtual std::size_t batch_size() const { return 1; }
+
+  /// Whether a pass costs so little that a search may regrow parent sets at every move.
+  virtual bool favours_regrowing() const { return false; }
 
   /// Whether passes over shortlists repay making them.
   virtual bool favours_shortlists() const { return false; }

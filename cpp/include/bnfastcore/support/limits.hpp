@@ -16,8 +16,10 @@ inline constexpr int kMaxStates = 65'535;
 inline constexpr std::size_t kMaxRows = 2'000'000'000;
 /// Rows times columns.
 inline constexpr double kMaxDataCells = 2e10;
-/// Parents of one variable in a search. BIC cannot want more below a hundred million rows.
-inline constexpr int kMaxParents = 23;
+/// Parents of one variable in a search. Only dense Gaussian networks come near it.
+inline constexpr int kMaxParents = 31;
+/// Continuous variables in a search: their covariance matrix then takes 2 GB.
+inline constexpr int kMaxContinuous = 16'384;
 /// Entries of one CPT.
 inline constexpr double kMaxCptCells = 1 << 26;
 /// Entries of all the CPTs of a model, or of a junction tree: 2 GB of doubles.

@@ -16,6 +16,7 @@
 #include "bnfastcore/search/incumbent.hpp"
 #include "bnfastcore/search/ordering/crossover.hpp"
 #include "bnfastcore/search/ordering/ordering_chain.hpp"
+#include "bnfastcore/search/ordering/reinsertion.hpp"
 #include "bnfastcore/search/ordering/window_search.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
@@ -55,7 +56,10 @@ class OrderingAnnealer {
     while (!budget.exhausted()) {
       const double left = budget.work_left(problem_.threads);
       const bool last = left < length * kLastRoundStretch;
-      round(budget.share(last ? 1 : length / left), best);
+      const Budget part = budget.share(last ? 1 : length / left);
+      const double share = problem_.score->favours_regrowing() ? kReinsertionShare : 0;
+      if (share < 1) round(part.share(1 - share), best);
+      if (share > 0) reinsertion_.round(part.share(1), best);
       if (!std::exchange(looked_ahead, true)) grower_.look_ahead(budget.share(kLookaheadShare));
       length = std::min(longest, length * kRoundGrowth);
     }
@@ -95,6 +99,7 @@ class OrderingAnnealer {
   static constexpr double kGrowthShare = 0.6;
   static constexpr double kFirstGrowthShare = 0.85;
   static constexpr double kStepsToFill = 40;
+  static constexpr double kReinsertionShare = 0.5;
   /// What finding parities may take from the rounds after the first.
   static constexpr double kLookaheadShare = 0.2;
 
@@ -177,6 +182,7 @@ class OrderingAnnealer {
   Grower grower_;
   std::vector<OrderingChain> chains_;
   std::vector<const ChainState*> states_;
+  ReinsertionAnnealer reinsertion_{problem_, problem_.memory / 2};
   double sweep_work_ = 1;  ///< Of one sweep by every chain, when last measured.
 };
 

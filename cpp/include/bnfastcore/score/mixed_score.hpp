@@ -1,0 +1,209 @@
+// The score of a table with discrete and continuous variables.
+//
+// A discrete child is counted, and sees its continuous parents through their bins. A continuous
+// child has a regression on its continuous parents for each configuration of its discrete ones.
+// Either way a family is a proper conditional density, so arcs can be compared in both directions.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/score/count_score.hpp"
+#include "bnfastcore/score/gaussian_score.hpp"
+#include "bnfastcore/stats/moments/conditional_screen.hpp"
+#include "bnfastcore/stats/moments/regression.hpp"
+
+namespace bnfastcore::detail {
+
+class MixedScore final : public DataScore {
+ public:
+  /// `per_parameter` is the penalty on each parameter of a regression.
+  MixedScore(const Dataset& data, std::unique_ptr<const Metric> discrete, double per_parameter)
+      : DataScore(data.variables()),
+        data_(data),
+        per_parameter_(per_parameter),
+        continuous_(continuous_variables(data)),
+        places_(data.variables(), kDiscrete),
+        counts_(data, std::move(discrete)),
+        gaussian_(data, continuous_,
+                  std::make_unique<GaussianLikelihood>(per_parameter, data.observations())) {
+    for (const int place : indices(continuous_.size())) places_[continuous_[place]] = place;
+  }
+
+  void build(int threads, const Budget& budget) override {
+    counts_.build(threads, budget);
+    gaussian_.build(threads, budget);
+    panels_ = Panels(gaussian_.correlations(), data_.rows());
+  }
+
+  std::unique_ptr<Worker> worker() const override {
+    auto scratch = std::make_unique<Scratch>();
+    scratch->counting = counts_.worker();
+    scratch->gaussian = gaussian_.worker();
+    return scratch;
+  }
+
+  FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
+    auto& scratch = static_cast<Scratch&>(worker);
+    if (is_discrete(child)) return counts_.score_any(child, parents, *scratch.counting);
+    const Size size = size_of(parents);
+    FamilyScore scored;
+    if (size.continuous == parents.size()) {
+      scratch.placed.clear();
+      for (const int parent : parents)
+        scratch.placed.push_back(static_cast<Variable>(places_[parent]));
+      scored = gaussian_.score_any(places_[child], scratch.placed, *scratch.gaussian);
+    } else {
+      scored.score = scratch.regression.fit(data_, child, parents) - penalty(size);
+      scored.work = 500 + data_.rows() * (4 + triangle(size.continuous + 2)) / 4;
+    }
+    scored.superset_bound = ceiling(child, size.with_continuous());
+    return scored;
+  }
+
+  void extend(Span<Pass> batch, Extensions* out, Worker& worker) const override {
+    auto& scratch = static_cast<Scratch&>(worker);
+    for (const Pass& pass : batch) {
+      if (is_discrete(pass.family.child)) {
+        counts_.extend({&pass, 1}, out, *scratch.counting);
+      } else if (pass.to_beat < kInfinity) {
+        LocalScore::extend({&pass, 1}, out, worker);  // the screen's error has no bound
+      } else if (!pass.family.parents.full()) {
+        screen(pass, *out, scratch);
+      }
+      ++out;
+    }
+  }
+
+  bool admissible(const Family& family) const override {
+    if (is_discrete(family.child)) return counts_.admissible(family);
+    return size_of(family.parents).parameters() <= kMaxCptCells;
+  }
+  double ceiling(const Family& family) const override {
+    return is_discrete(family.child) ? counts_.ceiling(family)
+                                     : ceiling(family.child, size_of(family.parents));
+  }
+  double bound(const Family& family) const override {
+    return is_discrete(family.child)
+               ? counts_.bound(family)
+               : ceiling(family.child, size_of(family.parents).with_continuous());
+  }
+  double penalty(const Family& family) const override {
+    return is_discrete(family.child) ? counts_.penalty(family) : penalty(size_of(family.parents));
+  }
+
+  double cost() const override {
+    const auto continuous = static_cast<double>(continuous_.size());
+    const double screening =
+        static_cast<double>(data_.rows()) * (20 + variables() - continuous * 0.7);
+    return counts_.cost() + screening * continuous / variables();
+  }
+  double usual_cost() const override {
+    return std::min(cost(), 30.0 * static_cast<double>(data_.rows()) + 2e4);
+  }
+
+  double listing_cost(const SearchSpace& space) const override {
+    return enumeration_cost(space, 500 + 4.0 * static_cast<double>(data_.rows()));
+  }
+  std::optional<FoundSets> list(const SearchSpace& space, const Budget& budget) const override {
+    return enumerate_sets(*this, space, budget);
+  }
+
+ private:
+  static constexpr int kDiscrete = -1;
+
+  struct Scratch : Worker {
+    std::unique_ptr<Worker> counting, gaussian;
+    Regression regression;
+    ConditionalScreen screen;
+    std::vector<Variable> placed;
+  };
+
+  /// Of a continuous child's parents.
+  struct Size {
+    double configurations = 1;
+    std::size_t continuous = 0;
+
+    double parameters() const { return configurations * static_cast<double>(continuous + 2); }
+    /// No useful parent adds fewer parameters.
+    Size with_continuous() const { return {configurations, continuous + 1}; }
+  };
+
+  bool is_discrete(int variable) const { return places_[variable] == kDiscrete; }
+
+  Size size_of(Span<Variable> parents) const {
+    Size size;
+    for (const int parent : parents) {
+      if (is_discrete(parent)) {
+        size.configurations *= data_.states(parent);
+      } else {
+        ++size.continuous;
+      }
+    }
+    return size;
+  }
+
+  double penalty(Size size) const { return per_parameter_ * size.parameters(); }
+  double ceiling(int child, Size size) const {
+    const double log_variance = std::log(column_of(data_, child).least_variance());
+    return -static_cast<double>(data_.observations()) / 2 * (kLogTwoPi + log_variance) -
+           penalty(size);
+  }
+
+  void screen(const Pass& pass, Extensions& out, Scratch& scratch) const {
+    const Family& family = pass.family;
+    std::vector<int> discrete;
+    std::vector<int> members;
+    for (const int parent : family.parents) {
+      is_discrete(parent) ? discrete.push_back(parent) : members.push_back(places_[parent]);
+    }
+    members.push_back(places_[family.child]);
+    ConditionalScreen& screen = scratch.screen;
+    screen.prepare(data_, gaussian_.correlations(), discrete, members);
+    out.work += screen.preparing_work();
+
+    const Size size = size_of(family.parents);
+    const auto is_new = [&](int parent) {
+      return parent != family.child && !family.parents.contains(parent);
+    };
+    const auto report = [&](int parent, double likelihood, Size larger) {
+      const double gain = likelihood - penalty(larger) + penalty(size);
+      if (gain > pass.floor) out.found.push_back({gain, static_cast<Variable>(parent)});
+    };
+    for (std::size_t first = 0; first < continuous_.size(); first += Panels::kWidth) {
+      const auto gains = screen.continuous_gains(panels_.panel(first / Panels::kWidth));
+      out.work += screen.continuous_work();
+      for (std::size_t place = first; place < std::min(continuous_.size(), first + gains.size());
+           ++place) {
+        if (is_new(continuous_[place]))
+          report(continuous_[place], gains[place - first], size.with_continuous());
+      }
+    }
+    for (int parent = 0; parent < variables(); ++parent) {
+      const int states = data_.states(parent);
+      const Size larger{size.configurations * states, size.continuous};
+      if (!is_discrete(parent) || states == 1 || !is_new(parent) ||
+          larger.parameters() > kMaxCptCells ||
+          ceiling(family.child, larger) <= pass.score + pass.floor) {
+        continue;
+      }
+      report(parent, screen.discrete_gain(column_of(data_, parent)), larger);
+      out.work += screen.discrete_work(states);
+    }
+  }
+
+  Dataset data_;
+  double per_parameter_;
+  std::vector<int> continuous_;
+  std::vector<int> places_;  ///< Each variable's among the continuous ones, or kDiscrete.
+  CountScore counts_;
+  GaussianScore gaussian_;
+  Panels panels_;
+};
+
+}  // namespace bnfastcore::detail
