@@ -1,4 +1,4 @@
-"""Learn discrete Bayesian networks from tables, and query them.
+"""Learn Bayesian networks from tables, and query them.
 
 >>> import bnfastcore as bn
 >>> net = bn.learn("examples/lawn.csv")
@@ -14,6 +14,7 @@ from bnfastcore._learning.learn import Interrupted, learn
 from bnfastcore._learning.parent_sets import ParentSets, parent_sets
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.comparison import Comparison
+from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
 from bnfastcore._network import Network, compare, load
 from bnfastcore._plots.picture import Picture
 from bnfastcore._report import Report
@@ -23,6 +24,7 @@ from bnfastcore._tables.read import read_table
 __all__ = [
     "ArcStrengths",
     "Comparison",
+    "ContinuousPosterior",
     "DataWarning",
     "Dataset",
     "Error",
@@ -31,6 +33,7 @@ __all__ = [
     "ParentSets",
     "Picture",
     "Report",
+    "SampledPosterior",
     "__version__",
     "bootstrap",
     "compare",
@@ -48,6 +51,7 @@ __all__ = [
 for _public in (
     ArcStrengths,
     Comparison,
+    ContinuousPosterior,
     DataWarning,
     Dataset,
     Error,
@@ -56,5 +60,6 @@ for _public in (
     ParentSets,
     Picture,
     Report,
+    SampledPosterior,
 ):
     _public.__module__ = __name__

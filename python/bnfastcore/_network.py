@@ -26,7 +26,7 @@ from bnfastcore._schema import HasSchema, Label, Name
 
 
 class Network(HasSchema):
-    """A discrete Bayesian network, made by `learn`, `fit` or `load`. It does not change."""
+    """A Bayesian network, made by `learn`, `fit` or `load`. It does not change."""
 
     def __init__(self, net: BayesNet) -> None:
         super().__init__(net.variables)
@@ -73,7 +73,10 @@ class Network(HasSchema):
 
     @property
     def largest_table(self) -> int:
-        """The entries of the largest table that inference along `elimination_order` needs."""
+        """The entries of the largest table that inference along `elimination_order` needs.
+
+        A continuous variable counts as its bins.
+        """
         return self._graph.largest_table()
 
     def tree_decomposition(self) -> Any:
@@ -83,15 +86,38 @@ class Network(HasSchema):
     # Probabilities
 
     def cpt(self, name: Name) -> dict[tuple[Label, ...], dict[Label, float]]:
-        """Return ``{parents' labels: {label: probability}}``. A root has the one key ``()``."""
+        """Return ``{parents' labels: {label: probability}}``. A root has the one key ``()``.
+
+        A continuous parent's labels are those of its bins.
+        """
         return queries.cpt(self._net, name)
 
-    def query(
-        self, names: Name | Iterable[Name] | None = None, evidence: Evidence | None = None
-    ) -> dict[Name, dict[Label, float]]:
-        """Return each named variable's exact posterior, or every variable's.
+    def regression(self, name: Name) -> dict[tuple[Label, ...], dict[str, Any]]:
+        """Return a continuous variable's regression for each configuration of its discrete parents.
 
-        Evidence for a binned variable may be a raw number.
+        Each has an "intercept", "coefficients" by continuous parent, and the residual "sd". Under
+        the copula these relate normal scores, and not the columns' own units.
+        """
+        return queries.regression(self._net, name)
+
+    def query(
+        self,
+        names: Name | Iterable[Name] | None = None,
+        evidence: Evidence | None = None,
+        *,
+        samples: int | None = None,
+        seed: int = 0,
+    ) -> dict[Name, Any]:
+        """Return each named variable's posterior, or every variable's.
+
+        That is ``{label: probability}``, or a `ContinuousPosterior`. Evidence for a binned variable
+        may be a raw number.
+
+        Parameters
+        ----------
+        samples, seed
+            For importance sampling, which gives the answers that cannot be exact, with a notice.
+            Networks with continuous variables draw 20,000 by default, and others only if asked.
 
         Examples
         --------
@@ -100,16 +126,24 @@ class Network(HasSchema):
         >>> net.query("rain", evidence={"grass": "dry"})["rain"]["yes"] < 0.1
         True
         """
-        return queries.marginals(self._net, names, evidence)
+        return queries.marginals(self._net, names, evidence, samples, seed)
 
     def joint(
-        self, names: Iterable[Name], evidence: Evidence | None = None
+        self,
+        names: Iterable[Name],
+        evidence: Evidence | None = None,
+        *,
+        samples: int | None = None,
+        seed: int = 0,
     ) -> dict[tuple[Label, ...], float]:
-        """Return ``{labels, in the order of names: posterior probability}``."""
-        return queries.joint(self._net, names, evidence)
+        """Return ``{labels, in the order of names: posterior probability}``, for discrete names."""
+        return queries.joint(self._net, names, evidence, samples, seed)
 
     def most_probable(self, evidence: Evidence | None = None) -> dict[Name, Label]:
-        """Return the most probable assignment of all variables that agrees with the evidence."""
+        """Return the most probable assignment of all variables that agrees with the evidence.
+
+        They must all be discrete.
+        """
         return queries.most_probable(self._net, evidence)
 
     # Tables. Columns are matched by name, and any cell may be missing. With unseen="missing", a
@@ -118,38 +152,63 @@ class Network(HasSchema):
     def predict(
         self, data: object, target: Name, *, unseen: str = "error", threads: int | None = None
     ) -> Any:
-        """Return the target's most probable label in each row, as a column of the table's kind."""
+        """Return the target's most probable label, or its mean, as a column of the table's kind."""
         from bnfastcore._model import row_queries
 
         return row_queries.predict(self._net, data, target, unseen, threads)
 
     def predict_proba(
-        self, data: object, target: Name, *, unseen: str = "error", threads: int | None = None
+        self,
+        data: object,
+        target: Name,
+        *,
+        quantiles: Iterable[float] = (),
+        unseen: str = "error",
+        threads: int | None = None,
     ) -> Any:
-        """Return the target's posterior in each row, as a table with a column for each label."""
+        """Return the target's posterior in each row, as a table with a column for each label.
+
+        A continuous target has the columns "mean" and "sd", and one for each of ``quantiles``.
+        """
         from bnfastcore._model import row_queries
 
-        return row_queries.predict_proba(self._net, data, target, unseen, threads)
+        return row_queries.predict_proba(self._net, data, target, unseen, threads, quantiles)
 
     def impute(self, data: object, *, unseen: str = "error", threads: int | None = None) -> Any:
-        """Return the table with each row's missing values set to the jointly most probable."""
+        """Return the table with each row's missing values set to the jointly most probable.
+
+        With continuous variables, each is set by its own posterior: to the most probable state, or
+        to the mean, which under the copula is that of the normal score.
+        """
         from bnfastcore._model import row_queries
 
         return row_queries.impute(self._net, data, unseen, threads)
 
     def log_likelihood(
-        self, data: object, *, unseen: str = "error", threads: int | None = None
+        self,
+        data: object,
+        *,
+        density: bool = False,
+        unseen: str = "error",
+        threads: int | None = None,
     ) -> NDArray[np.float64]:
-        """Return the natural log of the probability of the values that each row has."""
+        """Return the natural log of the probability of the values that each row has.
+
+        For continuous variables that is a density. With ``density`` it is one for the numbers of
+        binned variables too, so that bins can be compared with other bins, or with none.
+        """
         from bnfastcore._model import row_queries
 
-        return row_queries.log_likelihood(self._net, data, unseen, threads)
+        return row_queries.log_likelihood(self._net, data, unseen, threads, density)
 
-    def sample(self, rows: int, *, seed: int = 0) -> Any:
-        """Draw rows, and return them as an Arrow table of labels."""
+    def sample(self, rows: int, *, seed: int = 0, numbers: bool = False) -> Any:
+        """Draw rows, and return them as an Arrow table.
+
+        With ``numbers``, a binned variable has a number from within its bin, in place of the label.
+        """
         from bnfastcore._model import row_queries
 
-        return row_queries.sample(self._net, rows, seed)
+        return row_queries.sample(self._net, rows, seed, numbers)
 
     # Files, other libraries and pictures
 
@@ -164,7 +223,7 @@ class Network(HasSchema):
         return _interop.to_networkx(self._net)
 
     def to_pgmpy(self) -> Any:
-        """Return a pgmpy DiscreteBayesianNetwork with the same CPTs."""
+        """Return a pgmpy DiscreteBayesianNetwork or LinearGaussianBayesianNetwork."""
         return _interop.to_pgmpy(self._net)
 
     def to_pyagrum(self) -> Any:
@@ -186,7 +245,7 @@ class Network(HasSchema):
         around, depth
             Draw only these variables' Markov blankets, taken ``depth`` times over.
         evidence
-            Show each variable's posterior as bars. An empty mapping shows the priors.
+            Show each variable's posterior as bars or a density. An empty mapping shows the priors.
         """
         from bnfastcore._plots import graphs
 

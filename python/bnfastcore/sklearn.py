@@ -16,31 +16,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, require
 from bnfastcore._learning.learn import learn
 from bnfastcore._model import row_queries
 from bnfastcore._schema import Name
 from bnfastcore._tables import frames, output
+from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.read import read_table
 
 require("sklearn", "bnfastcore.sklearn", "sklearn")
 
-from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin  # noqa: E402
+from sklearn.base import BaseEstimator, ClassifierMixin, DensityMixin, RegressorMixin  # noqa: E402
 from sklearn.utils import check_random_state, multiclass, validation  # noqa: E402
 
-__all__ = ["BayesianNetworkClassifier", "BayesianNetworkDensity"]
+__all__ = ["BayesianNetworkClassifier", "BayesianNetworkDensity", "BayesianNetworkRegressor"]
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
+    # For an estimator that an earlier release pickled.
+    penalty: float = 1.0
+    numeric: str | None = None
+    continuous: Any = None
+
     def __init__(
         self,
         *,
         method: str = "auto",
         structure_score: str = "bic",
+        penalty: float = 1.0,
         treewidth: int | None = None,
         max_parents: int | None = None,
         effort: float | None = None,
         time_limit: float | None = None,
+        numeric: str | None = None,
+        continuous: Any = None,
         bins: Any = 4,
         missing: str = "em",
         unseen: str = "missing",
@@ -51,10 +61,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.method = method
         self.structure_score = structure_score
+        self.penalty = penalty
         self.treewidth = treewidth
         self.max_parents = max_parents
         self.effort = effort
         self.time_limit = time_limit
+        self.numeric = numeric
+        self.continuous = continuous
         self.bins = bins
         self.missing = missing
         self.unseen = unseen
@@ -83,9 +96,29 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         # scikit-learn has checked the names, and means columns by their position.
         return dict(zip(self._names, table.columns, strict=True))
 
-    def _learn(self, columns: Mapping[Name, Any], states: Mapping[Name, Any]) -> None:
+    def _read(self, columns: Mapping[Name, Any], numeric: str = "bins", **options: Any) -> Dataset:
+        options = {"continuous": self.continuous, "bins": self.bins} | options
+        return read_table(columns, numeric=self.numeric or numeric, **options)
+
+    def _target(self, columns: Mapping[Name, Any], y: Any, name: str) -> tuple[str, NDArray[Any]]:
+        """Return a name for ``y`` that no column has, and its values."""
+        if y is None:
+            raise InputError("this estimator requires y to be passed, but the target y is None")
+        name = str(getattr(y, "name", None) or name)
+        while name in map(str, columns):
+            name += "_"
+        y = validation.column_or_1d(y, warn=True)
+        validation.assert_all_finite(y, input_name="y")
+        return name, y
+
+    def _posteriors(self, X: Any) -> NDArray[np.float64]:
+        columns, network = self._columns(X, fitting=False), self.network_
+        target = network.variables[-1]
+        return row_queries.posteriors(network._net, columns, target, self.unseen, self.threads)
+
+    def _learn(self, data: Dataset) -> None:
         self.network_ = learn(
-            read_table(columns, bins=self.bins, states=states),
+            data,
             method=self.method,
             score=self.structure_score,
             treewidth=self.treewidth,
@@ -110,8 +143,9 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
     """The distribution of a table's rows, as a learned Bayesian network.
 
     The parameters are those of `learn` and `read_table`, with ``structure_score`` for ``score``
-    and ``random_state`` for ``seed``; ``learn_options`` holds any others. A value that ``fit``
-    never saw counts as missing, unless ``unseen="error"``.
+    and ``random_state`` for ``seed``; ``learn_options`` holds any others. ``numeric`` is by default
+    "bins". A value that ``fit`` never saw tells nothing about the others, and is less likely than
+    any that it saw; with ``unseen="error"`` it is refused.
 
     Attributes
     ----------
@@ -119,31 +153,37 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
         The learned network.
     """
 
+    # For an estimator that an earlier release pickled.
+    _rows: int | None = None
+
     def fit(self, X: Any, y: object = None) -> BayesianNetworkDensity:
         """Learn the network and its parameters."""
-        self._learn(self._columns(X, fitting=True), {})
+        self._learn(data := self._read(self._columns(X, fitting=True)))
+        self._rows = data.rows
         self._kind = frames.kind_of(X) if hasattr(X, "columns") else "numpy"
         return self
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:
-        """Return each row's log-likelihood."""
-        columns = self._columns(X, fitting=False)
-        return self.network_.log_likelihood(columns, unseen=self.unseen, threads=self.threads)
+        """Return each row's log-density, which can be compared between choices of bins or none."""
+        columns, net = self._columns(X, fitting=False), self.network_._net
+        return row_queries.log_likelihood(
+            net, columns, self.unseen, self.threads, density=True, trained_on=self._rows
+        )
 
     def score(self, X: Any, y: object = None) -> float:
-        """Return the mean log-likelihood of a row."""
+        """Return the mean log-density of a row."""
         return float(self.score_samples(X).mean())
 
-    def sample(self, n_samples: int = 1, random_state: Any = None) -> Any:
-        """Draw rows, in the kind of table that ``fit`` was given."""
+    def sample(self, n_samples: int = 1, random_state: Any = None, *, numbers: bool = False) -> Any:
+        """Draw rows, in the kind of table that ``fit`` was given; see `Network.sample`."""
         validation.check_is_fitted(self)
         seed = _seed(self.random_state if random_state is None else random_state)
-        rows = self.network_.sample(n_samples, seed=seed)
+        rows = self.network_.sample(n_samples, seed=seed, numbers=numbers)
         return output.rows_of_kind(self._kind, self.network_._variables, rows.columns)
 
 
 class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    """Predicts a class by exact inference in a network learned over features and class together.
+    """Predicts a class by inference in a network learned over features and class together.
 
     The parameters are those of `BayesianNetworkDensity`.
 
@@ -157,26 +197,47 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
 
     def fit(self, X: Any, y: Any) -> BayesianNetworkClassifier:
         """Learn the network and its parameters."""
-        if y is None:
-            raise InputError("this classifier requires y to be passed, but the target y is None")
         columns = self._columns(X, fitting=True)
-        target = str(getattr(y, "name", None) or "class")
-        while target in map(str, columns):
-            target += "_"
-        y = validation.column_or_1d(y, warn=True)
-        validation.assert_all_finite(y, input_name="y")
+        target, y = self._target(columns, y, "class")
         multiclass.check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self._learn({**columns, target: codes}, {target: range(len(self.classes_))})
+        states = {target: range(len(self.classes_))}
+        self._learn(self._read({**columns, target: codes}, states=states))
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return each row's posterior over ``classes_``."""
-        columns, network = self._columns(X, fitting=False), self.network_
-        target = network.variables[-1]
-        return row_queries.posteriors(network._net, columns, target, self.unseen, self.threads)
+        return self._posteriors(X)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's most probable class."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
+
+
+class BayesianNetworkRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    """Predicts a number by inference in a network learned over features and target together.
+
+    The parameters are those of `BayesianNetworkDensity`, but ``numeric`` is "gaussian", the
+    default, or "copula". The target is continuous however few values it has.
+
+    Attributes
+    ----------
+    network_
+        The learned network. Its last variable is the target.
+    """
+
+    def fit(self, X: Any, y: Any) -> BayesianNetworkRegressor:
+        """Learn the network and its parameters."""
+        numeric = checks.choice(self.numeric or "gaussian", "numeric", ("gaussian", "copula"))
+        columns = self._columns(X, fitting=True)
+        target, y = self._target(columns, y, "target")
+        y = validation.check_array(y, dtype=np.float64, ensure_2d=False, ensure_min_samples=2)
+        features = self._read(columns, numeric)
+        self._learn(features._beside(read_table({target: y}, numeric=numeric, continuous=target)))
+        return self
+
+    def predict(self, X: Any, return_std: bool = False) -> Any:
+        """Return each row's posterior mean, and if asked also its standard deviation."""
+        mean, sd = self._posteriors(X).T
+        return (mean, sd) if return_std else mean

@@ -6,14 +6,22 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from bnfastcore.sklearn import BayesianNetworkClassifier, BayesianNetworkDensity
+from bnfastcore.sklearn import (
+    BayesianNetworkClassifier,
+    BayesianNetworkDensity,
+    BayesianNetworkRegressor,
+)
 from oracles import LAWN, PENGUINS
 
 pytestmark = pytest.mark.filterwarnings("ignore::bnfastcore.DataWarning")
 
 
 @parametrize_with_checks(
-    [BayesianNetworkClassifier(effort=0.1), BayesianNetworkDensity(effort=0.1)]
+    [
+        BayesianNetworkClassifier(effort=0.1),
+        BayesianNetworkDensity(effort=0.1),
+        BayesianNetworkRegressor(effort=0.1),
+    ]
 )
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
@@ -48,3 +56,32 @@ def test_a_column_that_is_left_out_shifts_no_other():
     rows = np.arange(66_000)
     features = pd.DataFrame({"id": [f"p{it}" for it in rows], "a": rows % 2})
     assert BayesianNetworkClassifier().fit(features, rows % 2).score(features, rows % 2) == 1
+
+
+def test_the_regressor_is_near_least_squares():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(300, 2))
+    y = (features @ [2, -1] + random.normal(size=300)).round()
+    model = BayesianNetworkRegressor().fit(features, y)
+    design = np.column_stack([features, np.ones(300)])
+    expected = design @ np.linalg.lstsq(design, y, rcond=None)[0]
+    mean, sd = model.predict(features, return_std=True)
+    assert np.allclose(mean, expected, atol=0.2)
+    assert np.allclose(sd, (y - expected).std(), atol=0.05)
+
+
+def test_densities_compare_between_bins_and_none():
+    rows = np.random.default_rng(0).normal(size=(2000, 1)) * 100
+
+    def score(**options):
+        return BayesianNetworkDensity(**options).fit(rows[:1000]).score(rows[1000:])
+
+    entropy = np.log(100 * np.sqrt(2 * np.pi * np.e))
+    assert score(bins=2) < score(bins=8) < score(numeric="gaussian")
+    assert score(bins=8) == pytest.approx(-entropy, abs=0.06)
+
+
+def test_an_unseen_value_is_less_likely_than_any_other():
+    model = BayesianNetworkDensity().fit(pd.DataFrame({"x": ["a"] * 99 + ["b"]}))
+    missing, common, rare, unseen = model.score_samples(pd.DataFrame({"x": [None, "a", "b", "c"]}))
+    assert 0 == missing > common > rare > unseen

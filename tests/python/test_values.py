@@ -71,7 +71,8 @@ def polars_columns(draw):
         if not pa.types.is_decimal256(array.type):
             yield pl.from_arrow(array)
     yield pl.Series(["b", "a", "c"], dtype=pl.Enum(["c", "b", "a", "unused"]))
-    yield pl.Series([2**100 + it for it in draw(100)], dtype=pl.Int128)
+    if hasattr(pl, "Int128"):
+        yield pl.Series([2**100 + it for it in draw(100)], dtype=pl.Int128)
 
 
 def tables(library, draw):
@@ -83,7 +84,14 @@ def tables(library, draw):
             # NumPy's whole numbers and truth values cannot be missing.
             is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iub"
             x = whole["x"].astype(object) if is_plain else whole["x"]
-            yield whole, whole.assign(x=x.array.take([-1, *range(1, 12)], allow_fill=True)), list
+            # Left to itself, pandas 2.0 fills a duration in seconds with a number.
+            is_duration = isinstance(x.dtype, np.dtype) and x.dtype.kind == "m"
+            gappy = (
+                x.mask(x.index == 0)
+                if is_duration
+                else x.array.take([-1, *range(1, 12)], allow_fill=True)
+            )
+            yield whole, whole.assign(x=gappy), list
     elif library == "polars":
         for column in polars_columns(draw):
             pair = (column.gather(pl.Series([first, *rows[1:]])) for first in (0, None))

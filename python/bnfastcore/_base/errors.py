@@ -100,6 +100,10 @@ def engine_errors(names: Sequence[object] = (), prefix: str = "") -> Iterator[No
         named = [brief(names[it]) if it < len(names) else f"variable {it}" for it in variables]
         parts = zip([prefix, *named], texts, strict=True)
         raise kind("".join(lead + text for lead, text in parts)) from None
+    except MemoryError as error:
+        if isinstance(error, Error):
+            raise
+        raise TooLargeError(f"{prefix}out of memory") from None
 
 
 def require(module: str, purpose: str, extra: str | None = None) -> Any:

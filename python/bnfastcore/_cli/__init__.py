@@ -68,7 +68,7 @@ def _buffered_output() -> Iterator[None]:
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _Parser(
         prog="bnfastcore",
-        description="Learn discrete Bayesian networks from tables, and query them.",
+        description="Learn Bayesian networks from tables, and query them.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"bnfastcore {__version__}")

@@ -10,17 +10,18 @@ from typing import Any
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief
 from bnfastcore._network import Network, load
-from bnfastcore._schema import as_number, numerals
+from bnfastcore._schema import NUMERIC, as_number, numerals
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.read import read_for
 
 LAYOUT = ("sep", "encoding", "header", "skip_rows", "skip_after_header", "sheet")
-_PLAIN = (*LAYOUT, "decimal", "counts", "ignore_case", "binning")
-TABLE = (*_PLAIN, "missing_values", "columns", "exclude", "states", "bins", "edges")
+_PLAIN = (*LAYOUT, "decimal", "counts", "ignore_case", "numeric", "binning")
+TABLE = (*_PLAIN, "missing_values", "columns", "exclude", "continuous", "states", "bins", "edges")
 _SEARCH = [
     "method",
     "score",
     "equivalent_sample_size",
+    "penalty",
     "treewidth",
     "max_parents",
     "time_limit",
@@ -70,6 +71,8 @@ def declare_table(parser: argparse.ArgumentParser) -> None:
     add("--counts", metavar="COLUMN", help="says how often each row occurred")
     add("--states", action="append", metavar="COLUMN=A,B", help="declare a column's states")
     add("--ignore-case", action="store_true", default=None, help="merge Yes and yes")
+    add("--numeric", choices=NUMERIC, help="what becomes of measurements; default: bins")
+    add("--continuous", action="append", metavar="A,B", help="the measurements; by default by rule")
     add(
         "--bins",
         action="append",
@@ -85,6 +88,7 @@ def declare_score(parser: argparse.ArgumentParser, missing: Sequence[str]) -> An
     add = group.add_argument
     add("--score", choices=list(_core.SCORES), help="default: bic")
     add("--equivalent-sample-size", type=float, metavar="X", help="of bdeu; default: 1")
+    add("--penalty", type=float, metavar="X", help="a multiple of that of bic or aic; default: 1")
     add(
         "--missing", choices=missing, help=f"what to do about missing values; default: {missing[0]}"
     )
@@ -127,16 +131,16 @@ def declare_search(parser: argparse.ArgumentParser, *, whole: bool) -> None:
 def table(given: argparse.Namespace, network: Network | None = None) -> Dataset:
     """Read the table; for a network, as its own was read unless the flags say otherwise."""
     options = present(given, _PLAIN)
-    for option, texts in present(given, ("columns", "exclude")).items():
+    for option, texts in present(given, ("columns", "exclude", "continuous")).items():
         options[option] = [name for text in texts for name in split(text)]
     if given.states:
         options["states"] = {name: _typed(split(text)) for name, text in map(pair, given.states)}
     bins: dict[str | None, object] = {
-        name: None if text.lower() == "none" else _number(text, "--bins takes N or COLUMN=N")
+        name: None if text.lower() == "none" else number(text, "--bins takes N or COLUMN=N")
         for name, text in _by_column(given.bins)
     }
     for name, text in map(pair, given.edges or ()):
-        bins[name] = [_number(edge) for edge in split(text)]
+        bins[name] = [number(edge) for edge in split(text)]
     if bins:
         options["bins"] = bins
     return read_for(network, given.data, missing_values=missing_values(given), **options)
@@ -156,7 +160,7 @@ def search(given: argparse.Namespace) -> dict[str, Any]:
     if start := getattr(given, "start", None):
         options["start"] = load(start)
     if settings := getattr(given, "method_option", None):
-        options["method_options"] = {name: _number(text) for name, text in map(pair, settings)}
+        options["method_options"] = {name: number(text) for name, text in map(pair, settings)}
     return options
 
 
@@ -187,7 +191,7 @@ def _typed(labels: list[str]) -> list[Any]:
     return list(map(int, labels)) if are_whole else list(labels)
 
 
-def _number(text: str, expected: str = "expected a number") -> float:
+def number(text: str, expected: str = "expected a number") -> float:
     if (number := as_number(text)) is None:
         raise InputError(f"{expected}, not {brief(text)}")
     return number

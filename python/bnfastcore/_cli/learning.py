@@ -5,8 +5,10 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
 
+from bnfastcore import _formats
 from bnfastcore._base import files
 from bnfastcore._base.errors import FileError, InputError, require
 from bnfastcore._cli import flags, results
@@ -16,9 +18,19 @@ from bnfastcore._learning.learn import Interrupted, learn
 from bnfastcore._learning.parent_sets import parent_sets
 from bnfastcore._network import Network, load
 from bnfastcore._plots import picture
+from bnfastcore._tables.dataset import Dataset
 
 _NETWORK_FILES = ".json, .bif, .xmlbif, .net, .xdsl, .uai, .dot, .graphml, .csv, .svg or .png"
 _SECONDS_TO_CONNECT = 10
+
+
+def _table(given: Namespace, paths: list[Path], network: Network | None = None) -> Dataset:
+    """Read the table, and refuse before any work a format that cannot hold its variables."""
+    data = flags.table(given, network)
+    for path in paths:
+        if not results.is_picture(path):
+            _formats.check_variables(path, data._variables)
+    return data
 
 
 def _declare_learn(parser: ArgumentParser) -> None:
@@ -44,7 +56,7 @@ def _learn(given: Namespace) -> None:
             print(f"{report.method} ran for {report.seconds:.2f} s ({reason})", file=sys.stderr)
 
     try:
-        network = learn(flags.table(given) if has_table else given.data, **options)
+        network = learn(_table(given, paths) if has_table else given.data, **options)
     except Interrupted as stop:
         put(stop.network)
         raise
@@ -80,7 +92,7 @@ def _declare_score(parser: ArgumentParser) -> None:
 def _score(given: Namespace) -> None:
     network = load(given.network)
     data = flags.table(given, network)
-    options = flags.present(given, ("score", "equivalent_sample_size", "missing"))
+    options = flags.present(given, ("score", "equivalent_sample_size", "penalty", "missing"))
     print(f"{score(data, network, **options):.6f}")
 
 
@@ -98,7 +110,7 @@ def _fit(given: Namespace) -> None:
     paths = results.network_paths(given.output, given.data)
     graph = load(given.network)
     options = flags.present(given, ("prior", "missing", "threads"))
-    network = fit(flags.table(given, graph), graph, **options)
+    network = fit(_table(given, paths, graph), graph, **options)
     results.put_network(network, paths)
     results.print_summary(network)
 
@@ -128,7 +140,8 @@ def _bootstrap(given: Namespace) -> None:
         require("matplotlib", "drawing a chart", "plot")
     if given.threshold is not None and not (network_paths and 0 <= given.threshold <= 1):
         raise InputError("--threshold needs --output-network, and must be from 0 to 1")
-    data, options = flags.table(given), flags.search(given) | flags.present(given, ["replicates"])
+    data = _table(given, network_paths)
+    options = flags.search(given) | flags.present(given, ["replicates"])
     with _cluster(given.scheduler) as executor:
         strengths = bootstrap(data, executor=executor, **options)
     results.put_table(strengths.table(), table_path)

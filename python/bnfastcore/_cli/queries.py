@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import Any
 
 from bnfastcore._base.errors import InputError, brief
 from bnfastcore._cli import flags, results
 from bnfastcore._cli.results import shown
+from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior, percent
 from bnfastcore._network import Network, compare, load
 from bnfastcore._plots import picture
 from bnfastcore._schema import spelled
@@ -48,10 +51,38 @@ def _evidence(given: Namespace, network: Network) -> dict[str, str]:
     return evidence
 
 
+def _declare_quantiles(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--quantiles", metavar="P,Q", help="of continuous variables, such as 0.05,0.95"
+    )
+
+
+def _levels(given: Namespace) -> list[float]:
+    return [flags.number(text) for text in flags.split(given.quantiles or "")]
+
+
+def _figures(
+    posterior: ContinuousPosterior | Mapping[Any, float], levels: list[float]
+) -> Iterator[tuple[Any, str]]:
+    """Yield each label or summary with its number, and then its standard error if it has one."""
+    if isinstance(posterior, ContinuousPosterior):
+        error = f"\t{posterior.standard_error:.2g}" if posterior.effective_samples else ""
+        yield "mean", f"{posterior.mean:.12g}{error}"
+        yield "sd", f"{posterior.sd:.6g}"
+        yield from ((percent(it), f"{posterior.quantile(it):.12g}") for it in levels)
+        return
+    errors = posterior.standard_errors if isinstance(posterior, SampledPosterior) else {}
+    for label, share in posterior.items():
+        yield label, f"{share:.6g}" + (f"\t{errors[label]:.2g}" if errors else "")
+
+
 def _declare_query(parser: ArgumentParser) -> None:
     _declare_network(parser)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every variable")
     _declare_evidence(parser)
+    _declare_quantiles(parser)
+    parser.add_argument("--samples", type=int, metavar="N", help="for answers that cannot be exact")
+    parser.add_argument("--seed", type=int, metavar="N", help="of those samples; default: 0")
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--joint", action="store_true", help="the named variables' joint posterior")
     kind.add_argument(
@@ -62,7 +93,12 @@ def _declare_query(parser: ArgumentParser) -> None:
 def _query(given: Namespace) -> None:
     network = load(given.network)
     evidence, names = _evidence(given, network), given.names or network.variables
+    sampling, levels = flags.present(given, ("samples", "seed")), _levels(given)
+    if levels and (given.joint or not network.continuous):
+        raise InputError("--quantiles needs a continuous variable")
     if given.most_probable:
+        if sampling:
+            raise InputError("--most-probable is exact, so it takes no --samples or --seed")
         if given.names:
             raise InputError("--most-probable assigns all variables together, so it takes no names")
         rows = [
@@ -70,15 +106,13 @@ def _query(given: Namespace) -> None:
         ]
         lines = ["\t".join(row) for row in rows]
     elif given.joint:
-        table = network.joint(names, evidence)
-        lines = [
-            "\t".join([*map(shown, labels), f"{share:.6g}"]) for labels, share in table.items()
-        ]
+        figures = _figures(network.joint(names, evidence, **sampling), levels)
+        lines = ["\t".join([*map(shown, labels), figure]) for labels, figure in figures]
     else:
         lines = [
-            f"{shown(name)}\t{shown(label)}\t{share:.6g}"
-            for name, posterior in network.query(names, evidence).items()
-            for label, share in posterior.items()
+            f"{shown(name)}\t{shown(label)}\t{figure}"
+            for name, posterior in network.query(names, evidence, **sampling).items()
+            for label, figure in _figures(posterior, levels)
         ]
     print("\n".join(lines))
 
@@ -92,7 +126,8 @@ def _declare_predict(parser: ArgumentParser) -> None:
     kind.add_argument(
         "--impute", action="store_true", help="fill the table's missing values instead"
     )
-    add("--probabilities", action="store_true", help="add the target's posterior")
+    add("--probabilities", action="store_true", help="add the target's posterior, or its sd")
+    _declare_quantiles(parser)
     add(
         "--unseen",
         choices=("error", "missing"),
@@ -107,7 +142,7 @@ def _predict(given: Namespace) -> None:
     import pyarrow as pa
 
     from bnfastcore._model import row_queries
-    from bnfastcore._tables import options, output, rows
+    from bnfastcore._tables import options, rows
 
     path = results.table_path(given.output, given.data, given.network)
     network = load(given.network)
@@ -117,16 +152,21 @@ def _predict(given: Namespace) -> None:
         options.Values(missing_values=flags.missing_values(given), decimal=given.decimal),
     )
     if given.impute:
-        if given.probabilities:
-            raise InputError("--probabilities needs --target")
+        if given.probabilities or given.quantiles:
+            flag = "--probabilities" if given.probabilities else "--quantiles"
+            raise InputError(f"{flag} needs --target")
         results.put_table(network.impute(source, unseen=given.unseen, threads=given.threads), path)
         return
     variable = network._variables[network._variables.index(given.target)]
+    levels = _levels(given)
     posteriors = row_queries.posteriors(
-        network._net, source, variable.name, given.unseen, given.threads
+        network._net, source, variable.name, given.unseen, given.threads, levels
     )
-    columns = {str(variable.name): output.labelled(variable, posteriors.argmax(axis=1))}
-    if given.probabilities:
+    columns = {str(variable.name): row_queries.predictions(variable, posteriors)}
+    if variable.is_continuous and (given.probabilities or levels):
+        names = (f"{it}({variable.name})" for it in row_queries.headings(variable, levels)[1:])
+        columns.update(zip(names, posteriors.T[1:], strict=True))
+    elif given.probabilities:
         names = (f"P({variable.name}={spelled(label)})" for label in variable.labels)
         columns.update(zip(names, posteriors.T, strict=True))
     results.put_table(pa.table(columns), path)
@@ -136,12 +176,14 @@ def _declare_sample(parser: ArgumentParser) -> None:
     _declare_network(parser)
     parser.add_argument("-n", "--rows", type=int, default=10, metavar="N", help="default: 10")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--numbers", action="store_true", help="in place of the labels of bins")
     parser.add_argument("-o", "--output", metavar="FILE", help=_TABLE_FILES)
 
 
 def _sample(given: Namespace) -> None:
     path = results.table_path(given.output, given.network)
-    results.put_table(load(given.network).sample(given.rows, seed=given.seed), path)
+    rows = load(given.network).sample(given.rows, seed=given.seed, numbers=given.numbers)
+    results.put_table(rows, path)
 
 
 def _declare_convert(parser: ArgumentParser) -> None:
@@ -176,7 +218,7 @@ def _declare_plot(parser: ArgumentParser) -> None:
     add("--around", action="append", metavar="NAME", help="draw only this variable's surroundings")
     add("--depth", type=int, metavar="N", help="of those, in Markov blankets; default: 1")
     _declare_evidence(parser)
-    add("--posteriors", action="store_true", help="show bars even without evidence")
+    add("--posteriors", action="store_true", help="show them even without evidence")
     add("--trace", action="store_true", help="draw the search's score over time instead")
 
 

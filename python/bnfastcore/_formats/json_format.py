@@ -7,7 +7,7 @@ import datetime
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,8 +22,22 @@ from bnfastcore._model.scoring import Scoring
 from bnfastcore._schema import DEFAULT_MISSING, Label, Variable, Variables
 
 VERSION = 2
-# Version 2 adds these types of label. A network without them is written as version 1.
+# Version 2 adds continuous variables, a penalty, and these types of label.
 _TYPES_OF_VERSION_2 = (datetime.timedelta, bytes)
+_CONTINUOUS = "continuous"
+_REGRESSION = ("intercepts", "coefficients", "variances")
+_SCALE_LISTS = ("edges", "knots", "normal_scores")
+_SCALE_NUMBERS = ("lowest", "highest", "least_variance")
+_OPTIONAL = (
+    "edges",
+    "medians",
+    "extent",
+    "whole",
+    "categorical",
+    "missing_values",
+    "ignore_case",
+    "source_type",
+)
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
 # A list costs twenty times its text. The most variables, with all their fields, have half of this.
@@ -48,13 +62,13 @@ _TYPES: dict[str, tuple[type, tuple[type, ...], Callable[[Any], Label]]] = {
 
 def write(network: BayesNet) -> str:
     graph, names = network.graph, network.variables.names
-    first_labels = (label for it in graph.variables for label in it.labels[:1])
-    version = 2 if any(isinstance(it, _TYPES_OF_VERSION_2) for it in first_labels) else 1
-    head: dict[str, object] = {"format": "bnfastcore", "version": version}
+    head: dict[str, object] = {"format": "bnfastcore", "version": _lowest_version(network)}
     if network.score is not None:
         head["score"] = network.score
     if network.scoring:
-        head["scoring"] = dataclasses.asdict(network.scoring)
+        scoring = head["scoring"] = dataclasses.asdict(network.scoring)
+        if network.scoring.penalty == 1:
+            del scoring["penalty"]
     if graph.proof:
         head["elimination_order"] = [names[index] for index in graph.proof]
     if network.report:
@@ -67,11 +81,25 @@ def write(network: BayesNet) -> str:
         if gains is not None:
             fields["gains"] = [next(unwritten_gains) for _ in graph.parents[child]]
         if network.has_model:
-            fields["table"] = network.get_model().table(child).tolist()
+            fields |= _parameters(network.get_model(), child)
         variables.append(f"    {_dumps(fields)}")
     # A line for each variable keeps the file easy to read and to compare.
     lines = [f"  {_dumps(key)}: {_dumps(value)}," for key, value in head.items()]
     return "\n".join(["{", *lines, '  "variables": [', ",\n".join(variables), "  ]", "}", ""])
+
+
+def _lowest_version(network: BayesNet) -> int:
+    first_labels = (label for it in network.variables for label in it.labels[:1])
+    has_new_labels = any(isinstance(it, _TYPES_OF_VERSION_2) for it in first_labels)
+    has_penalty = network.scoring is not None and network.scoring.penalty != 1
+    return 2 if network.variables.continuous or has_penalty or has_new_labels else 1
+
+
+def _parameters(model: _core.Model, child: int) -> dict[str, object]:
+    if not model.continuous(child):
+        return {"table": model.table(child).tolist()}
+    gaussian = model.gaussian(child)
+    return {key: getattr(gaussian, key).tolist() for key in _REGRESSION}
 
 
 def _dumps(value: object) -> str:
@@ -79,17 +107,19 @@ def _dumps(value: object) -> str:
 
 
 def _fields_of(variable: Variable) -> dict[str, object]:
-    first = next(iter(variable.labels), "")
-    fields: dict[str, object] = {
-        "name": variable.name,
-        "type": next(name for name, (kind, _, _) in _TYPES.items() if isinstance(first, kind)),
-        "states": list(map(_plain, variable.labels)),
-    }
-    default = Variable(variable.name)
-    for key in ("edges", "medians", "categorical", "missing_values", "ignore_case", "source_type"):
-        if getattr(variable, key) != getattr(default, key):
-            fields[key] = getattr(variable, key)
-    return fields
+    fields: dict[str, object] = {"name": variable.name}
+    if variable.scale is None:
+        first = next(iter(variable.labels), "")
+        fields["type"] = next(it for it, (kind, _, _) in _TYPES.items() if isinstance(first, kind))
+        fields["states"] = list(map(_plain, variable.labels))
+    else:
+        fields["type"] = _CONTINUOUS
+        fields |= _changed(variable.scale, _core.Scale(), (*_SCALE_LISTS, *_SCALE_NUMBERS, "whole"))
+    return fields | _changed(variable, Variable(variable.name), _OPTIONAL)
+
+
+def _changed(value: object, default: object, keys: Iterable[str]) -> dict[str, object]:
+    return {key: it for key in keys if (it := getattr(value, key)) != getattr(default, key)}
 
 
 def _plain(label: Label) -> object:
@@ -127,6 +157,9 @@ class _Object:
         if not set(map(type, self.get(key, list))) <= set(kinds):
             raise self.wrong(key)
         return self.get(key, list)
+
+    def flag(self, key: str) -> bool:
+        return key in self and self.get(key, bool)
 
     def number(self, key: str) -> float:
         return self._finite(key, [self.get(key, float, int)])[0]
@@ -182,26 +215,44 @@ def read(text: str) -> BayesNet:
         if sorted(proof) != list(range(len(variables))):
             raise root.wrong("elimination_order")
     network = BayesNet(Graph(variables, parents, proof))
-    if any("table" in entry for entry in entries):
-        tables = [np.array(entry.numbers("table")) for entry in entries]
+    if any("table" in entry or "intercepts" in entry for entry in entries):
+        distributions = list(map(_local_distribution, variables, entries))
         with engine_errors(variables.names):
-            network.model = _core.Model(variables.state_counts(), parents, tables)
+            network.model = _core.Model(parents, distributions)
     if any("gains" in entry for entry in entries):
         pairs = zip(entries, parents, strict=True)
         network.gains = [gain for entry, of in pairs for gain in entry.numbers("gains", len(of))]
     if "scoring" in root:
         scoring = _Object(root.get("scoring", dict), "the scoring")
         size = scoring.number("equivalent_sample_size")
-        network.scoring = Scoring.checked(scoring.get("name", str), size)
+        penalty = scoring.number("penalty") if "penalty" in scoring else 1
+        network.scoring = Scoring.checked(scoring.get("name", str), size, penalty)
     network.score = root.number("score") if "score" in root else None
     if "report" in root:
         network.report = _report(_Object(root.get("report", dict), "the report"))
     return network
 
 
+def _local_distribution(variable: Variable, entry: _Object) -> _core.Cpt | _core.LinearGaussian:
+    if variable.scale is None:
+        return _core.Cpt(len(variable.labels), np.array(entry.numbers("table")))
+    intercepts, coefficients, variances = (np.array(entry.numbers(key)) for key in _REGRESSION)
+    return _core.LinearGaussian(intercepts, coefficients, variances, variable.scale)
+
+
+def _scale(entry: _Object) -> _core.Scale:
+    fields: dict[str, Any] = {key: entry.numbers(key) for key in _SCALE_LISTS if key in entry}
+    fields |= {key: entry.number(key) for key in _SCALE_NUMBERS if key in entry}
+    with engine_errors(prefix=f"{entry.where}: "):
+        return _core.Scale(**fields, whole=entry.flag("whole"))
+
+
 def _variable(entry: _Object) -> Variable:
     name = entry.get("name", str, int)
     entry.where = f"variable {brief(name)}"
+    markers = entry.list_of("missing_values", str) if "missing_values" in entry else DEFAULT_MISSING
+    if entry.get("type", str) == _CONTINUOUS:
+        return Variable(name, missing_values=tuple(markers), scale=_scale(entry))
     if entry.get("type", str) not in _TYPES:
         raise entry.wrong("type")
     _, held_as, revive = _TYPES[entry.get("type", str)]
@@ -224,10 +275,18 @@ def _variable(entry: _Object) -> Variable:
     categorical = entry.get("categorical", str) if "categorical" in entry else None
     if categorical not in (None, "ordered", "unordered"):
         raise entry.wrong("categorical")
-    markers = entry.list_of("missing_values", str) if "missing_values" in entry else DEFAULT_MISSING
-    ignore_case = "ignore_case" in entry and entry.get("ignore_case", bool)
-    source = entry.get("source_type", str) if "source_type" in entry else None
-    return Variable(name, labels, edges, medians, categorical, tuple(markers), ignore_case, source)
+    return Variable(
+        name,
+        labels,
+        edges,
+        medians,
+        categorical,
+        missing_values=tuple(markers),
+        ignore_case=entry.flag("ignore_case"),
+        source_type=entry.get("source_type", str) if "source_type" in entry else None,
+        extent=tuple(entry.numbers("extent", 2)) if "extent" in entry else None,
+        whole=entry.flag("whole"),
+    )
 
 
 def _report(entry: _Object) -> SearchRecord:

@@ -21,6 +21,7 @@ def score(
     *,
     score: str = "bic",
     equivalent_sample_size: float = 1.0,
+    penalty: float = 1.0,
     missing: str = "error",
 ) -> float:
     """Return the score of any acyclic graph, in natural logs. Higher is better.
@@ -32,12 +33,12 @@ def score(
     parents
         A network, a list of (parent, child) pairs, a networkx graph, or a mapping from names to
         parents. A variable left out has none.
-    score, equivalent_sample_size
+    score, equivalent_sample_size, penalty
         As for `learn`.
     missing
         "error", "state" or "drop". A score needs a complete table.
     """
-    scoring = Scoring.checked(score, equivalent_sample_size)
+    scoring = Scoring.checked(score, equivalent_sample_size, penalty)
     table = complete_table(_table_for(parents, data), missing)
     graph = Graph(table._variables, table._variables.parent_lists(parents_of(parents, "parents")))
     return scoring.of_graph(table, graph.parents)
@@ -61,7 +62,7 @@ def fit(
         As for `score`.
     prior
         Added to the count of every cell, so that no row has probability 0.
-        With 0 the parameters are those of maximum likelihood.
+        With 0 the parameters are those of maximum likelihood, as regressions always are.
     missing
         "em", "state", "drop" or "error".
 

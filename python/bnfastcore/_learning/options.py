@@ -28,6 +28,7 @@ class Search:
         method: object = "auto",
         score: object = "bic",
         equivalent_sample_size: object = 1.0,
+        penalty: object = 1.0,
         treewidth: object = None,
         max_parents: object = None,
         time_limit: object = None,
@@ -66,7 +67,7 @@ class Search:
         if start is not None:
             values["start"] = variables.parent_lists(parents_of(start, "start"))
             values["start_order"] = proof_of(start, variables)
-        return cls(Scoring.checked(score, equivalent_sample_size), values)
+        return cls(Scoring.checked(score, equivalent_sample_size, penalty), values)
 
     def options(self, **changes: Any) -> _core.Options:
         options = self.scoring.options()

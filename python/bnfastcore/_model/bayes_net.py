@@ -30,6 +30,7 @@ class BayesNet:
     # By arc.
     gains: list[float] | None = None
     tree: _core.JunctionTree | None = None
+    mixed: _core.MixedInference | None = None
 
     @property
     def variables(self) -> Variables:
@@ -59,3 +60,8 @@ class BayesNet:
         if self.tree is None:
             self.tree = _core.JunctionTree(self.get_model(), self.graph.proof)
         return self.tree
+
+    def get_mixed(self) -> _core.MixedInference:
+        if self.mixed is None:
+            self.mixed = _core.MixedInference(self.get_model())
+        return self.mixed

@@ -72,10 +72,16 @@ class Graph:
 
     def neighbourhood(self, centres: Sequence[int], depth: int) -> list[int]:
         """Return the variables within so many steps, where a step is to a Markov blanket."""
-        reached = set(centres)
+        # A family is known by its child.
+        families_of = [[variable] for variable in range(len(self.parents))]
+        for parent, child in self.arcs:
+            families_of[parent].append(child)
+        reached, fresh, taken = set(centres), set(centres), set[int]()
         for _ in range(min(depth, len(self.parents))):
-            families = ([child, *of] for child, of in enumerate(self.parents))
-            reached = reached.union(*(it for it in families if not reached.isdisjoint(it)))
+            children = {child for it in fresh for child in families_of[it]} - taken
+            fresh = {it for child in children for it in (child, *self.parents[child])} - reached
+            taken |= children
+            reached |= fresh
         return sorted(reached)
 
     def compelled_arcs(self) -> set[Arc]:

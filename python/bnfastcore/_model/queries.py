@@ -1,4 +1,4 @@
-"""Exact queries on a network, in its own names and labels."""
+"""Queries on a network, in its own names, labels and units."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any, TypeAlias
 
-from bnfastcore._base.errors import engine_errors
+from bnfastcore._base.errors import InputError, brief, engine_errors
 from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.inference import inference_in
 from bnfastcore._schema import Label, Name
 
 Evidence: TypeAlias = Mapping[Any, Label]
@@ -15,6 +16,8 @@ Evidence: TypeAlias = Mapping[Any, Label]
 
 def cpt(net: BayesNet, name: Name) -> dict[tuple[Label, ...], dict[Label, float]]:
     child = net.variables.index(name)
+    if net.variables[child].is_continuous:
+        raise InputError(f"{brief(name)} is continuous, so it has a regression() and no CPT")
     labels = net.variables[child].labels
     rows = net.get_model().table(child).reshape(-1, len(labels))
     return {
@@ -23,35 +26,60 @@ def cpt(net: BayesNet, name: Name) -> dict[tuple[Label, ...], dict[Label, float]
     }
 
 
+def regression(net: BayesNet, name: Name) -> dict[tuple[Label, ...], dict[str, Any]]:
+    variables, child = net.variables, net.variables.index(name)
+    if not variables[child].is_continuous:
+        raise InputError(f"{brief(name)} is discrete, so it has a cpt() and no regression")
+    parents, gaussian = net.graph.parents[child], net.get_model().gaussian(child)
+    regressors = [variables.names[it] for it in parents if variables[it].is_continuous]
+    rows = zip(
+        _configurations(net, (it for it in parents if not variables[it].is_continuous)),
+        gaussian.intercepts.tolist(),
+        gaussian.coefficients.reshape(len(gaussian.intercepts), len(regressors)).tolist(),
+        (gaussian.variances**0.5).tolist(),
+        strict=True,
+    )
+    return {
+        given: {
+            "intercept": intercept,
+            "coefficients": dict(zip(regressors, coefficients, strict=True)),
+            "sd": sd,
+        }
+        for given, intercept, coefficients, sd in rows
+    }
+
+
 def marginals(
-    net: BayesNet, names: Name | Iterable[Name] | None, evidence: Evidence | None
-) -> dict[Name, dict[Label, float]]:
-    variables, tree = net.variables, net.get_tree()
+    net: BayesNet,
+    names: Name | Iterable[Name] | None,
+    evidence: Evidence | None,
+    samples: int | None = None,
+    seed: int = 0,
+) -> dict[Name, Any]:
+    variables, inference = net.variables, inference_in(net, samples=samples, seed=seed)
     targets = range(len(variables)) if names is None else dict.fromkeys(variables.indices(names))
-    with engine_errors(variables.names):
-        posteriors = tree.marginals(list(targets), variables.evidence(evidence))
-    # On a wide network, a loop in Python here would take longer than the inference.
     chosen = list(variables if names is None else map(variables.__getitem__, targets))
-    by_label = map(dict, map(zip, [it.labels for it in chosen], posteriors))
-    return dict(zip([it.name for it in chosen], by_label, strict=True))
+    labels = [it.labels for it in chosen]
+    with engine_errors(variables.names):
+        posteriors = inference.marginals(list(targets), labels, variables.evidence(evidence))
+    return dict(zip([it.name for it in chosen], posteriors, strict=True))
 
 
 def joint(
-    net: BayesNet, names: Iterable[Name], evidence: Evidence | None
+    net: BayesNet, names: Iterable[Name], evidence: Evidence | None, samples: int | None, seed: int
 ) -> dict[tuple[Label, ...], float]:
-    targets, tree = net.variables.indices(names), net.get_tree()
+    targets, inference = net.variables.indices(names), inference_in(net, samples=samples, seed=seed)
     with engine_errors(net.variables.names):
-        posterior = tree.joint(targets, net.variables.evidence(evidence))
-    pairs = zip(_configurations(net, targets), posterior, strict=True)
-    return {labels: share for labels, share in pairs}  # noqa: C416  (dict() would not see Ctrl-C)
+        labels = _configurations(net, targets)
+        return inference.joint(targets, labels, net.variables.evidence(evidence))
 
 
 def most_probable(net: BayesNet, evidence: Evidence | None) -> dict[Name, Label]:
-    tree = net.get_tree()
+    inference = inference_in(net)
     with engine_errors(net.variables.names):
-        codes = tree.most_probable(net.variables.evidence(evidence))
+        codes = inference.most_probable(net.variables.evidence(evidence))
     return {it.name: it.labels[code] for it, code in zip(net.variables, codes, strict=True)}
 
 
 def _configurations(net: BayesNet, indices: Iterable[int]) -> Iterable[tuple[Label, ...]]:
-    return product(*(net.variables[index].labels for index in indices))
+    return product(*(net.variables[index].labels_as_parent for index in indices))

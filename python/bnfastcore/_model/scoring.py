@@ -16,21 +16,26 @@ from bnfastcore._tables.dataset import Dataset
 class Scoring:
     name: str = "bic"
     equivalent_sample_size: float = 1.0
+    penalty: float = 1.0
 
     @classmethod
-    def checked(cls, name: object, equivalent_sample_size: object) -> Scoring:
+    def checked(cls, name: object, equivalent_sample_size: object, penalty: object) -> Scoring:
         return cls(
             checks.choice(name, "score", _core.SCORES),
             checks.real(equivalent_sample_size, "equivalent_sample_size"),
+            checks.real(penalty, "penalty"),
         )
 
     @property
     def title(self) -> str:
-        return _core.SCORES[self.name]
+        title = _core.SCORES[self.name]
+        return title if self.penalty == 1 else f"{title} (penalty {self.penalty:g})"
 
     def options(self) -> _core.Options:
         options = _core.Options()
         options.score, options.equivalent_sample_size = self.name, self.equivalent_sample_size
+        if self.penalty != 1:
+            options.penalty = self.penalty
         return options
 
     def of_families(self, data: Dataset, families: Sequence[Sequence[int]]) -> list[float]:

@@ -4,11 +4,12 @@ from bnfastcore._schema.bins import are_bin_labels, bin_labels
 from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, as_name, folded, spelled
 from bnfastcore._schema.numerals import as_number
 from bnfastcore._schema.scalars import as_shown, as_time, plain
-from bnfastcore._schema.variable import Variable
+from bnfastcore._schema.variable import NUMERIC, Variable
 from bnfastcore._schema.variables import HasSchema, Variables
 
 __all__ = [
     "DEFAULT_MISSING",
+    "NUMERIC",
     "HasSchema",
     "Label",
     "Name",

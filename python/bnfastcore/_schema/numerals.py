@@ -16,6 +16,8 @@ _SPACERS = " \u00a0\u202f'"
 
 # In a column these numerals are labels: 007 is a code, and a float keeps only 15 digits apart.
 CODE = rf"^{_SIGN}(0[0-9]|[0-9]{{16}})"
+# Numbers as programs write them, which are no codes and need no cleaning before they are parsed.
+PLAIN = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]{1,3})?$"
 
 
 def pattern(decimal: str | None) -> str:

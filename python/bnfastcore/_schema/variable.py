@@ -1,17 +1,22 @@
-"""One variable: its states, and which of them a value means."""
+"""One variable: its states or its scale, and what a value means for it."""
 
 from __future__ import annotations
 
 import bisect
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
+from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, listed
+from bnfastcore._schema.bins import bin_labels
 from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, folded, spelled
 from bnfastcore._schema.numerals import as_number, is_code
 from bnfastcore._schema.scalars import as_shown, as_time, plain
 
+# What ``numeric=`` can make of a measurement.
+NUMERIC = ("bins", "gaussian", "copula")
 # From here on, a float no longer tells whole numbers apart.
 _LARGEST_WHOLE = 2**53
 
@@ -31,6 +36,26 @@ class Variable:
     ignore_case: bool = False
     # The column's type, where its values do not equal their labels: "float32", "period[M]", ...
     source_type: str | None = None
+    # Of a binned variable: its least and greatest number, and whether all were whole.
+    extent: tuple[float, ...] | None = None
+    whole: bool = False
+    # Of a continuous variable, which has no labels.
+    scale: _core.Scale | None = None
+    # Whether another choice of ``numeric=`` would have made it continuous. No file keeps this.
+    could_be_continuous: bool = field(default=False, compare=False)
+
+    @property
+    def is_continuous(self) -> bool:
+        return self.scale is not None
+
+    @property
+    def is_copula(self) -> bool:
+        return self.scale is not None and bool(self.scale.knots)
+
+    @property
+    def labels_as_parent(self) -> tuple[Label, ...]:
+        """What a discrete child tells apart: the states, or a continuous variable's bins."""
+        return self.labels if self.scale is None else bin_labels(self.scale.edges)
 
     @cached_property
     def _codes(self) -> dict[Label, int]:
@@ -86,6 +111,16 @@ class Variable:
                 f"it has {listed(self.labels)}{also}"
             )
         return code
+
+    def observed(self, value: object) -> Any:
+        """Return a value as the engine takes it: the code of a state, or a number."""
+        if not self.is_continuous:
+            return self.code(value)
+        if (number := as_number(plain(value))) is None or isinstance(plain(value), bool):
+            raise InputError(
+                f"{brief(self.name)} is continuous, so it takes a number, not {brief(value)}"
+            )
+        return number
 
     def means_missing(self, value: object) -> bool:
         if (value := plain(value)) is None:

@@ -18,6 +18,7 @@ class Variables:
     def __init__(self, variables: Iterable[Variable]) -> None:
         self._variables = tuple(variables)
         self.names = tuple(variable.name for variable in self._variables)
+        self.continuous = tuple(it.name for it in self._variables if it.is_continuous)
         self._indices = {str(name): index for index, name in enumerate(self.names)}
         if len(self._indices) < len(self.names):
             twice = Counter(map(str, self.names)).most_common(1)[0][0]
@@ -62,7 +63,7 @@ class Variables:
             lists[self.index(child)] = self.indices(its_parents)
         return lists
 
-    def evidence(self, evidence: object) -> list[tuple[int, int]]:
+    def evidence(self, evidence: object) -> list[tuple[int, Any]]:
         """Accept a row of names and values. A missing value is no observation."""
         pairs = []
         for name, value in checks.row(evidence, "evidence").items():
@@ -71,16 +72,17 @@ class Variables:
             variable = self[index := self.index(name)]
             is_label = isinstance(value, str | int) and value in variable.labels
             if is_label or not variable.means_missing(value):
-                pairs.append((index, variable.code(value)))
-            elif variable.labels[-1] is None:
+                pairs.append((index, variable.observed(value)))
+            elif variable.labels[-1:] == (None,):
                 pairs.append((index, len(variable.labels) - 1))
         return pairs
 
     def labels(self) -> dict[Name, tuple[Label, ...]]:
-        return {variable.name: variable.labels for variable in self._variables}
+        return {it.name: it.labels for it in self._variables if not it.is_continuous}
 
     def state_counts(self) -> list[int]:
-        return [len(variable.labels) for variable in self._variables]
+        """As the engine counts them: a continuous variable's are its bins."""
+        return [len(variable.labels_as_parent) for variable in self._variables]
 
 
 class HasSchema:
@@ -96,5 +98,10 @@ class HasSchema:
 
     @property
     def states(self) -> dict[Name, tuple[Label, ...]]:
-        """Each variable's labels."""
+        """Each discrete variable's labels."""
         return self._variables.labels()
+
+    @property
+    def continuous(self) -> tuple[Name, ...]:
+        """The names of the continuous variables."""
+        return self._variables.continuous

@@ -20,7 +20,9 @@ Floats = NDArray[np.float64]
 
 # More distinct values than this are measurements: for whole numbers, and for others.
 _MOST_CODES = 500
-_MOST_LEVELS = 16
+MOST_LEVELS = 16
+# What a saved network can hold.
+_LARGEST_SAVED = 1e308
 
 
 def is_measurement(numbers: Floats, rows: int) -> bool:
@@ -28,9 +30,14 @@ def is_measurement(numbers: Floats, rows: int) -> bool:
     count = len(numbers)
     seldom_repeats = 2 * count > rows
     if (numbers != np.round(numbers)).any():
-        return count > _MOST_LEVELS or (seldom_repeats and count > 4)
-    is_spread = count > _MOST_LEVELS and numbers[-1] - numbers[0] > 10 * count
+        return count > MOST_LEVELS or (seldom_repeats and count > 4)
+    is_spread = count > MOST_LEVELS and numbers[-1] - numbers[0] > 10 * count
     return count > _MOST_CODES or (seldom_repeats and bool(is_spread))
+
+
+def could_be_continuous(numbers: Floats, rows: int) -> bool:
+    """As `is_measurement`, where no bins are at stake, so that whole numbers such as ages count."""
+    return len(numbers) > MOST_LEVELS or is_measurement(numbers, rows)
 
 
 def binned(
@@ -58,7 +65,16 @@ def binned(
             np.split(numbers, cuts), np.split(weights, cuts), pairwise(bounds), strict=True
         )
     ]
-    return Variable(name, bin_labels(edges), tuple(edges), tuple(medians))
+    return Variable(
+        name,
+        bin_labels(edges),
+        tuple(edges),
+        tuple(medians),
+        extent=(float(numbers[0]), float(numbers[-1]))
+        if len(numbers) and np.abs(numbers).max() < _LARGEST_SAVED
+        else None,
+        whole=bool(len(numbers) and (numbers == np.round(numbers)).all()),
+    )
 
 
 def _quantiles(numbers: Floats, weights: NDArray[Any], levels: Any) -> Floats:

@@ -17,7 +17,7 @@ from bnfastcore import _core
 from bnfastcore._base import checks, files
 from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_errors, listed, warn
 from bnfastcore._schema import HasSchema, Name, Variable, Variables
-from bnfastcore._tables import frames, notices, output, readers
+from bnfastcore._tables import encode, frames, notices, output, readers
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.encode import ColumnEncoder, Encoded
 from bnfastcore._tables.options import DEFAULT_BINS, Layout, Precedent, Selection, Values
@@ -76,7 +76,9 @@ def _variables_of(like: object, values: Values) -> Variables:
     if not isinstance(like, HasSchema) or not all(like._variables.state_counts()):
         raise InputTypeError(f"like must be a network with states, or a Dataset, not {brief(like)}")
     if replace(values, missing_values=None, decimal=None) != Values():
-        raise InputError("like= sets the states and bins, so they cannot be given too")
+        raise InputError(
+            "like= sets the states, the bins and what is continuous, so they cannot be given too"
+        )
     return like._variables
 
 
@@ -84,11 +86,11 @@ def _encode(
     table: RawTable, values: Values, counts: NDArray[np.uint32], precedent: Variables, place: int
 ) -> Encoded:
     index = precedent.find(table.names[place])
-    if index is None or not precedent[index].labels:
-        return ColumnEncoder(table, place, values, counts).encode()
+    if index is None or not precedent[index].labels_as_parent:
+        return encode.encode(table, place, values, counts)
     known = precedent[index]
-    if known.edges is None or values.bins != DEFAULT_BINS:
-        return ColumnEncoder(table, place, values.following(known), counts).encode()
+    if known.edges is None or values.bins != DEFAULT_BINS or values.numeric != "bins":
+        return encode.encode(table, place, values.following(known), counts)
     bins = replace(known, labels=known.labels[: len(known.edges) + 1])
     return ColumnEncoder(table, place, values, counts, bins).conform(bins, "it is no number either")
 
@@ -139,31 +141,27 @@ def conformed(
         if str(variable.name) in place_of
     ]
 
-    def encode(index: int) -> Encoded:
+    def conform(index: int) -> Encoded:
         variable, place = present[index]
-        return ColumnEncoder(table, place, options, counts, variable).conform(variable, remedy)
+        return encode.conform(table, place, options, counts, variable, remedy)
 
-    encoded = _map(encode, list(range(len(present))), table.rows)
+    encoded = _map(conform, list(range(len(present))), table.rows)
     notices.refuse_ambiguous_numbers(encoded)
     columns = {it.variable.name: it.column for it in encoded}
-    nothing = np.zeros(table.rows, np.int32)
     with engine_errors():
         codes = _core.Dataset(
-            [
-                columns.get(it.name) or _core.Column(nothing, [len(it.labels)], len(it.labels))
-                for it in known
-            ],
+            [columns.get(it.name) or encode.unobserved(it, table.rows) for it in known],
             counts,
         )
     return Dataset(known, codes)
 
 
-def _map(encode: Callable[[int], Encoded], places: list[int], rows: int) -> list[Encoded]:
+def _map(job: Callable[[int], Encoded], places: list[int], rows: int) -> list[Encoded]:
     if rows < _ROWS_FOR_THREADS:
-        return list(map(encode, places))
+        return list(map(job, places))
     pool = ThreadPoolExecutor(_core.thread_count(None))
     try:
-        return list(pool.map(encode, places))
+        return list(pool.map(job, places))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long column
 

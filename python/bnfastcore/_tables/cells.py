@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bnfastcore._schema import DEFAULT_MISSING, Variable, as_number, as_shown, numerals, spelled
+
+_FIRST_VALUES = 8
 
 
 @dataclass
@@ -30,6 +32,17 @@ class Cells:
     mark: str | None = None
     # A value such as 1,234 or 1.234, where the column reads as well with either mark.
     ambiguous: str | None = None
+
+    @classmethod
+    def none(cls) -> Cells:
+        """For a column in which no cell needed interpreting."""
+        return cls(None, np.empty(0, np.bool_), [], np.empty(0))
+
+    def without_values(self) -> Cells:
+        """Keep only what notices need. Nearly all of a measurement's values are distinct."""
+        return replace(
+            Cells.none(), markers_found=self.markers_found, mark=self.mark, ambiguous=self.ambiguous
+        )
 
     @property
     def is_text(self) -> bool:
@@ -114,9 +127,20 @@ def _has(text: Any, part: str) -> bool:
     return bool(pc.any(pc.match_substring(text, part)).as_py())
 
 
+def _shows_decimal_point(text: Any, unread: NDArray[np.bool_]) -> bool:
+    """Whether one of the first values has a point that cannot be a thousands separator."""
+    first = text.take(np.flatnonzero(unread)[:_FIRST_VALUES]).to_pylist()
+    return any("." in it and as_number(it, ",") is None for it in first)
+
+
 def _read_numbers(cells: Cells, decimal: str | None) -> None:
     """This is `as_number` for a whole column, with the decimal mark that fits most of it."""
     text, unread = cells.values, ~cells.is_missing & np.isnan(cells.numbers)
+    has_point = decimal != "," and _shows_decimal_point(text, unread)
+    if has_point and _matches(text, numerals.PLAIN)[unread].all():
+        cells.numbers[unread] = text.filter(unread).cast(pa.float64()).to_numpy()
+        cells.mark = None if decimal else "."
+        return
     candidates = unread & ~_matches(text, numerals.CODE)
     fits = {
         mark: _matches(text, numerals.pattern(mark)) & candidates

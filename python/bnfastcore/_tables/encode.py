@@ -1,4 +1,4 @@
-"""Turns one column into a variable and its codes."""
+"""Turns one column into a variable and its codes or numbers."""
 
 from __future__ import annotations
 
@@ -17,10 +17,13 @@ from bnfastcore import _core
 from bnfastcore._base.errors import InputError, TooLargeError, brief, listed
 from bnfastcore._schema import Label, Name, Variable, are_bin_labels, folded, spelled
 from bnfastcore._schema.scalars import NARROW_FLOATS
-from bnfastcore._tables import binning, suspects
+from bnfastcore._tables import binning, continuous, suspects
 from bnfastcore._tables.cells import Cells, interpret
-from bnfastcore._tables.options import Values
+from bnfastcore._tables.options import DEFAULT_BINS, Values
 from bnfastcore._tables.raw import Distinct, RawTable
+
+# A number that means "no value" is among the few least or greatest.
+_ENDS = 6
 
 
 @dataclass
@@ -28,9 +31,46 @@ class Encoded:
     variable: Variable
     # None for a column that is left out.
     column: _core.Column | None
-    cells: Cells
+    cells: Cells = field(default_factory=Cells.none)
     # What the user should hear about it: keys of `notices.MESSAGES`, each with an example or None.
     remarks: dict[str, object] = field(default_factory=dict)
+
+
+def encode(table: RawTable, place: int, options: Values, counts: NDArray[np.uint32]) -> Encoded:
+    """Find a column's variable. Floats that are plainly continuous need no `ColumnEncoder`."""
+    name = table.names[place]
+    is_wanted = options.names_measurement(name) or options.leaves_to_rule(name)
+    if options.numeric != "bins" and is_wanted and not table.is_coded:
+        markers = options.markers(name)
+        numbers = continuous.stored_floats(table, place, markers)
+        if numbers is not None and continuous.is_plain_measurement(numbers):
+            scale = continuous.fit_scale(name, numbers, counts, options)
+            variable = Variable(name, missing_values=markers, scale=scale)
+            return Encoded(variable, continuous.column(name, numbers, scale))
+    return ColumnEncoder(table, place, options, counts).encode()
+
+
+def conform(
+    table: RawTable,
+    place: int,
+    options: Values,
+    counts: NDArray[np.uint32],
+    known: Variable,
+    remedy: str | None,
+) -> Encoded:
+    """Encode a column as this variable's; see `ColumnEncoder.conform`."""
+    if known.scale is not None:
+        markers = options.markers(known.name, known.missing_values)
+        if (numbers := continuous.stored_floats(table, place, markers)) is not None:
+            return Encoded(known, continuous.column(known.name, numbers, known.scale))
+    return ColumnEncoder(table, place, options, counts, known).conform(known, remedy)
+
+
+def unobserved(variable: Variable, rows: int) -> _core.Column:
+    if variable.scale is not None:
+        return _core.Column.continuous(np.full(rows, np.nan), variable.scale)
+    states = len(variable.labels)
+    return _core.Column(np.zeros(rows, np.int32), [states], states)
 
 
 class ColumnEncoder:
@@ -62,13 +102,19 @@ class ColumnEncoder:
         )
         self._present = np.flatnonzero(~self._cells.is_missing)
         self._remarks: dict[str, object] = {}
+        self._could_be_continuous = False
 
     @property
     def _is_categorical(self) -> bool:
         return pa.types.is_dictionary(self._type) and not self._table.is_text
 
+    @property
+    def _is_left_to_rule(self) -> bool:
+        is_declared = self._is_categorical or self._table.is_coded
+        return not is_declared and self._options.leaves_to_rule(self._name)
+
     def encode(self) -> Encoded:
-        """Find the column's states."""
+        """Find the column's states, or its scale."""
         if (declared := self._options.declared(self._name)) is not None:
             return self.conform(
                 self._as_read(_declared_variable(self._name, declared)), "add it to states="
@@ -85,9 +131,17 @@ class ColumnEncoder:
             self._remarks["identifier"] = None
         if (total := suspects.total(cells, self._distinct)) is not None:
             self._remarks["total"] = [total]
+        if self._wants_scale(numbers):
+            return self._continuous(numbers)
+        self._could_be_continuous = (
+            cells.is_numeric
+            and self._is_left_to_rule
+            and len(numbers) > binning.MOST_LEVELS
+            and "identifier" not in self._remarks
+        )
         if self._wants_bins(numbers):
             weights = self._distinct.weights(self._counts)[self._present]
-            bins, _ = self._options.bins_of(self._name)
+            bins, _ = self._bins()
             variable = binning.binned(
                 self._name, cells.numbers[self._present], weights, bins, self._options.binning
             )
@@ -124,6 +178,8 @@ class ColumnEncoder:
 
     def conform(self, variable: Variable, remedy: str | None = None) -> Encoded:
         """Use these states. Another value is an error with this ``remedy``, or else missing."""
+        if variable.scale is not None:
+            return self._conform_numbers(variable, variable.scale, remedy)
         cells, present = self._cells, self._present
         codes = np.full(len(present), -1)
         is_number = ~np.isnan(cells.numbers[present])
@@ -150,6 +206,23 @@ class ColumnEncoder:
             codes[place] = len(variable.labels) if code is None else code
         return self._encoded(variable, codes)
 
+    def _conform_numbers(
+        self, variable: Variable, scale: _core.Scale, remedy: str | None
+    ) -> Encoded:
+        if remedy and (strays := self._strays()):
+            raise InputError(
+                f"column {brief(self._name)} is continuous, but has {listed(strays, 3)}; {remedy}"
+            )
+        column = continuous.column(self._name, self.numbers(), scale)
+        return Encoded(variable, column, self._cells.without_values(), self._remarks)
+
+    def _continuous(self, distinct: NDArray[np.float64]) -> Encoded:
+        scale = continuous.fit_scale(self._name, self.numbers(), self._counts, self._options)
+        self._remark_on_markers([*distinct[:_ENDS].tolist(), *distinct[_ENDS:][-_ENDS:].tolist()])
+        if "markers" in self._remarks:
+            self._remarks["numeric markers"] = self._remarks.pop("markers")
+        return self.conform(Variable(self._name, missing_values=self._markers, scale=scale))
+
     def _other_forms(self, index: int) -> Iterator[object]:
         """Yield what else a network's label for a number may be."""
         if self._cells.is_text and self._distinct.source_type is None:
@@ -170,6 +243,10 @@ class ColumnEncoder:
             self._distinct.indices
         ]
 
+    def is_missing(self) -> NDArray[np.bool_]:
+        """Return whether each row has no value."""
+        return np.append(self._cells.is_missing, True)[self._distinct.indices]
+
     def _as_read(self, variable: Variable) -> Variable:
         if self._is_categorical and variable.edges is None:
             variable = replace(
@@ -178,6 +255,7 @@ class ColumnEncoder:
         return replace(
             variable,
             missing_values=self._markers,
+            could_be_continuous=self._could_be_continuous,
             ignore_case=bool(self._options.ignore_case),
             source_type=self._distinct.source_type
             if self._options.declared(self._name) is None
@@ -199,31 +277,53 @@ class ColumnEncoder:
             self._remarks,
         )
 
-    def _wants_bins(self, numbers: NDArray[np.float64]) -> bool:
+    def _wants_scale(self, numbers: NDArray[np.float64]) -> bool:
+        by_name = self._options.names_measurement(self._name)
+        by_rule = self._is_left_to_rule and binning.could_be_continuous(numbers, self._table.rows)
+        if self._options.numeric == "bins" or not (by_name or by_rule):
+            return False
+        return self._has_only_numbers(len(numbers), by_name, "continuous")
+
+    def _bins(self) -> tuple[Any, bool]:
+        """Return the column's bins, and whether an option asks for them by name."""
         bins, by_name = self._options.bins_of(self._name)
+        if self._options.names_measurement(self._name):
+            return DEFAULT_BINS if bins is None else bins, True
+        return bins, by_name
+
+    def _wants_bins(self, numbers: NDArray[np.float64]) -> bool:
+        bins, by_name = self._bins()
         if bins is None or (not by_name and (self._is_categorical or self._table.is_coded)):
             return False
         if not by_name and not binning.is_measurement(numbers, self._table.rows):
             return False
-        strays = self._present[np.isnan(self._cells.numbers[self._present])]
-        if len(strays) and (
-            by_name
-            or (10 * len(strays) <= len(numbers) and "identifier" not in self._remarks)
-            or len(strays) <= 3
-        ):
-            examples = self._cells.values.take(strays).to_pylist()
-            if by_name or not all(str(example).isdecimal() for example in examples):
-                raise InputError(
-                    f"column {brief(self._name)} is to be binned, "
-                    f"but has {listed(examples, 3)} among its numbers; name what means "
-                    "no value in missing_values=, "
-                    "or keep every value as a state with bins=None for this column"
-                )
+        if not self._has_only_numbers(len(numbers), by_name, "binned"):
+            return False
+        if not self._options.bins_of(self._name)[1]:
+            self._remarks["binned"] = None
+        return True
+
+    def _has_only_numbers(self, distinct: int, by_name: bool, fate: str) -> bool:
+        """A little text among a measurement's numbers is an error, since it means "no value"."""
+        strays = self._strays()
+        are_few = len(strays) <= 3 or (
+            10 * len(strays) <= distinct and "identifier" not in self._remarks
+        )
+        if strays and (by_name or (are_few and not all(str(it).isdecimal() for it in strays))):
+            raise InputError(
+                f"column {brief(self._name)} is to be {fate}, "
+                f"but has {listed(strays, 3)} among its numbers; name what means "
+                "no value in missing_values=, "
+                "or keep every value as a state with bins=None for this column"
+            )
         if by_name:
             self._remarks.pop("identifier", None)
-        elif not len(strays):
-            self._remarks["binned"] = None
-        return not len(strays)
+        return not strays
+
+    def _strays(self) -> list[Label]:
+        """Return the values that are neither missing nor numbers."""
+        places = self._present[np.isnan(self._cells.numbers[self._present])]
+        return list(self._cells.values.take(places).to_pylist())
 
     def _remark_on_markers(self, labels: list[Label]) -> None:
         found = suspects.markers(self._name, labels, self._table.rows)

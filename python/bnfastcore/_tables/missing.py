@@ -52,7 +52,7 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
 
 def _notice_tick_boxes(data: Dataset) -> None:
     states = data.states
-    if names := [name for name in data.missing if len(states[name]) == 1]:
+    if names := [name for name in data.missing if len(states.get(name, ())) == 1]:
         warn(
             f"{listed(names)}: every cell that is not missing has the same value, which tells "
             "nothing; if an empty cell is a box not ticked, pass missing='state'"
@@ -63,7 +63,7 @@ def _without_unseen_states(
     variable: Variable, column: _core.Column
 ) -> tuple[Variable, _core.Column]:
     """Forget the states that only dropped rows had, unless they were declared."""
-    if variable.categorical or variable.edges is not None:
+    if variable.categorical or variable.edges is not None or variable.is_continuous:
         return variable, column
     codes = column.codes()
     seen = np.bincount(codes, minlength=column.states) > 0

@@ -6,18 +6,21 @@ from bnfastcore._base.errors import InputError, brief, listed, warn
 from bnfastcore._tables.encode import Encoded
 
 MESSAGES = {
-    "binned": "put the numbers of {columns} into bins; bins= and binning= change that",
+    "binned": "put the numbers of {columns} into bins; bins= and binning= change that, "
+    "and numeric='gaussian' or numeric='copula' keeps them continuous",
     "identifier": "nearly every row has its own value of {columns}, as with an ID or free text; "
     "exclude= leaves such a column out",
     "left out": "left out {columns}: nearly every row has its own value, past the limit on states; "
     "exclude= does so without this notice",
     "unnamed": "the column {columns} has no name and may be a row index; exclude= leaves it out",
     "many states": "each number in {columns} is a state, and there are many for so few rows; "
-    "if these are measurements, give each a number of bins in bins=",
+    "if these are measurements, give each a number of bins in bins=, or pass numeric='gaussian'",
     "cases": "labels that differ only in letter case, Unicode form or a final period, such as "
     "{example}, are distinct states in {columns}; ignore_case=True merges them",
     "markers": "took labels such as {example} as states in {columns}; if they mean no value, "
     "name them in missing_values=",
+    "numeric markers": "took numbers such as {example} as measured in {columns}; if they mean no "
+    "value, name them in missing_values=",
     "total": "one of the last rows has {example} in {columns}; if that row is a total and not "
     "data, remove it",
     "dotted": "read labels such as {example} as one number in {columns}; states= keeps them apart",

@@ -9,8 +9,17 @@ from typing import Any
 
 from bnfastcore import _core
 from bnfastcore._base import checks
-from bnfastcore._base.errors import InputError, InputTypeError, brief
-from bnfastcore._schema import DEFAULT_MISSING, HasSchema, Label, Name, Variable, spelled
+from bnfastcore._base.errors import InputError, InputTypeError, brief, listed
+from bnfastcore._schema import (
+    DEFAULT_MISSING,
+    NUMERIC,
+    HasSchema,
+    Label,
+    Name,
+    Variable,
+    as_name,
+    spelled,
+)
 
 DEFAULT_BINS = 4
 
@@ -62,7 +71,7 @@ class Selection:
 
 @dataclass
 class Values:
-    """How cells become states."""
+    """How cells become states or numbers."""
 
     states: Any = None
     missing_values: Any = None
@@ -70,8 +79,11 @@ class Values:
     bins: Any = DEFAULT_BINS
     binning: str = "quantile"
     decimal: str | None = None
+    numeric: str = "bins"
+    continuous: Any = None
 
     def __post_init__(self) -> None:
+        checks.choice(self.numeric, "numeric", NUMERIC)
         checks.choice(self.binning, "binning", ("quantile", "uniform"))
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {brief(self.decimal)}")
@@ -86,9 +98,21 @@ class Values:
             self.bins = checks.whole(
                 self.bins, "bins, unless a mapping from columns,", 2, _core.MAX_STATES - 1
             )
+        if self.continuous is not None:
+            names = checks.one_or_many(self.continuous)
+            self.continuous = dict.fromkeys(str(as_name(name)) for name in names)
+            if both := [name for name in self.continuous if not self._may_be_numbers(name)]:
+                raise InputError(
+                    f"continuous= names {listed(both)}, but states= or bins=None makes a state "
+                    "of each value there"
+                )
+
+    def _may_be_numbers(self, name: str) -> bool:
+        bins, by_name = self.bins_of(name)
+        return name not in self.states and not (by_name and bins is None)
 
     def columns_named(self) -> list[str]:
-        options = (self.states, self.missing_values, self.bins)
+        options = (self.states, self.missing_values, self.bins, self.continuous)
         return [name for it in options if isinstance(it, dict) for name in it if name is not None]
 
     def declared(self, name: Name) -> list[Label] | None:
@@ -112,19 +136,34 @@ class Values:
             return self.bins, False
         return self.bins.get(str(name), self.bins.get(None, DEFAULT_BINS)), str(name) in self.bins
 
+    def names_measurement(self, name: Name) -> bool:
+        return str(name) in (self.continuous or ())
+
+    def leaves_to_rule(self, name: Name) -> bool:
+        """Whether no option says if this column is a measurement."""
+        is_declared = str(name) in self.states or self.bins_of(name)[1]
+        return self.continuous is None and not is_declared
+
     def following(self, known: Variable) -> Values:
         """Return the options that read a column as this variable's was read, unless told how."""
-        is_numeric = isinstance(known.labels[0], int | float)
         labels = set(map(spelled, known.labels))
         markers = self.markers(
             known.name, tuple(it for it in known.missing_values if it not in labels)
         )
-        return replace(
-            self,
-            missing_values=markers,
-            ignore_case=self.ignore_case or known.ignore_case,
-            bins=None if is_numeric and self.bins == DEFAULT_BINS else self.bins,
+        like = replace(
+            self, missing_values=markers, ignore_case=self.ignore_case or known.ignore_case
         )
+        has_default_bins = self.bins == DEFAULT_BINS
+        if known.scale is None:
+            is_numeric = isinstance(known.labels[0], int | float)
+            return replace(like, bins=None) if is_numeric and has_default_bins else like
+        if self.numeric == "bins":
+            like.numeric = "copula" if known.is_copula else "gaussian"
+        if self.leaves_to_rule(known.name):
+            like.continuous = {str(known.name): None}
+            if has_default_bins and known.scale.edges:
+                like.bins = {str(known.name): known.scale.edges}
+        return like
 
 
 class Precedent(HasSchema):

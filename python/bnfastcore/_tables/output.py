@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,24 +12,47 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from bnfastcore import _core
 from bnfastcore._schema import Label, Variable, Variables, spelled
 from bnfastcore._tables import column_types
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.frames import kind_of
 from bnfastcore._tables.raw import RawTable
 
+# Ctrl-C is seen between so many.
+_ROWS_AT_A_TIME = 1 << 21
+
+
+def values_of(variable: Variable, column: _core.Column) -> Any:
+    """Return an Arrow array of a column's labels or numbers."""
+    if variable.scale is None:
+        return labelled(variable, column.codes())
+    return numbered(column.values(), variable.scale.whole)
+
+
+def numbered(numbers: NDArray[np.float64], whole: bool) -> Any:
+    """Return an Arrow array, of integers if the variable has whole numbers and these are such."""
+    array = pa.array(numbers, from_pandas=True)
+    with suppress(pa.ArrowInvalid):
+        return array.cast(pa.int64()) if whole else array
+    return array
+
 
 def labelled(variable: Variable, codes: NDArray[Any]) -> Any:
-    """Return an Arrow array of the codes' labels."""
+    """Return an Arrow array of the codes' labels. It is chunked if there are millions."""
     labels = column_types.from_labels(
         [label for label in variable.labels if label is not None], _type_of_labels(variable)
     )
-    indices = pa.array(codes.astype(np.int32), mask=codes >= len(labels))
-    if variable.categorical:
-        return pa.DictionaryArray.from_arrays(
-            indices, labels, ordered=variable.categorical == "ordered"
-        )
-    return labels.take(indices)
+
+    def chunk(part: NDArray[Any]) -> Any:
+        indices = pa.array(part.astype(np.int32), mask=part >= len(labels))
+        if not variable.categorical:
+            return labels.take(indices)
+        is_ordered = variable.categorical == "ordered"
+        return pa.DictionaryArray.from_arrays(indices, labels, ordered=is_ordered)
+
+    parts = np.split(codes, range(_ROWS_AT_A_TIME, len(codes), _ROWS_AT_A_TIME))
+    return chunk(codes) if len(parts) == 1 else pa.chunked_array([chunk(it) for it in parts])
 
 
 def _type_of_labels(variable: Variable) -> str | None:
@@ -37,13 +61,13 @@ def _type_of_labels(variable: Variable) -> str | None:
 
 def raw_table(data: Dataset) -> RawTable:
     pairs = zip(data._variables, data._codes.columns(), strict=True)
-    return RawTable(
-        list(data.variables), [labelled(variable, column.codes()) for variable, column in pairs]
-    )
+    return RawTable(list(data.variables), [values_of(*pair) for pair in pairs])
 
 
 def column_like(source: Any, variable: Variable, column: Any) -> Any:
     kind = kind_of(source)
+    if isinstance(column, pa.ChunkedArray):
+        column = column.combine_chunks()
     if kind == "pandas":
         return _series(variable, column).set_axis(source.index).rename(variable.name)
     if kind == "polars":
@@ -130,6 +154,9 @@ def _filled_series(frame: Any, place: int, filled: Filled) -> Any:
     series = column_like(frame, filled.variable, filled.values)
     if own.dtype.kind == "c":  # Arrow has no complex numbers, so their labels are text
         return series.astype(object).astype(own.dtype)
+    if filled.variable.is_continuous and not isinstance(own.dtype, np.dtype):
+        with suppress(TypeError, ValueError):  # such as 1.5 for a nullable integer
+            return series.astype(own.dtype) if own.dtype.kind in "iuf" else series
     is_kept = filled.gaps is not None and own.dtype == object
     return own.mask(filled.gaps, series.to_numpy(object)) if is_kept else series
 

@@ -18,6 +18,8 @@ def read_table(
     states: Mapping[Any, Sequence[Label]] | None = None,
     missing_values: Iterable[Label] | Mapping[Any, Iterable[Label]] | None = None,
     ignore_case: bool = False,
+    numeric: str = "bins",
+    continuous: Iterable[Name] | None = None,
     bins: int | Mapping[Any, int | Sequence[float] | None] | None = 4,
     binning: str = "quantile",
     sep: str | None = None,
@@ -49,9 +51,16 @@ def read_table(
         The key None is for the columns not named. An empty cell is always missing.
     ignore_case
         Merge labels that differ only in letter case, Unicode form or a final period.
+    numeric
+        What becomes of measurements. "bins" makes them discrete. "gaussian" keeps them
+        continuous, and so does "copula", under which each is Gaussian after a monotone map.
+    continuous
+        The names of the measurements. By default a rule finds them: under "gaussian" and
+        "copula", the columns of more than 16 numbers that no other option declares.
     bins
         How many bins a column of measurements gets; None keeps every number as a state.
         By column, it is a number of bins, the inner edges, or None; the key None is for the rest.
+        A discrete child sees a continuous parent through these bins.
     binning
         "quantile" for equally full bins, or "uniform" for equally wide ones.
     sep, decimal
@@ -65,7 +74,7 @@ def read_table(
     sheet
         The name or number, from 0, of a workbook's sheet.
     like
-        Read the columns of this network or table, with its labels and bin edges.
+        Read the columns of this network or table, with its labels, bin edges and scales.
     unseen
         With ``like``: "missing" takes a value that is no known state as missing.
 
@@ -78,7 +87,9 @@ def read_table(
     from bnfastcore._tables import build, options
 
     layout = options.Layout(sep, encoding, header, skip_rows, skip_after_header, sheet)
-    values = options.Values(states, missing_values, ignore_case, bins, binning, decimal)
+    values = options.Values(
+        states, missing_values, ignore_case, bins, binning, decimal, numeric, continuous
+    )
     return build.dataset(
         source, layout, options.Selection(columns, exclude, counts), values, like, unseen
     )

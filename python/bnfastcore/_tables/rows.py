@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief
-from bnfastcore._schema import Name, Variables
+from bnfastcore._schema import Name, Variable, Variables
 from bnfastcore._tables import build, frames, output
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.encode import ColumnEncoder
@@ -63,6 +63,18 @@ class Rows:
             evidence, known, unseen, values=self._values, optional=ignored
         )._codes
 
+    def readers(self) -> Iterator[tuple[Variable, ColumnEncoder, NDArray[Any]]]:
+        """Yield each discrete variable that has a column, a reader of its cells, and its codes."""
+        table = self._table or output.raw_table(Dataset(self._known, self.codes))
+        place_of = table.places()
+        for variable, column in zip(self._known, self.codes.columns(), strict=True):
+            place = place_of.get(str(variable.name))
+            if place is not None and not variable.is_continuous:
+                yield variable, self._reader(table, place, variable), column.codes()
+
+    def _reader(self, table: RawTable, place: int, variable: Variable) -> ColumnEncoder:
+        return ColumnEncoder(table, place, self._values, build.NO_COUNTS, variable)
+
     def filled(self, complete: _core.Dataset) -> Any:
         """Return the table, with its missing values taken from ``complete``."""
         table = self._table or output.raw_table(Dataset(self._known, self.codes))
@@ -74,10 +86,12 @@ class Rows:
             place = place_of.get(str(variable.name))
             if place is not None and not before.missing and not table.is_text:
                 continue
-            filled = output.Filled(variable, output.labelled(variable, after.codes()))
+            filled = output.Filled(variable, output.values_of(variable, after))
             if place is None:
                 place = len(table.names)
                 table.names.append(variable.name)
+            elif variable.is_continuous:
+                filled = _numbers_in_own_type(filled, table.columns[place], before)
             else:
                 gaps = before.codes() >= len(variable.labels)
                 filled = self._in_own_terms(table, place, filled, after.codes(), gaps)
@@ -94,7 +108,7 @@ class Rows:
     ) -> output.Filled:
         """Give a column of labels the observed cells and the type of the source's, where it can."""
         variable, own = filled.variable, table.columns[place]
-        reader = ColumnEncoder(table, place, self._values, build.NO_COUNTS, variable)
+        reader = self._reader(table, place, variable)
         if variable.medians is not None:
             numbers = reader.numbers()
             gaps = gaps | (codes >= len(variable.medians))
@@ -114,6 +128,12 @@ class Rows:
         with suppress(pa.ArrowNotImplementedError):
             return output.Filled(variable, own.take(donors), gaps, donors)
         return replace(filled, gaps=gaps, donors=donors)
+
+
+def _numbers_in_own_type(filled: output.Filled, own: Any, before: _core.Column) -> output.Filled:
+    if not (pa.types.is_floating(own.type) or pa.types.is_integer(own.type)):
+        return filled
+    return replace(filled, values=_with_observed(filled.values, own, np.isnan(before.values())))
 
 
 def _with_observed(values: Any, own: Any, gaps: NDArray[np.bool_]) -> Any:

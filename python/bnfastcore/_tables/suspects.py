@@ -30,7 +30,7 @@ _TOTAL = (
     r"|overall|合計|合计|总计|итого)\b.{0,20}"
 )
 # A table may end in a total, a mean and a note.
-_LAST_ROWS = 3
+LAST_ROWS = 3
 # With fewer terms, a number may be their sum by chance.
 _FEWEST_TERMS = 8
 
@@ -78,7 +78,7 @@ def markers(name: Name, labels: list[Label], rows: int) -> list[Label]:
 def total(cells: Cells, distinct: Distinct) -> Label:
     """Return a cell of the last rows that names a total, or is the sum of those above it."""
     indices = distinct.indices
-    for row in range(max(_FEWEST_TERMS, len(indices) - _LAST_ROWS), len(indices)):
+    for row in range(max(_FEWEST_TERMS, len(indices) - LAST_ROWS), len(indices)):
         index = indices[row]
         if index == len(cells.values) or cells.is_missing[index]:
             continue

@@ -59,6 +59,7 @@ inline void check_variable(int variable, std::size_t variables) {
 
 /// A size for a message, such as "1.5 GB".
 inline std::string readable_bytes(double bytes) {
+  if (bytes >= 999.5e15) return "over 999 PB";
   const char* unit = "bytes";
   for (const char* larger : {"kB", "MB", "GB", "TB", "PB"}) {
     if (bytes < 999.5) break;
