@@ -80,8 +80,9 @@ auto run_here(const Job& job) {
 }
 
 /// Runs `job(progress callback)` on a thread of its own, while this one handles signals and calls
-/// `show(phase, seconds, best score)`. If either raises, the job is cancelled, and the exception
-/// goes on; a KeyboardInterrupt has whatever the job still returned as its attribute `partial`.
+/// `show(phase, seconds, best score, upper bound)`. If either raises, the job is cancelled, and the
+/// exception goes on; a KeyboardInterrupt has whatever the job still returned as its attribute
+/// `partial`.
 ///
 /// The fresh thread also gives OpenMP a fresh pool. A pool inherited across a fork has no threads,
 /// and using it would hang.
@@ -118,7 +119,7 @@ auto run_interruptibly(const py::object& show, const Job& job) {
       std::unique_lock<std::mutex> lock(latest_in_use);
       const Progress progress = latest;
       lock.unlock();
-      show(progress.phase, progress.seconds, progress.best_score);
+      show(progress.phase, progress.seconds, progress.best_score, progress.upper_bound);
     }
   } catch (const py::error_already_set& stop) {
     going = false;

@@ -1,6 +1,7 @@
 // Scores, parent sets and the learners.
 #include "bnfastcore/learn/learn.hpp"
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "bnfastcore/learn/missing_values.hpp"
 #include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
+#include "linear_solver.hpp"
 
 namespace bnfastcore::bindings {
 namespace {
@@ -43,6 +45,23 @@ ParentSets merge(const std::vector<ParentSets>& parts) {
   return detail::ParentSetsAccess::make(std::move(merged), complete);
 }
 
+/// For tests: branch and cut alone, which `learn` would spare a small problem. Returns whether it
+/// proved its graph, the graph, and every upper bound on the way.
+py::tuple branch_and_cut(const ParentSets& sets, const py::object& solver) {
+  const detail::Caches& caches = detail::ParentSetsAccess::caches(sets);
+  if (!sets.complete()) detail::fail("the parent sets are not complete");
+  const detail::GivenSets score(caches, true);
+  detail::Problem problem = detail::constrained_problem({}, sets.variables(), {});
+  problem.use(score);
+  std::vector<double> bounds;
+  detail::Proof proof(caches, problem, [&](const auto& it) { bounds.push_back(it.bound()); });
+  detail::Monitor monitor;
+  PythonSolver linear_solver(solver);
+  proof.ascend(detail::Budget(monitor));
+  proof.branch_and_cut(linear_solver, detail::Budget(monitor));
+  return py::make_tuple(proof.complete(), detail::parents_of(proof.graph()), bounds);
+}
+
 void register_options(py::module_& module) {
   py::class_<Options>(module, "Options")
       .def(py::init<>())
@@ -64,7 +83,13 @@ void register_options(py::module_& module) {
       .def_readwrite("start", &Options::start)
       .def_readwrite("start_order", &Options::start_order)
       .def_readwrite("missing", &Options::missing)
-      .def_readwrite("method_options", &Options::method_options);
+      .def_readwrite("method_options", &Options::method_options)
+      .def(
+          "use_linear_solver",
+          [](Options& options, const py::object& solver) {
+            options.linear_solver = std::make_shared<PythonSolver>(solver);
+          },
+          py::keep_alive<1, 2>());
 }
 
 /// What the options mean, for Python to ask rather than repeat.
@@ -90,6 +115,7 @@ void register_result(py::module_& module) {
       .def_readonly("seconds", &Report::seconds)
       .def_readonly("work", &Report::work)
       .def_readonly("trace", &Report::trace)
+      .def_readonly("bounds", &Report::bounds)
       .def_readonly("stop_reason", &Report::stop_reason)
       .def_readonly("optimal", &Report::optimal)
       .def_readonly("em_rounds", &Report::em_rounds);
@@ -138,6 +164,7 @@ void register_learn(py::module_& module) {
   register_parent_sets(module);
   module.def("learn", &learn_from<Dataset>);
   module.def("learn", &learn_from<ParentSets>);
+  module.def("branch_and_cut", &branch_and_cut);
   module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
                                const Options& options, bool exhaustive, const py::object& show) {
     return run_with(options, show, [&](const Options& cancellable) {

@@ -10,7 +10,7 @@ _Lists: TypeAlias = Sequence[Sequence[int]]
 _Evidence: TypeAlias = Sequence[tuple[int, int]]
 _Observations: TypeAlias = Sequence[tuple[int, float]]
 _Floats: TypeAlias = NDArray[np.float64]
-_Show: TypeAlias = Callable[[str, float, float], object] | None
+_Show: TypeAlias = Callable[[str, float, float, float], object] | None
 
 VERSION: str
 MAX_VARIABLES: int
@@ -179,6 +179,7 @@ class Options:
     start_order: list[int]
     missing: str
     method_options: dict[str, float]
+    def use_linear_solver(self, solver: object, /) -> None: ...
 
 class Constraints:
     def __init__(self, options: Options, variables: int, /) -> None: ...
@@ -189,6 +190,7 @@ class Report:
     seconds: float
     work: float
     trace: list[tuple[float, float]]
+    bounds: list[tuple[float, float]]
     stop_reason: str
     optimal: bool
     em_rounds: int
@@ -229,6 +231,9 @@ def arc_penalty(
     options: Options, parent_states: int, child_states: int, observations: int, /
 ) -> float: ...
 def family_scores(data: Dataset, families: _Lists, options: Options, /) -> list[float]: ...
+def branch_and_cut(
+    sets: ParentSets, solver: object, /
+) -> tuple[bool, list[list[int]], list[float]]: ...
 def parent_sets(
     data: Dataset, children: Sequence[int], options: Options, exhaustive: bool, show: _Show, /
 ) -> tuple[ParentSets, bool]: ...

@@ -266,6 +266,8 @@ class Network(HasSchema):
             parts.append(f"{scoring.title if scoring else 'score'} {self.score:,.1f}")
         if self.report and self.report.optimal:
             parts.append("optimal")
+        elif self.report and self.report.gap is not None:
+            parts.append(f"gap {self.report.gap:,.1f}")
         return ", ".join(parts)
 
     def __getstate__(self) -> str:

@@ -31,8 +31,25 @@ class Report(SearchRecord):
         The rounds of structural EM; 0 where it did not run.
     notes
         What to know about the result, such as what the score means after structural EM.
+    bounds
+        The seconds and value of the upper bound as it fell. Empty where none was needed or known.
+    relative_to
+        What narrowed the networks that `upper_bound` and `optimal` speak of, such as
+        "max_parents=3". A network outside those limits may score higher.
     """
 
+    @property
+    def upper_bound(self) -> float | None:
+        """No network that the options allow scores above this. It needs complete parent sets."""
+        known = self.trace if self.optimal else self.bounds
+        return known[-1][1] if known else None
+
+    @property
+    def gap(self) -> float | None:
+        """The upper bound less the network's score: 0 once it is proven optimal."""
+        bound = self.upper_bound
+        return None if bound is None or not self.trace else bound - self.trace[-1][1]
+
     def plot(self, path: files.PathLike | None = None) -> Picture:
-        """Draw the best score against time, and save it if a path is given."""
-        return saved(charts.score_over_time(self.trace, self.seconds), path)
+        """Draw the best score and any upper bound against time. Save it if a path is given."""
+        return saved(charts.score_over_time(self.trace, self.bounds, self.seconds), path)

@@ -6,13 +6,22 @@ import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from bnfastcore._base.errors import InputTypeError, brief
 
-# Given the phase, the seconds so far and the best score, which is minus infinity before any.
-Show: TypeAlias = Callable[[str, float, float], object]
-Progress: TypeAlias = Show | bool | None
+# A function is given the phase, the seconds so far and the best score, which is minus infinity
+# before any.
+Progress: TypeAlias = Callable[[str, float, float], object] | bool | None
+
+
+class Show(Protocol):
+    """As a `Progress` function, with the upper bound too."""
+
+    def __call__(
+        self, phase: str, seconds: float, score: float, bound: float = math.inf, /
+    ) -> object: ...
+
 
 # A run that ends sooner shows no bar.
 _DELAY = 0.5
@@ -21,7 +30,7 @@ _DELAY = 0.5
 @contextmanager
 def showing(progress: object, time_limit: float | None = None) -> Iterator[Show | None]:
     if callable(progress):
-        yield progress
+        yield lambda phase, seconds, score, _=math.inf: progress(phase, seconds, score)
         return
     if progress is not None and not isinstance(progress, bool):
         raise InputTypeError(
@@ -36,9 +45,10 @@ def showing(progress: object, time_limit: float | None = None) -> Iterator[Show 
     layout = "{desc} {bar} {n:.1f} of {total:g} s" if total else "{desc}, {n:.1f} s"
     with tqdm(total=total, bar_format=layout, delay=_DELAY, leave=False, miniters=0) as bar:
 
-        def show(phase: str, seconds: float, score: float) -> None:
+        def show(phase: str, seconds: float, score: float, bound: float = math.inf) -> None:
             best = f", best score {score:,.1f}" if math.isfinite(score) else ""
-            bar.set_description_str(phase + best, refresh=False)
+            gap = f", gap {max(0, bound - score):,.1f}" if math.isfinite(bound - score) else ""
+            bar.set_description_str(phase + best + gap, refresh=False)
             bar.update(min(seconds, total or seconds) - bar.n)
 
         yield show

@@ -54,6 +54,9 @@ def _learn(given: Namespace) -> None:
         if report := network.report:
             reason = report.stop_reason.replace("_", " ")
             print(f"{report.method} ran for {report.seconds:.2f} s ({reason})", file=sys.stderr)
+            if report.bounds:
+                limits = f" ({', '.join(report.relative_to)})" if report.relative_to else ""
+                print(f"no network scores above {report.upper_bound:,.1f}{limits}", file=sys.stderr)
 
     try:
         network = learn(_table(given, paths) if has_table else given.data, **options)

@@ -38,6 +38,7 @@ _OPTIONAL = (
     "ignore_case",
     "source_type",
 )
+_OPTIONAL_IN_REPORT = ("bounds", "relative_to")
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
 # A list costs twenty times its text. The most variables, with all their fields, have half of this.
@@ -72,7 +73,8 @@ def write(network: BayesNet) -> str:
     if graph.proof:
         head["elimination_order"] = [names[index] for index in graph.proof]
     if network.report:
-        head["report"] = dataclasses.asdict(network.report)
+        report = dataclasses.asdict(network.report).items()
+        head["report"] = {key: it for key, it in report if it or key not in _OPTIONAL_IN_REPORT}
     gains = network.get_gains()
     unwritten_gains = iter(gains or ())
     variables = []
@@ -290,14 +292,19 @@ def _variable(entry: _Object) -> Variable:
 
 
 def _report(entry: _Object) -> SearchRecord:
-    points = (_Object({"trace": point}, entry.where) for point in entry.get("trace", list))
+    def steps(key: str) -> list[tuple[float, float]]:
+        points = (_Object({key: point}, entry.where) for point in entry.get(key, list))
+        return [(seconds, score) for seconds, score in (it.numbers(key, 2) for it in points)]
+
     return SearchRecord(
         method=entry.get("method", str),
         seconds=entry.number("seconds"),
         work=entry.number("work"),
-        trace=[(seconds, score) for seconds, score in (it.numbers("trace", 2) for it in points)],
+        trace=steps("trace"),
         stop_reason=entry.get("stop_reason", str),
         optimal=entry.get("optimal", bool),
         em_rounds=entry.get("em_rounds", int),
         notes=tuple(entry.list_of("notes", str)),
+        bounds=steps("bounds") if "bounds" in entry else [],
+        relative_to=tuple(entry.list_of("relative_to", str)) if "relative_to" in entry else (),
     )

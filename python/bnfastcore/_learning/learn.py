@@ -178,8 +178,19 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         optimal=raw.optimal,
         em_rounds=raw.em_rounds,
         notes=tuple(_notes(raw, graph, source, search)),
+        bounds=raw.bounds,
+        relative_to=tuple(_limits(source, search)) if raw.optimal or raw.bounds else (),
     )
     return Network(net)
+
+
+def _limits(source: Dataset | ParentSets, search: Search) -> Iterator[str]:
+    if isinstance(source, ParentSets):
+        yield "the given parent sets"
+    for name in ("max_parents", "treewidth"):
+        if search.values[name] is not None:
+            yield f"{name}={search.values[name]}"
+    yield from (name for name in ("required", "forbidden", "tiers") if search.values.get(name))
 
 
 def _notes(

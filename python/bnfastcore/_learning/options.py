@@ -7,6 +7,7 @@ from typing import Any
 
 from bnfastcore import _core
 from bnfastcore._base import checks
+from bnfastcore._learning import highs
 from bnfastcore._model import graph_forms
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._network import Network, parents_of
@@ -73,6 +74,8 @@ class Search:
         options = self.scoring.options()
         for name, value in (self.values | changes).items():
             setattr(options, name, value)
+        if options.method == "exact" and highs.installed():
+            options.use_linear_solver(highs.Highs())
         return options
 
 

@@ -17,3 +17,5 @@ class SearchRecord:
     optimal: bool
     em_rounds: int = 0
     notes: tuple[str, ...] = ()
+    bounds: list[tuple[float, float]] = field(default_factory=list, repr=False)
+    relative_to: tuple[str, ...] = ()

@@ -5,21 +5,30 @@ from __future__ import annotations
 import io
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from bnfastcore._base.errors import require
 from bnfastcore._plots.picture import Picture
 
-_DARK, _LIGHT = "#3b6ea5", "#a9c4e0"
+_Trace: TypeAlias = Sequence[tuple[float, float]]
+
+_DARK, _LIGHT, _AMBER = "#3b6ea5", "#a9c4e0", "#c98a1b"
 _LONGEST_NAME = 30
 
 
-def score_over_time(trace: Sequence[tuple[float, float]], seconds: float) -> Picture:
+def score_over_time(trace: _Trace, bounds: _Trace, seconds: float) -> Picture:
     axes = _axes(3.6)
-    # The first entry is the graph that the search began from, which would flatten the rest.
-    points = [*(trace[1:] or trace), *((seconds, score) for _, score in trace[-1:])]
-    axes.step([it[0] for it in points], [it[1] for it in points], where="post", color=_DARK)
-    axes.set(xscale="log", xlabel="seconds", ylabel="best score")
+
+    def draw(steps: _Trace, **style: str) -> None:
+        # The first entry is what the search began from, which would flatten the rest.
+        points = [*(steps[1:] or steps), *((seconds, score) for _, score in steps[-1:])]
+        axes.step([it[0] for it in points], [it[1] for it in points], where="post", **style)
+
+    draw(trace, color=_DARK, label="best network")
+    if bounds:
+        draw(bounds, color=_AMBER, label="upper bound")
+        axes.legend(frameon=False)
+    axes.set(xscale="log", xlabel="seconds", ylabel="score" if bounds else "best score")
     ticks = require("matplotlib.ticker", "drawing a chart", "plot")
     axes.xaxis.set_major_locator(ticks.LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter("{x:g}")
@@ -35,7 +44,7 @@ def arc_strengths(rows: Sequence[Mapping[str, Any]], threshold: float) -> Pictur
     forward = [row["strength"] * row["direction"] for row in rows]
     axes.barh(places, [row["strength"] for row in rows], color=_LIGHT, label="the other way")
     axes.barh(places, forward, color=_DARK, label="this way")
-    axes.axvline(threshold, color="#c98a1b", linestyle="--", label="threshold")
+    axes.axvline(threshold, color=_AMBER, linestyle="--", label="threshold")
     labels = [f"{_short(row['parent'])} \u2192 {_short(row['child'])}" for row in rows]
     axes.set_yticks(places, labels, parse_math=False, fontsize=9)
     axes.set(xlim=(0, 1.01), ylim=(max(1, len(rows)) - 0.4, -0.6), xlabel="share of the replicates")

@@ -1,6 +1,8 @@
 // The ways to get every variable's parent sets before a search.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -14,7 +16,8 @@ inline std::optional<FoundSets> listed_sets(const Problem& problem, double most_
                                             const Budget& budget) {
   const double work = problem.score->listing_cost(problem);
   if (work == kInfinity || work > most_work) return std::nullopt;
-  return problem.score->list(problem, budget);
+  std::optional<FoundSets> found = problem.score->list(problem, budget);
+  return found && found->overflowed ? std::nullopt : std::move(found);
 }
 
 /// The best sets that the budget allows; with `exhaustive`, all that are useful.
@@ -50,11 +53,44 @@ inline FoundSets sets_of_each_size(const Problem& problem, const Budget& budget)
 
 /// Every set that an optimal network could need. Nothing if the budget ends first.
 inline std::optional<FoundSets> all_useful_sets(const Problem& problem, const Budget& budget) {
-  if (problem.score->listing_cost(problem) < kInfinity) return problem.score->list(problem, budget);
-  FoundSets found = insightful_searching(problem, indices(problem.variables()), true, budget);
-  if (found.overflowed) refuse_overflow(problem);
-  if (!found.complete) return std::nullopt;
-  return found;
+  const bool listed = problem.score->listing_cost(problem) < kInfinity;
+  std::optional<FoundSets> found =
+      listed ? problem.score->list(problem, budget)
+             : insightful_searching(problem, indices(problem.variables()), true, budget);
+  if (found && found->overflowed) refuse_overflow(problem);
+  return listed || found->complete ? std::move(found) : std::nullopt;
+}
+
+/// About what `all_useful_sets` will cost. Without a list from the score, that is the size of a
+/// search tree, which random walks down it estimate (Knuth 1975).
+inline double all_useful_sets_cost(const Problem& problem, const Budget& budget) {
+  constexpr int kWalks = 200;
+  const LocalScore& score = *problem.score;
+  if (const double listing = score.listing_cost(problem); listing < kInfinity) return listing;
+  Random random = problem.random(Problem::Use::kEstimates);
+  double passes = 0;
+  for (int walk = 0; walk < kWalks && !budget.interrupted(); ++walk) {
+    const int child = random.below(problem.variables());
+    Family family{child, problem.base[child].parents};
+    std::vector<int> further;
+    for (const int parent : random_order(problem.variables(), random)) {
+      if (problem.constraints.allows(parent, child) && !family.parents.contains(parent))
+        further.push_back(parent);
+    }
+    double best = -kInfinity;
+    double sets = 1;  // of this size
+    for (std::size_t added = 0; added < further.size(); ++added) {
+      if (family.parents.size() == problem.constraints.max_parents || !score.admissible(family))
+        break;
+      const FamilyScore scored = score.score_one(family, problem.worker(0));
+      best = std::max(best, scored.score);
+      if (scored.score == -kInfinity || scored.superset_bound <= best) break;
+      passes += sets;
+      sets *= static_cast<double>(further.size() - added) / static_cast<double>(added + 1);
+      family.parents.insert(further[added]);
+    }
+  }
+  return passes / kWalks * problem.variables() * score.cost();
 }
 
 }  // namespace bnfastcore::detail

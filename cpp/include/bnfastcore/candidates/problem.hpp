@@ -44,7 +44,9 @@ struct Problem : SearchSpace {
     kKTrees,
     kBounded,
     kImputation,
-    kReinsertion
+    kReinsertion,
+    kCuts,
+    kEstimates
   };
   Random random(Use use, std::uint64_t instance = 0) const {
     return Random(seed, instance << 8 | static_cast<std::uint64_t>(use));

@@ -36,8 +36,14 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
   const double work =
       default_work(problem) * static_cast<double>(children.size()) / table.variables();
   const Budget budget = exhaustive ? allowance.if_limited(work) : allowance.for_work(work);
-  FoundSets found = with_team(
-      problem.threads, [&] { return insightful_searching(problem, children, exhaustive, budget); });
+  FoundSets found = with_team(problem.threads, [&] {
+    // A list is all or nothing, so it suits only a search that has no limit.
+    const bool unlimited = exhaustive && budget.work_left(problem.threads) == kInfinity;
+    if (unlimited && static_cast<int>(children.size()) == problem.variables()) {
+      if (auto listed = listed_sets(problem, kInfinity, budget)) return std::move(*listed);
+    }
+    return insightful_searching(problem, children, exhaustive, budget);
+  });
   if (found.overflowed) refuse_overflow(problem);
   return {ParentSetsAccess::make(std::move(found.caches), found.complete), found.first_pass_done};
 }

@@ -10,6 +10,7 @@
 #include "bnfastcore/learn/run.hpp"
 #include "bnfastcore/learn/run_anneal.hpp"
 #include "bnfastcore/learn/run_exact.hpp"
+#include "bnfastcore/learn/upper_bound.hpp"
 #include "bnfastcore/search/bounded/a_kg.hpp"
 #include "bnfastcore/search/bounded/k_astar.hpp"
 #include "bnfastcore/search/bounded/k_greedy.hpp"
@@ -23,8 +24,10 @@ inline Ending run_asobs(Run& run, double coin) {
   QueueSearch::check_memory(run.problem, coin);
   const Budget budget = run.allowance.for_work(default_work(run.problem));
   const FoundSets found = find_sets(run.problem, false, budget.share(kParentSetsShare));
-  QueueSearch(run.problem, found.caches, coin).run(budget.share(1), run.best);
-  return ending_over(found, Ending::kBudgetSpent, run.best);
+  return with_upper_bound(found, run, budget.share(1), [&](const Budget& left) {
+    QueueSearch(run.problem, found.caches, coin).run(left, run.best);
+    return Ending::kBudgetSpent;
+  });
 }
 
 inline Ending run_asobs_rpgw(Run& run) {
@@ -47,8 +50,9 @@ Ending run_k_trees(Run& run) {
   const Budget scoring = run.allowance.for_work(work).share(kParentSetsShare);
   if (problem.variables() > run.width() + 1) {
     const FoundSets found = sets_of_each_size(problem, scoring);
-    const Ending ending = Learner(problem, found.caches, run.width(), budget.share(1), run.best);
-    return ending_over(found, ending, run.best);
+    return with_upper_bound(found, run, budget.share(1), [&](const Budget& left) {
+      return Learner(problem, found.caches, run.width(), left, run.best);
+    });
   }
   // With at most k + 1 variables the bound is void, and any order shows it.
   const Ending ending = run_exact(run);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/model/model.hpp"
+#include "bnfastcore/search/exact/linear_solver.hpp"
 #include "bnfastcore/support/budget.hpp"
 
 namespace bnfastcore {
@@ -56,6 +58,8 @@ struct Options {
   std::optional<int> chains;
   /// A multiple of the penalty of bic or aic.
   double penalty = 1;
+  /// With one, exact search goes past the dynamic programme's reach, by branch and cut.
+  std::shared_ptr<detail::LinearSolver> linear_solver;
 };
 
 struct Report {
@@ -74,6 +78,12 @@ struct Report {
   int em_rounds = 0;
   /// The part of `work` that more threads could not have shortened.
   double serial_work = 0;
+  /// No network that the options allow scores above this. It needs complete parent sets.
+  std::optional<double> upper_bound{};
+  /// That, less the network's score; 0 once it is proven optimal.
+  std::optional<double> gap{};
+  /// The seconds and value of the upper bound as it fell.
+  std::vector<std::pair<double, double>> bounds{};
 };
 
 struct Result {

@@ -32,12 +32,4 @@ struct Run {
 /// The papers' methods split their budget so; a better cache is worth more than more orderings.
 inline constexpr double kParentSetsShare = 0.6;
 
-/// How a search over these sets ended, given how it ended itself.
-inline Ending ending_over(const FoundSets& found, Ending ending, const Incumbent& best) {
-  double bound = 0;
-  for (const Cache& cache : found.caches) bound += cache.front().score;
-  if (found.complete && !best.beaten_by(bound)) return Ending::kProven;
-  return found.first_pass_done ? ending : Ending::kFirstPassCut;
-}
-
 }  // namespace bnfastcore::detail

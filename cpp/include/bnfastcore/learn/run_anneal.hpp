@@ -5,6 +5,7 @@
 
 #include "bnfastcore/learn/run.hpp"
 #include "bnfastcore/learn/run_exact.hpp"
+#include "bnfastcore/learn/upper_bound.hpp"
 #include "bnfastcore/search/bounded/bounded_anneal.hpp"
 #include "bnfastcore/search/ordering/anneal.hpp"
 
@@ -51,9 +52,16 @@ inline Ending run_anneal(Run& run) {
   run.method = "anneal";
   if (run.problem.constraints.max_parents == 0 || run.problem.variables() == 1)
     return Ending::kProven;
-  if (!run.options.treewidth) return anneal_unbounded(run);
-  return run.problem.constraints.max_parents == 1 || run.width() == 1 ? run_forest(run)
-                                                                      : anneal_bounded(run);
+  if (run.options.treewidth && (run.problem.constraints.max_parents == 1 || run.width() == 1))
+    return run_forest(run);
+  const auto anneal = [&](const Budget& budget) {
+    Run within = run;
+    within.allowance.whole = budget;
+    return run.options.treewidth ? anneal_bounded(within) : anneal_unbounded(within);
+  };
+  const Budget& whole = run.allowance.whole;
+  const auto listed = listed_sets(run.problem, run.problem.score->cost(), whole);
+  return listed ? with_upper_bound(*listed, run, whole, anneal) : anneal(whole);
 }
 
 /// Exact search where it is sure to take no longer than annealing would, otherwise annealing.

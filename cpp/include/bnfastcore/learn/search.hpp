@@ -45,6 +45,15 @@ inline const char* stop_reason(Ending ending, const Budget& budget) {
   return budget.timed() ? "time_limit" : "effort";
 }
 
+inline void report_bound(const Incumbent& best, Report& report) {
+  if (!report.optimal && best.bounds().empty()) return;
+  report.bounds = best.bounds();
+  for (auto& [seconds, bound] : report.bounds) bound = std::max(bound, best.score());
+  if (report.optimal && !report.bounds.empty()) report.bounds.back().second = best.score();
+  report.upper_bound = report.optimal ? best.score() : report.bounds.back().second;
+  report.gap = *report.upper_bound - best.score();
+}
+
 /// `earlier` is a further result to start from, known to obey the options.
 inline Result search(const Problem& problem, const Options& options, const Allowance& allowance,
                      const Result* earlier = nullptr) {
@@ -90,6 +99,7 @@ inline Result search(const Problem& problem, const Options& options, const Allow
                    stop_reason(ending, allowance.whole),
                    ending == Ending::kProven};
   result.report.serial_work = monitor.serial_work();
+  report_bound(best, result.report);
   return result;
 }
 

@@ -59,6 +59,8 @@ class StructuralEm {
     report.work = monitor.work();
     // An optimum for one completion is no optimum for the table.
     if (std::exchange(report.optimal, false)) report.stop_reason = "finished";
+    report.upper_bound = report.gap = std::nullopt;
+    report.bounds.clear();
     if (monitor.cancelled()) report.stop_reason = "interrupted";
     return result;
   }

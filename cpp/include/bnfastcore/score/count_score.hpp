@@ -12,6 +12,7 @@
 #include "bnfastcore/score/data_score.hpp"
 #include "bnfastcore/score/metric.hpp"
 #include "bnfastcore/score/subset_lattice.hpp"
+#include "bnfastcore/score/subset_terms.hpp"
 #include "bnfastcore/stats/counts/pass_runner.hpp"
 
 namespace bnfastcore::detail {
@@ -97,10 +98,11 @@ class CountScore final : public DataScore {
   }
 
   double listing_cost(const SearchSpace& space) const override {
-    const SubsetLattice lattice(index_, *metric_, space);
-    return lattice.fits() ? lattice.work() : kInfinity;
+    return std::min(lattice_cost(space), terms_cost(space));
   }
   std::optional<FoundSets> list(const SearchSpace& space, const Budget& budget) const override {
+    if (terms_cost(space) < lattice_cost(space))
+      return SubsetTerms(index_, *metric_, space).sets(budget);
     std::optional<Caches> caches = SubsetLattice(index_, *metric_, space).caches(budget);
     if (!caches) return std::nullopt;
     return FoundSets{std::move(*caches), true};
@@ -134,6 +136,15 @@ class CountScore final : public DataScore {
 
   double rows() const { return static_cast<double>(index_.rows().size); }
   Shape shape_of(const Family& family) const { return shape_of(family.child, family.parents); }
+
+  double lattice_cost(const SearchSpace& space) const {
+    const SubsetLattice lattice(index_, *metric_, space);
+    return lattice.fits() ? lattice.work() : kInfinity;
+  }
+  double terms_cost(const SearchSpace& space) const {
+    const SubsetTerms terms(index_, *metric_, space);
+    return terms.fits() ? terms.work(cost()) : kInfinity;
+  }
 
   bool worth_trying(Shape shape, double score, int parent_states, double parent_entropy) const {
     return shape.states > 1 && shape.with_parent(parent_states).cells() <= kMaxCptCells &&

@@ -21,22 +21,30 @@
 
 namespace bnfastcore::detail {
 
+/// No useful family has more cells. A set whose penalty alone is worse than the base set's score is
+/// useless, as are its supersets.
+inline double most_useful_cells(const CountIndex& index, const Metric& metric,
+                                const SearchSpace& space) {
+  double most = 1;
+  for (int child = 0; child < space.variables(); ++child) {
+    const int states = index.states(child);
+    if (states == 1) continue;
+    const double per_configuration = metric.penalty({states, 1});
+    const double cells = per_configuration > 0
+                             ? -space.base[child].score / per_configuration * states
+                             : kMaxCptCells;
+    most = std::max(most, std::min(cells, kMaxCptCells));
+  }
+  return most;
+}
+
 class SubsetLattice {
  public:
   SubsetLattice(const CountIndex& index, const Metric& metric, const SearchSpace& space)
-      : space_(space), index_(index), metric_(metric) {
-    // A set whose penalty alone is worse than the base set's score is useless, as are its
-    // supersets.
-    for (int child = 0; child < space.variables(); ++child) {
-      const int states = index_.states(child);
-      if (states == 1) continue;
-      const double per_configuration = metric_.penalty({states, 1});
-      const double cells = per_configuration > 0
-                               ? -space.base[child].score / per_configuration * states
-                               : kMaxCptCells;
-      most_cells_ = std::max(most_cells_, std::min(cells, kMaxCptCells));
-    }
-  }
+      : space_(space),
+        index_(index),
+        metric_(metric),
+        most_cells_(most_useful_cells(index, metric, space)) {}
 
   bool fits() const { return space_.variables() <= kMostVariables && arrays_in_memory() >= 2; }
 
@@ -166,7 +174,7 @@ class SubsetLattice {
   const SearchSpace& space_;
   const CountIndex& index_;
   const Metric& metric_;
-  double most_cells_ = 1;
+  double most_cells_;
   std::vector<double> terms_;  ///< By subset; NaN for those that no useful family needs.
 };
 

@@ -38,6 +38,16 @@ class Incumbent {
     return true;
   }
 
+  /// Notes that no network scores above this.
+  void bound_by(double bound) {
+    constexpr double kApart = 1.02;  // in time; a proof may tighten its bound millions of times
+    if (!bounds_.empty() && bound >= bounds_.back().second) return;
+    if (shown_) monitor_->show_bound(bound);
+    const double now = monitor_->seconds();
+    if (bounds_.size() > 1 && now < kApart * bounds_[bounds_.size() - 2].first) bounds_.pop_back();
+    bounds_.emplace_back(now, bound);
+  }
+
   void set_elimination_order(std::vector<int> order) { elimination_order_ = std::move(order); }
 
   bool beaten_by(double score) const { return graph_.empty() || score > score_ + noise_; }
@@ -46,6 +56,8 @@ class Incumbent {
   const std::vector<int>& elimination_order() const { return elimination_order_; }
   /// The seconds and score of each improvement.
   const std::vector<std::pair<double, double>>& trace() const { return trace_; }
+  /// The seconds and value of the upper bound as it fell.
+  const std::vector<std::pair<double, double>>& bounds() const { return bounds_; }
 
  private:
   Monitor* monitor_;
@@ -55,6 +67,7 @@ class Incumbent {
   double score_ = -kInfinity;
   std::vector<int> elimination_order_;
   std::vector<std::pair<double, double>> trace_;
+  std::vector<std::pair<double, double>> bounds_;
 };
 
 }  // namespace bnfastcore::detail

@@ -18,6 +18,8 @@ struct Progress {
   const char* phase = "";
   double seconds = 0;
   double best_score = 0;  ///< Minus infinity until there is a network.
+  /// No network scores above this. Infinite until such a bound is known.
+  double upper_bound = std::numeric_limits<double>::infinity();
 };
 
 /// Called about twenty times a second, by one thread at a time. Return false to cancel the run.
@@ -45,6 +47,7 @@ class Monitor {
   void overlap(Work work) { overlapped_.fetch_add(work, std::memory_order_relaxed); }
   void enter(const char* phase) { phase_ = phase; }
   void show(double best_score) { best_score_ = best_score; }
+  void show_bound(double upper_bound) { upper_bound_ = upper_bound; }
   bool cancelled() const { return cancelled_; }
 
   /// Starts measuring `pace`. What came before, such as building tables, counts no work.
@@ -69,7 +72,7 @@ class Monitor {
     const std::unique_lock<std::mutex> lock(calling_, std::try_to_lock);
     if (!lock) return;
     next_call_ = now + kSecondsBetweenCalls;
-    if (!callback_({phase_, now, best_score_})) cancelled_ = true;
+    if (!callback_({phase_, now, best_score_, upper_bound_})) cancelled_ = true;
   }
 
  private:
@@ -85,6 +88,7 @@ class Monitor {
   std::atomic<Work> overlapped_{0};
   std::atomic<double> next_call_{0};
   std::atomic<double> best_score_{-kInfinity};
+  std::atomic<double> upper_bound_{kInfinity};
   std::atomic<const char*> phase_{"starting"};
   std::atomic<bool> cancelled_{false};
 };

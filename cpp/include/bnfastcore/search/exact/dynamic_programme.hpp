@@ -183,14 +183,15 @@ inline ExactCost exact_cost(const Caches& caches) {
   return cost;
 }
 
-inline void check_exact_fits(const Caches& caches, double memory) {
+inline void check_exact_fits(const Caches& caches, double memory, const char* other_remedy = "") {
   const ExactCost cost = exact_cost(caches);
   if (cost.bytes <= memory) return;
   fail<TooLargeError>(
       "exact search must solve at least ", cost.largest_group, " variables together, which needs ",
       cost.bytes < kInfinity ? readable_bytes(cost.bytes) : "terabytes or more",
       ", over the memory limit of ", readable_bytes(memory),
-      "; use the method anneal, split the variables with tiers, or raise memory_limit");
+      "; use the method anneal, split the variables with tiers, or raise memory_limit",
+      other_remedy);
 }
 
 /// Nothing if the budget ends first.

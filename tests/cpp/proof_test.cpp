@@ -1,0 +1,171 @@
+// Bounds and cuts against the dynamic programme. Branch and cut needs an LP solver, so its tests
+// are in Python.
+#include "bnfastcore/search/exact/proof.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bnfastcore/candidates/find_sets.hpp"
+#include "bnfastcore/score/given_sets.hpp"
+#include "check.hpp"
+#include "tables.hpp"
+
+using namespace testing;
+
+namespace {
+
+/// Scores of either sign, in whole numbers if there are to be ties.
+Caches random_caches(Random& random, int variables, bool ties) {
+  Caches caches(variables);
+  const double offset = random.chance(0.5) ? 1e6 : -1e3;
+  for (int child = 0; child < variables; ++child) {
+    caches[child].push_back({offset, {}});
+    for (int left = 5 * variables; left > 0; --left) {
+      ParentSet parents;
+      for (int size = 1 + random.below(3); size > 0; --size)
+        parents.insert(random.below(variables));
+      const double gain = 4 * static_cast<double>(parents.size()) * random.unit();
+      if (!parents.contains(child))
+        caches[child].push_back({offset + (ties ? std::floor(gain) : gain), parents});
+    }
+    prune(caches[child]);
+  }
+  return caches;
+}
+
+/// The families of a random DAG.
+Point random_graph(const FamilyTable& table, Random& random) {
+  const std::vector<int> position = random_order(table.variables(), random);
+  Point point;
+  for (int child = 0; child < table.variables(); ++child) {
+    std::vector<int> fitting;
+    for (int family = table.first(child); family < table.end(child); ++family) {
+      const ParentSet& parents = table.parents(family);
+      if (std::all_of(parents.begin(), parents.end(),
+                      [&](int parent) { return position[parent] < position[child]; })) {
+        fitting.push_back(family);
+      }
+    }
+    point.push_back({random.chance(0.7) ? fitting.front() : random.pick(fitting), 1});
+  }
+  return point;
+}
+
+std::map<ParentSet, double> by_parents(const Cache& cache) {
+  std::map<ParentSet, double> scores;
+  for (const ScoredSet& set : cache) scores[set.parents] = set.score;
+  return scores;
+}
+
+}  // namespace
+
+TEST(no_bound_is_below_the_optimum_and_tightening_narrows_the_gap) {
+  double gaps[3] = {};  // at first, after ascent, and after tightening
+  for (int seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    const Caches caches = random_caches(random, 3 + seed % 9, seed % 2 == 0);
+    const GivenSets score(caches, true);
+    const Problem problem = problem_for(score);
+    Monitor monitor;
+    const Budget budget(monitor);
+    const double optimum = total_score(optimal_graph(caches, 1, budget).value());
+    Proof proof(caches, problem, [&](const Proof& it) {
+      CHECK(it.bound() >= optimum - (it.complete() ? 1e-6 : 0));
+      CHECK(find_cycle(parents_of(it.graph())).empty());
+      CHECK_NEAR(total_score(it.graph()), it.score(), 1e-7);
+    });
+    gaps[0] += proof.bound() - optimum;
+    proof.ascend(budget);
+    gaps[1] += proof.bound() - optimum;
+    proof.tighten(budget.capped(1e7));
+    gaps[2] += proof.bound() - optimum;
+    proof.solve_by_subsets(kInfinity, budget);
+    CHECK(proof.complete());
+    CHECK_NEAR(proof.score(), optimum, 1e-6);
+  }
+  CHECK(gaps[1] < 0.3 * gaps[0]);
+  CHECK(gaps[2] < 0.7 * gaps[1]);
+}
+
+TEST(a_cut_is_broken_by_its_point_and_by_no_dag) {
+  std::size_t clusters = 0;
+  std::size_t rounded = 0;
+  for (int seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    const FamilyTable table(random_caches(random, 4 + seed % 5, false));
+    Point point;
+    for (int child = 0; child < table.variables(); ++child) {
+      point.push_back({table.first(child), 0.5});
+      point.push_back(
+          {table.end(child) - 1 - random.below(table.end(child) - table.first(child) - 1), 0.5});
+    }
+    Monitor monitor;
+    const Budget budget(monitor);
+    std::vector<Inequality> cuts = ClusterSearch(table, point, random).find(10, budget);
+    clusters += cuts.size();
+    std::vector<Row> rows;
+    for (int a = 0; a < table.variables(); ++a) {
+      for (int b = 0; b < a; ++b) rows.push_back(row_of(cluster_inequality(table, {b, a}, 1)));
+    }
+    for (const Inequality& cut : cuts) rows.push_back(row_of(cut));
+    GomoryCuts gomory(table, rows, point);
+    gomory.try_halves(random, budget);
+    for (int tries = 0; tries < 20; ++tries) {
+      std::vector<double> multiples(rows.size());
+      for (int terms = 0; terms < 3; ++terms) multiples[random.below(rows.size())] = random.unit();
+      gomory.try_multiples(multiples);
+    }
+    for (Inequality& cut : gomory.best(10, budget)) {
+      cuts.push_back(std::move(cut));
+      ++rounded;
+    }
+    for (const Inequality& cut : cuts) CHECK(Selection(table, point).excess(cut, point) > 0);
+    for (int graphs = 0; graphs < 300; ++graphs) {
+      const Point graph = random_graph(table, random);
+      const Selection selection(table, graph);
+      for (const Inequality& cut : cuts) CHECK(selection.excess(cut, graph) <= 0);
+    }
+  }
+  CHECK(clusters > 60 && rounded > 60);
+}
+
+TEST(the_terms_of_subsets_give_the_sets_that_a_search_of_each_child_finds) {
+  for (int seed = 0; seed < 24; ++seed) {
+    Random random(seed);
+    std::vector<int> states = random_states(random, 12, 1, 4);
+    if (seed % 4 == 0) states[3] = states[7] = 40;  // too many for a lane
+    const Dataset data = random_table(random, 700, states, seed % 5 == 0);
+    const std::string name = std::vector{"bic", "aic", "bdeu"}[seed % 3];
+    Prepared prepared(data, name);
+    Problem& problem = prepared.problem;
+    problem.constraints.max_parents = seed % 5;
+    if (seed % 2 == 0) {
+      for (int& tier : problem.constraints.tier) tier = random.below(3) - 1;
+      problem.constraints.forbidden[5] = {0, 2};
+    }
+    CountIndex index(data);
+    index.build(1, prepared.budget);
+    const auto metric = metric_named(name, data);
+    SubsetTerms terms(index, *metric, problem);
+    CHECK(terms.fits());
+    const Caches found = terms.sets(prepared.budget).value().caches;
+    const Caches wanted = insightful_searching(problem, indices(12), true, prepared.budget).caches;
+    // Rounding decides whether a set that ties with a subset stays.
+    const auto covers = [](const Cache& cache, const ScoredSet& set) {
+      const auto within = [&](int parent) { return set.parents.contains(parent); };
+      return best_within(cache, within)->score > set.score - 1e-8;
+    };
+    for (const int child : indices(12)) {
+      CHECK(by_parents(found[child]).size() == found[child].size());
+      CHECK(std::is_sorted(found[child].begin(), found[child].end(), ranks_before));
+      for (const ScoredSet& set : wanted[child]) CHECK(covers(found[child], set));
+      for (const ScoredSet& set : found[child]) {
+        CHECK(covers(wanted[child], set) && problem.constraints.admits(child, set.parents));
+        CHECK_NEAR(set.score,
+                   prepared.score.score_one({child, set.parents}, problem.worker(0)).score, 1e-8);
+      }
+    }
+  }
+}

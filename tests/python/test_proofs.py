@@ -1,0 +1,240 @@
+"""Upper bounds, and branch and cut. PROOF_SEEDS=500 runs more of the random problems."""
+
+import json
+import os
+import pickle
+import sys
+
+import numpy as np
+import pytest
+
+import bnfastcore as bn
+from bnfastcore import _cli, _core
+from bnfastcore._learning import highs
+from oracles import graph_score, is_acyclic, random_table
+
+SEEDS = range(int(os.environ.get("PROOF_SEEDS", "24")))
+
+pytestmark = pytest.mark.filterwarnings("ignore:the network has no arcs")
+needs_solver = pytest.mark.skipif(not highs.installed(), reason="needs the extra 'exact'")
+
+
+def sets_of_a_table(seed):
+    """With constraints, and with ties from equivalent graphs and from a repeated column."""
+    rng = np.random.default_rng(seed)
+    columns = random_table(seed, int(rng.integers(5, 14)), rows=1000, parents=4, states=(2,))
+    if seed % 2:
+        columns["twin"] = next(iter(columns.values()))
+    names = rng.permutation(list(columns)).tolist()
+    options = {"score": ["bic", "aic", "bdeu"][seed % 3], "max_parents": int(rng.integers(2, 5))}
+    if seed % 4 == 0:
+        options |= {"required": [names[:2]], "forbidden": [names[2:4]]}
+    if seed % 5 == 0:
+        options["tiers"] = [names[:2], names[-2:]]
+    return bn.parent_sets(columns, exhaustive=True, threads=1, **options)
+
+
+def random_sets(seed):
+    """Positive scores that no table would give, and so harder; whole numbers for odd seeds."""
+    rng = np.random.default_rng(seed)
+    count = int(rng.integers(8, 15))
+    lines = [str(count)]
+    for child in range(count):
+        others = [it for it in range(count) if it != child]
+        sets = {tuple(sorted(rng.choice(others, rng.integers(1, 5), False))) for _ in range(60)}
+        lines += [f"{child} {len(sets) + 1}", "100 0"]
+        for parents in sorted(sets):
+            score = round(100 + len(parents) * rng.uniform(2, 4), 0 if seed % 2 else 6)
+            lines.append(" ".join(map(str, (score, len(parents), *parents))))
+    made = _core.ParentSets.__new__(_core.ParentSets)
+    made.__setstate__(("\n".join(lines), True))
+    return made, count
+
+
+def optimum_and_sets(kind, seed):
+    """The dynamic programme's optimum, the engine's parent sets, and their scores."""
+    if kind == "table":
+        made = sets_of_a_table(seed)
+        sets, count = made._sets, len(made.variables)
+    else:
+        sets, count = random_sets(seed)
+    scores = [{tuple(parents): score for score, parents in sets.of(it)} for it in range(count)]
+    subsets, best = np.arange(2**count), np.zeros(2**count)
+    sizes = np.zeros(2**count, int)
+    within = np.full((count, 2**count), -np.inf)
+    for child, own in enumerate(scores):
+        sizes += subsets >> child & 1
+        within[child, [sum(1 << it for it in parents) for parents in own]] = list(own.values())
+    for parent in range(count):
+        halves = within.reshape(count, -1, 2, 2**parent)
+        halves[:, :, 1] = halves.max(axis=2)
+    for size in range(1, count + 1):
+        layer = subsets[sizes == size]
+        best[layer] = np.max(
+            [
+                np.where(layer >> last & 1, best[layer ^ 1 << last] + own[layer], -np.inf)
+                for last, own in enumerate(within)
+            ],
+            axis=0,
+        )
+    return best[-1], sets, scores
+
+
+class Counting(highs.Highs):
+    solves = probes = 0
+
+    def solve(self, *arguments):
+        self.solves += 1
+        return super().solve(*arguments)
+
+    def probe(self, *arguments):
+        self.probes += 1
+        return super().probe(*arguments)
+
+
+class Inexact(highs.Highs):
+    def solve(self, *arguments):
+        optimal, iterations, values, duals, basis = super().solve(*arguments)
+        self.left = getattr(self, "left", 30) - 1
+        errors = np.random.default_rng(self.left + 10**6).normal(1, 0.3, len(duals))
+        return optimal, iterations, values, duals * errors, basis if self.left > 0 else []
+
+    def inverse_rows(self, places):
+        return super().inverse_rows(places) * 1.01
+
+
+@needs_solver
+@pytest.mark.parametrize("kind", ["table", "random"])
+def test_branch_and_cut_equals_the_dynamic_programme_and_no_bound_is_below_it(kind):
+    solvers = [Counting() for _ in SEEDS]
+    for seed, solver in zip(SEEDS, solvers, strict=True):
+        optimum, sets, scores = optimum_and_sets(kind, seed)
+        proven, graph, bounds = _core.branch_and_cut(sets, solver)
+        assert proven, seed
+        assert is_acyclic(dict(enumerate(graph)))
+        total = sum(own[tuple(parents)] for own, parents in zip(scores, graph, strict=True))
+        assert total == pytest.approx(optimum, abs=1e-6, rel=0), seed
+        assert min(bounds) >= optimum - 1e-9, seed
+    assert sum(it.solves > 0 for it in solvers) > len(SEEDS) / 2
+    assert kind == "table" or any(it.probes for it in solvers)
+
+
+@needs_solver
+def test_a_solver_that_errs_or_fails_gives_no_wrong_bound():
+    unproven = 0
+    for seed in range(4):
+        optimum, sets, _ = optimum_and_sets("random", seed)
+        proven, _, bounds = _core.branch_and_cut(sets, Inexact())
+        assert min(bounds) >= optimum - 1e-9
+        unproven += not proven
+    assert unproven
+
+
+@pytest.fixture(scope="module")
+def wide():
+    """Past the dynamic programme's reach."""
+    return random_table(3, 40, rows=1000, parents=3)
+
+
+@pytest.fixture(scope="module")
+def complete(wide):
+    return bn.parent_sets(wide, exhaustive=True, max_parents=3)
+
+
+@pytest.fixture(scope="module")
+def hard():
+    """Every pair of columns is dependent, so a proof takes very long."""
+    rng = np.random.default_rng(0)
+    factors = rng.normal(size=(2000, 3)) @ rng.normal(size=(3, 45))
+    table = {f"x{n}": it for n, it in enumerate((factors + rng.normal(size=factors.shape)).T > 0)}
+    return bn.parent_sets(table, exhaustive=True, max_parents=2)
+
+
+@needs_solver
+def test_exact_proves_a_wide_table_under_constraints_on_any_number_of_threads(wide):
+    names = list(wide)
+    options = {"max_parents": 2, "required": [(names[9], names[0])], "forbidden": [names[1:3]]}
+    net = bn.learn(wide, method="exact", threads=1, **options)
+    assert (net.report.optimal, net.report.gap, net.report.upper_bound) == (True, 0, net.score)
+    assert net.report.relative_to == ("max_parents=2", "required", "forbidden")
+    assert net.score == pytest.approx(graph_score(wide, net.parents))
+    assert (names[9], names[0]) in net.arcs
+    assert tuple(names[1:3]) not in net.arcs
+    assert net.score >= bn.learn(wide, effort=0.3, **options).score - 1e-6
+    assert bn.learn(wide, method="exact", threads=2, **options).arcs == net.arcs
+
+
+def test_without_the_extra_the_refusal_names_it(wide, monkeypatch):
+    monkeypatch.setitem(sys.modules, "highspy", None)
+    with pytest.raises(MemoryError, match=r"must solve .* 'bnfastcore\[exact\]'"):
+        bn.learn(wide, method="exact", max_parents=3)
+
+
+@needs_solver
+def test_parent_sets_that_could_never_be_listed_are_refused():
+    with pytest.raises(MemoryError, match="needs a lower max_parents"):
+        bn.learn(random_table(0, 120, rows=2000), method="exact")
+
+
+@needs_solver
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"method": "asobs-rpgw"}, {"treewidth": 2}, {"method": "k-max", "treewidth": 2}],
+)
+def test_every_method_bounds_complete_sets(complete, options):
+    optimum = bn.learn(complete, method="exact").score
+    net = bn.learn(complete, effort=0.2, **options)
+    ceiling = sum(complete._sets.of(it)[0][0] for it in range(len(complete.variables)))
+    assert optimum - 1e-6 <= net.report.upper_bound < optimum + 0.2 * (ceiling - optimum)
+    assert net.report.gap == net.report.upper_bound - net.score
+    assert "the given parent sets" in net.report.relative_to
+
+
+def test_no_bound_is_claimed_without_complete_sets(wide, complete, tmp_path):
+    complete.save(tmp_path / "sets.jkl")  # the format does not say that they are complete
+    for net in (bn.learn(wide, effort=0.05), bn.learn(tmp_path / "sets.jkl", effort=0.05)):
+        assert (net.report.upper_bound, net.report.gap, net.report.bounds) == (None, None, [])
+        assert not {"bounds", "relative_to"} & set(json.loads(net.__getstate__())["report"])
+
+
+def test_a_gap_is_saved_drawn_and_shown(hard, capsys, monkeypatch):
+    monkeypatch.setattr("bnfastcore._base.progress._DELAY", 0)
+    net = bn.learn(hard, time_limit=0.4, progress=True)
+    assert ", gap " in capsys.readouterr().err
+    assert f"gap {net.report.gap:,.1f}" in repr(net)
+    values = [bound for _, bound in net.report.bounds]
+    assert values == sorted(values, reverse=True)
+    assert values[0] > values[-1] > net.score
+    assert pickle.loads(pickle.dumps(net)).report == net.report
+    assert "upper bound" in net.report.plot()._repr_svg_()
+
+
+@needs_solver
+def test_a_proof_that_is_cut_off_returns_its_network_and_its_gap(hard):
+    def interrupt(phase, seconds, score):
+        if phase == "branch and cut":
+            raise KeyboardInterrupt
+
+    with pytest.raises(bn.Interrupted) as stop:
+        bn.learn(hard, method="exact", progress=interrupt)
+    sets = sum(hard._sets.size(it) for it in range(len(hard.variables)))
+    with pytest.warns(bn.DataWarning, match="memory limit"):
+        cramped = bn.learn(hard, method="exact", memory_limit=300 * sets)
+    for net, reason in [
+        (stop.value.network, "interrupted"),
+        (cramped, "memory_limit"),
+        (bn.learn(hard, method="exact", effort=2), "effort"),
+        (bn.learn(hard, method="exact", time_limit=0.5), "time_limit"),
+    ]:
+        assert (net.report.stop_reason, net.report.optimal) == (reason, False)
+        assert net.arcs
+        assert net.report.gap > 0
+
+
+@needs_solver
+def test_the_command_prints_the_bound(wide, tmp_path, capsys):
+    rows = zip(*wide.values(), strict=True)
+    path = tmp_path / "wide.csv"
+    path.write_text("\n".join(",".join(map(str, row)) for row in (wide, *rows)))
+    _cli.main(["learn", str(path), "--method", "exact", "--max-parents", "2"])
+    assert "(max_parents=2)" in capsys.readouterr().err
