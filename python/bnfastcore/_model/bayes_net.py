@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, engine_errors
 from bnfastcore._model.graph import Graph
+from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
 from bnfastcore._model.record import SearchRecord
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._schema import Variables
@@ -31,6 +32,7 @@ class BayesNet:
     gains: list[float] | None = None
     tree: _core.JunctionTree | None = None
     mixed: _core.MixedInference | None = None
+    knowledge: Knowledge = NO_KNOWLEDGE
 
     @property
     def variables(self) -> Variables:

@@ -1,0 +1,23 @@
+"""What is known of the directions of arcs, beyond what observed rows can tell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knowledge:
+    """The constraints that a graph was learned under, and the experiments in its data."""
+
+    tiers: Sequence[Sequence[int]] = ()
+    required: Sequence[tuple[int, int]] = ()
+    forbidden: Sequence[tuple[int, int]] = ()
+    # The distinct sets of variables that were set together in some row.
+    interventions: Sequence[Sequence[int]] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.tiers or self.required or self.forbidden or self.interventions)
+
+
+NO_KNOWLEDGE = Knowledge()
