@@ -164,6 +164,7 @@ class Options:
     method: str
     score: str
     equivalent_sample_size: float
+    penalty: float
     treewidth: int | None
     max_parents: int | None
     time_limit: float | None

@@ -36,6 +36,8 @@ class Report(SearchRecord):
     relative_to
         What narrowed the networks that `upper_bound` and `optimal` speak of, such as
         "max_parents=3". A network outside those limits may score higher.
+    goal, choices
+        The goal, if any, and what it chose: the options with which `learn` repeats the network.
     """
 
     @property

@@ -121,6 +121,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             data,
             method=self.method,
             score=self.structure_score,
+            penalty=self.penalty,
             treewidth=self.treewidth,
             max_parents=self.max_parents,
             effort=self.effort,

@@ -13,7 +13,6 @@ import pytest
 
 import bnfastcore as bn
 from bnfastcore._cli import main
-from bnfastcore._learning.notices import isolated_measurements
 from oracles import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -114,10 +113,51 @@ def test_a_marker_among_measurements_is_noticed(frame):
 def test_an_isolated_measurement_is_named():
     rows = np.arange(2000)
     table = {"age": rows % 40, "code": pd.Categorical(rows % 41), "few": rows % 3}
-    data = bn.read_table(table)
-    (notice,) = isolated_measurements(data, bn.fit(data, {})._graph)
-    assert "joins 'age', whose" in notice
-    assert not list(isolated_measurements(data, bn.fit(data, {"age": "few"})._graph))
+    with pytest.warns(bn.DataWarning, match="joins 'age', whose .* numeric='gaussian'"):
+        bn.learn(table | {"twin": rows % 3})
+    assert not bn.learn(table, required=[("few", "age")]).report.notes
+
+
+# Learning
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"method": it} for it in ("auto", "anneal", "exact", "asobs-rpgw", "asobs-random")]
+    + [{"method": it, "treewidth": 3} for it in ("anneal", "k-greedy", "k-astar", "k-max", "a-kg")],
+    ids=str,
+)
+def test_every_method_learns_a_mixed_table(frame, mixed, options):
+    data = bn.read_table(frame, numeric="gaussian")
+    net = bn.learn(data, penalty=2, effort=0.2, **options)
+    assert net.score == pytest.approx(bn.score(data, net, penalty=2))
+    assert net.score > bn.score(data, mixed, penalty=2) - 10
+
+
+def test_a_penalty_multiplies_that_of_bic(frame, linear):
+    parameters = sum(len(of) + 2 for of in linear.parents.values())
+    numbers = frame[["x", "y", "z"]]
+    assert bn.score(numbers, linear, penalty=3) == pytest.approx(
+        linear.log_likelihood(numbers).sum() - 3 * parameters * log(400) / 2
+    )
+
+
+def test_tiers_parent_sets_and_the_bootstrap_take_a_mixed_table(frame):
+    data = bn.read_table(frame, numeric="gaussian")
+    tiers = [["group"], ["x"], ["y"], ["z"], ["flag"]]
+    net = bn.learn(data, tiers=tiers)
+    assert bn.compare(net, MIXED).shd == 0
+    sets = bn.parent_sets(data, tiers=tiers, exhaustive=True)
+    assert bn.learn(sets).score == pytest.approx(net.score)
+    assert bn.bootstrap(data, tiers=tiers, replicates=5).strength("z", "flag") == 1
+
+
+def test_em_recovers_a_regression_from_rows_missing_at_random(frame, linear):
+    gappy = frame[["x", "y", "z"]].assign(y=frame["y"].mask(frame["x"] > 3))
+    with pytest.warns(bn.DataWarning, match="structural EM"):
+        net = bn.learn(bn.read_table(gappy, numeric="gaussian"))
+    assert net.query("y")["y"].mean == pytest.approx(frame["y"].mean(), abs=0.1)
+    assert gappy["y"].mean() < frame["y"].mean() - 1
 
 
 # Queries
@@ -240,6 +280,13 @@ def test_json_and_pickles_keep_everything(frame, numeric, tmp_path):
         assert (copy.continuous, copy.score) == (net.continuous, net.score)
         assert (copy.log_likelihood(frame) == net.log_likelihood(frame)).all()
         assert copy.sample(50).equals(net.sample(50))
+
+
+@pytest.mark.parametrize("extension", ["bif", "xmlbif", "net", "xdsl", "uai"])
+def test_a_format_of_cpts_refuses_continuous_variables(mixed, extension, tmp_path):
+    with pytest.raises(bn.Error, match="has no continuous variables, such as 'x'"):
+        mixed.save(tmp_path / f"net.{extension}")
+    assert not list(tmp_path.iterdir())
 
 
 def test_version_2_keeps_opening():

@@ -10,12 +10,14 @@ from bnfastcore._base import files
 from bnfastcore._base.errors import Error, InputError, listed, warn
 from bnfastcore._formats import arc_list, bif, dot, graphml, json_format, net, uai, xdsl, xmlbif
 from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._schema import Variables
 
 
 @dataclass(frozen=True)
 class _Format:
     write: Callable[[BayesNet], str]
     read: Callable[[Path], BayesNet] | None = None
+    # Such a format holds CPTs and nothing else.
     needs_parameters: bool = True
 
 
@@ -68,8 +70,22 @@ def check_path(path: Path, has_parameters: bool = True) -> None:
     files.check_writable(path)
 
 
+def check_variables(path: Path, variables: Variables) -> None:
+    """Refuse a checked path whose format cannot hold these variables."""
+    if variables.continuous and holds_only_cpts(path):
+        raise InputError(
+            f"cannot write {path}: that format has no continuous variables, such as "
+            f"{listed(variables.continuous, 3)}; a .json file has, or numeric='bins' avoids them"
+        )
+
+
+def holds_only_cpts(path: Path) -> bool:
+    return _FORMATS[files.extension(path)].needs_parameters
+
+
 def save(network: BayesNet, path: Path) -> None:
     check_path(path, network.has_model)
+    check_variables(path, network.variables)
     kind = _FORMATS[files.extension(path)]
     files.write(path, kind.write(network))
     binned = [it.name for it in network.variables if it.edges is not None]

@@ -23,7 +23,8 @@ def write(network: BayesNet) -> str:
         node = add(graph, "node", id=name)
         states = json.dumps(list(map(spelled, variable.labels)), ensure_ascii=False)
         add(node, "data", name, key="label")
-        add(node, "data", identifiers.printable(states), key="states")
+        if not variable.is_continuous:
+            add(node, "data", identifiers.printable(states), key="states")
     gains = network.get_gains()
     for place, (parent, child) in enumerate(network.graph.arcs):
         edge = add(graph, "edge", source=ids[parent], target=ids[child])

@@ -17,9 +17,10 @@ from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_err
 from bnfastcore._formats.draft import fault
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
+from bnfastcore._model.knowledge import Knowledge
 from bnfastcore._model.record import SearchRecord
 from bnfastcore._model.scoring import Scoring
-from bnfastcore._schema import DEFAULT_MISSING, Label, Variable, Variables
+from bnfastcore._schema import DEFAULT_MISSING, Label, Name, Variable, Variables
 
 VERSION = 2
 # Version 2 adds continuous variables, a penalty, and these types of label.
@@ -38,7 +39,7 @@ _OPTIONAL = (
     "ignore_case",
     "source_type",
 )
-_OPTIONAL_IN_REPORT = ("bounds", "relative_to")
+_OPTIONAL_IN_REPORT = ("bounds", "relative_to", "goal", "choices")
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
 # A list costs twenty times its text. The most variables, with all their fields, have half of this.
@@ -72,6 +73,12 @@ def write(network: BayesNet) -> str:
             del scoring["penalty"]
     if graph.proof:
         head["elimination_order"] = [names[index] for index in graph.proof]
+    if network.knowledge:
+        head["knowledge"] = {
+            key: [[names[index] for index in group] for group in groups]
+            for key, groups in vars(network.knowledge).items()
+            if groups
+        }
     if network.report:
         report = dataclasses.asdict(network.report).items()
         head["report"] = {key: it for key, it in report if it or key not in _OPTIONAL_IN_REPORT}
@@ -160,6 +167,13 @@ class _Object:
             raise self.wrong(key)
         return self.get(key, list)
 
+    def groups(self, key: str, size: int | None = None) -> list[list[Name]]:
+        """Return a list of lists of names, which may be absent."""
+        groups = self.list_of(key, list) if key in self else []
+        if size and any(len(group) != size for group in groups):
+            raise self.wrong(key)
+        return [_Object({key: group}, self.where).list_of(key, str, int) for group in groups]
+
     def flag(self, key: str) -> bool:
         return key in self and self.get(key, bool)
 
@@ -230,6 +244,10 @@ def read(text: str) -> BayesNet:
         penalty = scoring.number("penalty") if "penalty" in scoring else 1
         network.scoring = Scoring.checked(scoring.get("name", str), size, penalty)
     network.score = root.number("score") if "score" in root else None
+    if "knowledge" in root:
+        network.knowledge = _knowledge(
+            _Object(root.get("knowledge", dict), "the knowledge"), variables
+        )
     if "report" in root:
         network.report = _report(_Object(root.get("report", dict), "the report"))
     return network
@@ -291,6 +309,31 @@ def _variable(entry: _Object) -> Variable:
     )
 
 
+def _knowledge(entry: _Object, variables: Variables) -> Knowledge:
+    def arcs(key: str) -> list[tuple[int, int]]:
+        return [(variables.index(a), variables.index(b)) for a, b in entry.groups(key, 2)]
+
+    return Knowledge(
+        tiers=list(map(variables.indices, entry.groups("tiers"))),
+        required=arcs("required"),
+        forbidden=arcs("forbidden"),
+        interventions=list(map(variables.indices, entry.groups("interventions"))),
+    )
+
+
+def _choices(fields: dict[str, Any]) -> dict[str, Any]:
+    entry = _Object(fields, "the choices")
+
+    def choice(key: str) -> object:
+        if key == "required":
+            return list(map(tuple, entry.groups(key, 2)))
+        if isinstance(fields[key], list):
+            return entry.list_of(key, str, int)
+        return entry.number(key) if isinstance(fields[key], float) else entry.get(key, str, int)
+
+    return {key: choice(key) for key in fields}
+
+
 def _report(entry: _Object) -> SearchRecord:
     def steps(key: str) -> list[tuple[float, float]]:
         points = (_Object({key: point}, entry.where) for point in entry.get(key, list))
@@ -307,4 +350,6 @@ def _report(entry: _Object) -> SearchRecord:
         notes=tuple(entry.list_of("notes", str)),
         bounds=steps("bounds") if "bounds" in entry else [],
         relative_to=tuple(entry.list_of("relative_to", str)) if "relative_to" in entry else (),
+        goal=entry.get("goal", str) if "goal" in entry else None,
+        choices=_choices(entry.get("choices", dict)) if "choices" in entry else {},
     )

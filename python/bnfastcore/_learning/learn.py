@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 
 from bnfastcore import _core
 from bnfastcore._base import files
-from bnfastcore._base.errors import InputError, counted, engine_errors, listed, warn
+from bnfastcore._base.errors import InputError, engine_errors, warn
 from bnfastcore._base.progress import Progress, showing
+from bnfastcore._learning import notices
 from bnfastcore._learning.options import Search
-from bnfastcore._learning.parent_sets import FIRST_PASS_CUT, ParentSets
+from bnfastcore._learning.parent_sets import ParentSets
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.record import SearchRecord
@@ -40,6 +40,7 @@ def learn(
     method: str = "auto",
     score: str = "bic",
     equivalent_sample_size: float = 1.0,
+    penalty: float = 1.0,
     treewidth: int | None = None,
     max_parents: int | None = None,
     time_limit: float | None = None,
@@ -66,7 +67,10 @@ def learn(
         "auto", "anneal", "exact", "asobs-rpgw", "asobs-random", or with a treewidth
         "k-greedy", "k-astar", "k-max" or "a-kg".
     score, equivalent_sample_size
-        "bic", "aic", or "bdeu" with the weight of its prior.
+        "bic" or "aic"; or with the weight of its prior, "bdeu" for a discrete table and "bge" for
+        a continuous one.
+    penalty
+        A multiple of the penalty of BIC or AIC. More gives fewer arcs.
     treewidth
         A bound on the treewidth, which keeps exact inference fast.
     max_parents
@@ -114,6 +118,7 @@ def learn(
         method=method,
         score=score,
         equivalent_sample_size=equivalent_sample_size,
+        penalty=penalty,
         treewidth=treewidth,
         max_parents=max_parents,
         time_limit=time_limit,
@@ -169,6 +174,7 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         net = BayesNet(graph, table, search.scoring, result.model)
     raw = result.report
     net.score = result.score
+    net.knowledge = search.knowledge(source)
     net.report = SearchRecord(
         method=raw.method,
         seconds=raw.seconds,
@@ -177,7 +183,7 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         stop_reason=raw.stop_reason,
         optimal=raw.optimal,
         em_rounds=raw.em_rounds,
-        notes=tuple(_notes(raw, graph, source, search)),
+        notes=tuple(notices.on_search(raw, graph, source, search)),
         bounds=raw.bounds,
         relative_to=tuple(_limits(source, search)) if raw.optimal or raw.bounds else (),
     )
@@ -191,42 +197,3 @@ def _limits(source: Dataset | ParentSets, search: Search) -> Iterator[str]:
         if search.values[name] is not None:
             yield f"{name}={search.values[name]}"
     yield from (name for name in ("required", "forbidden", "tiers") if search.values.get(name))
-
-
-def _notes(
-    report: _core.Report, graph: Graph, source: Dataset | ParentSets, search: Search
-) -> Iterator[str]:
-    if isinstance(source, Dataset) and (missing := source.missing):
-        yield (
-            f"structural EM filled {counted(sum(missing.values()), 'missing value')} in "
-            f"{listed(missing)}, and the score is that of the table as last filled; "
-            "missing= chooses another way"
-        )
-    asked_for_none = 0 in (search.values["treewidth"], search.values["max_parents"])
-    if report.stop_reason == "time_limit_in_first_pass":
-        yield FIRST_PASS_CUT
-    elif report.stop_reason == "memory_limit":
-        yield "the search stopped at its memory limit; memory_limit= raises it"
-    elif not graph.arcs and not asked_for_none and report.stop_reason != "interrupted":
-        yield f"the network has no arcs: {_why_empty(source, search)}"
-
-
-def _why_empty(source: Dataset | ParentSets, search: Search) -> str:
-    if isinstance(source, ParentSets):
-        return "no given parent set that is allowed scores above the empty one"
-    counts = sorted(count for count in source._variables.state_counts() if count > 1)
-    if len(counts) < 2:
-        return "fewer than two variables vary"
-    rows, fewest, second = source._codes.observations, counts[0], counts[1]
-    # One variable can tell about another at most the entropy of the one with fewer states.
-    penalty = _core.arc_penalty(search.scoring.options(), fewest, second, rows)
-    if rows * math.log(fewest) < 10 * penalty:
-        return (
-            f"{counted(rows, 'row')} can show only a very strong dependence between variables of "
-            f"{fewest} and {second} states; use more rows, or fewer states"
-        )
-    constrained = search.values["forbidden"] or search.values.get("tiers")
-    return (
-        f"no {'allowed ' if constrained else ''}dependence is strong enough in "
-        f"{counted(rows, 'row')} to pay the {search.scoring.title} penalty"
-    )

@@ -9,6 +9,7 @@ from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._learning import highs
 from bnfastcore._model import graph_forms
+from bnfastcore._model.knowledge import Knowledge
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._network import Network, parents_of
 from bnfastcore._schema import Variables
@@ -77,6 +78,12 @@ class Search:
         if options.method == "exact" and highs.installed():
             options.use_linear_solver(highs.Highs())
         return options
+
+    def knowledge(self, table: object) -> Knowledge:
+        """Return what a network that this search finds in that table knows of directions."""
+        return Knowledge(
+            **{name: self.values.get(name, ()) for name in ("tiers", "required", "forbidden")}
+        )
 
 
 def _arcs(variables: Variables, graph: object, option: str) -> list[tuple[int, int]]:

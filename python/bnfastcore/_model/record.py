@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,3 +20,5 @@ class SearchRecord:
     notes: tuple[str, ...] = ()
     bounds: list[tuple[float, float]] = field(default_factory=list, repr=False)
     relative_to: tuple[str, ...] = ()
+    goal: str | None = None
+    choices: dict[str, Any] = field(default_factory=dict)

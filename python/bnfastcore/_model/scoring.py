@@ -34,8 +34,7 @@ class Scoring:
     def options(self) -> _core.Options:
         options = _core.Options()
         options.score, options.equivalent_sample_size = self.name, self.equivalent_sample_size
-        if self.penalty != 1:
-            options.penalty = self.penalty
+        options.penalty = self.penalty
         return options
 
     def of_families(self, data: Dataset, families: Sequence[Sequence[int]]) -> list[float]:
