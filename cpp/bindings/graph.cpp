@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "bindings.hpp"
+#include "bnfastcore/graph/adjustment.hpp"
 #include "bnfastcore/graph/treewidth.hpp"
 #include "bnfastcore/model/model.hpp"
 
@@ -50,9 +51,27 @@ int width_lower_bound(const Parents& parents) {
       [&](const detail::Watch& watch) { return detail::treewidth_lower_bound(parents, watch); });
 }
 
+Arcs compelled_arcs(const Parents& parents, const Knowledge& knowledge) {
+  return run_here(
+      [&](const ProgressCallback& progress) { return cpdag(parents, knowledge, progress).arcs; });
+}
+
+std::vector<Adjustment> find_adjustments(const Parents& parents, int cause, int outcome,
+                                         const Knowledge& knowledge) {
+  return run_here([&](const ProgressCallback& progress) {
+    return adjustments(parents, cause, outcome, knowledge, progress);
+  });
+}
+
 }  // namespace
 
 void register_graph(py::module_& module) {
+  py::class_<Knowledge>(module, "Knowledge")
+      .def(py::init<detail::Adjacency, Arcs, Arcs, detail::Adjacency>());
+  module.def("compelled_arcs", &compelled_arcs);
+  module.def("adjustments", &find_adjustments);
+  module.def("d_separated", &d_separated, WithoutGil());
+  module.def("markov_blanket", &markov_blanket, WithoutGil());
   module.def("topological_order", &topological_order, WithoutGil());
   module.def("elimination_order", &elimination_order);
   module.def("separators", &separators);

@@ -15,7 +15,7 @@ from bnfastcore._learning.parent_sets import ParentSets, parent_sets
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.comparison import Comparison
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
-from bnfastcore._network import Network, compare, load
+from bnfastcore._network import Cpdag, Network, compare, load
 from bnfastcore._plots.picture import Picture
 from bnfastcore._report import Report
 from bnfastcore._tables.dataset import Dataset
@@ -25,6 +25,7 @@ __all__ = [
     "ArcStrengths",
     "Comparison",
     "ContinuousPosterior",
+    "Cpdag",
     "DataWarning",
     "Dataset",
     "Error",
@@ -52,6 +53,7 @@ for _public in (
     ArcStrengths,
     Comparison,
     ContinuousPosterior,
+    Cpdag,
     DataWarning,
     Dataset,
     Error,

@@ -83,6 +83,29 @@ class Network(HasSchema):
         """Return a networkx tree whose nodes are frozensets of at most ``width + 1`` names."""
         return _interop.tree_decomposition(self._graph)
 
+    def cpdag(self) -> Cpdag:
+        """Return the equivalence class: the graph with arrows only where they are identified.
+
+        The tiers, required and forbidden arcs and interventions that it was learned with count.
+
+        Examples
+        --------
+        >>> import bnfastcore as bn
+        >>> ("rain", "grass") in bn.learn("examples/lawn.csv").cpdag().arcs
+        True
+        """
+        return Cpdag(self)
+
+    def markov_blanket(self, name: Name) -> tuple[Name, ...]:
+        """Return the variable's parents, children and children's other parents, in column order."""
+        return self._named(self._graph.markov_blanket(name))
+
+    def d_separated(
+        self, a: Name | Iterable[Name], b: Name | Iterable[Name], given: Name | Iterable[Name] = ()
+    ) -> bool:
+        """Say whether the graph makes ``a`` and ``b`` independent, once ``given`` is known."""
+        return self._graph.d_separated(a, b, given)
+
     # Probabilities
 
     def cpt(self, name: Name) -> dict[tuple[Label, ...], dict[Label, float]]:
@@ -283,6 +306,32 @@ class Network(HasSchema):
 
     def _named(self, indices: Iterable[int]) -> tuple[Name, ...]:
         return tuple(self._variables.names[index] for index in indices)
+
+
+class Cpdag:
+    """A network's equivalence class: the graphs that neither data nor knowledge tell from it.
+
+    Attributes
+    ----------
+    variables
+        The names, in column order.
+    arcs
+        Pairs of a parent and its child, as all those graphs have them.
+    edges
+        The other pairs of neighbours, each in column order. Their direction is not identified.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self._network, self.variables = network, network.variables
+        graph, names = network._graph, network.variables
+        compelled = graph.compelled_arcs(network._net.knowledge)
+        edges = sorted(sorted(arc) for arc in graph.arcs if arc not in compelled)
+        self.arcs = [(names[a], names[b]) for a, b in graph.arcs if (a, b) in compelled]
+        self.edges = [(names[a], names[b]) for a, b in edges]
+
+    def __repr__(self) -> str:
+        edges = counted(len(self.edges), "undirected edge")
+        return f"<Cpdag: {counted(len(self.arcs), 'arc')}, {edges}>"
 
 
 def load(path: files.PathLike) -> Network:

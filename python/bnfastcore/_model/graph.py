@@ -10,6 +10,7 @@ from typing import Any
 from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import engine_errors
+from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
 from bnfastcore._schema import Name, Variable, Variables, as_name
 
 Arc = tuple[int, int]
@@ -77,24 +78,24 @@ class Graph:
         for parent, child in self.arcs:
             families_of[parent].append(child)
         reached, fresh, taken = set(centres), set(centres), set[int]()
-        for _ in range(min(depth, len(self.parents))):
+        for _ in range(depth):
+            if not fresh:
+                break
             children = {child for it in fresh for child in families_of[it]} - taken
             fresh = {it for child in children for it in (child, *self.parents[child])} - reached
             taken |= children
             reached |= fresh
         return sorted(reached)
 
-    def compelled_arcs(self) -> set[Arc]:
-        """Return the arcs that every equivalent graph has (Chickering 1995)."""
-        rank = {variable: place for place, variable in enumerate(self.topological_order)}
-        compelled: dict[int, set[int]] = {}
-        for child in self.topological_order:
-            parents = set(self.parents[child])
-            if not parents:
-                compelled[child] = set()
-                continue
-            last = max(parents, key=rank.__getitem__)
-            continues_chain = not compelled[last] <= parents
-            has_collider = bool(parents - {last} - set(self.parents[last]))
-            compelled[child] = parents if continues_chain or has_collider else compelled[last]
-        return {(parent, child) for child, of in compelled.items() for parent in of}
+    def compelled_arcs(self, knowledge: Knowledge = NO_KNOWLEDGE) -> set[Arc]:
+        """Return the arcs that every equivalent graph has, among those that knowledge allows."""
+        with engine_errors(self.variables.names):
+            return set(_core.compelled_arcs(self.parents, knowledge.for_engine()))
+
+    def markov_blanket(self, name: object) -> list[int]:
+        return _core.markov_blanket(self.parents, self.variables.index(name))
+
+    def d_separated(self, first: object, second: object, given: object) -> bool:
+        sets = [sorted(set(self.variables.indices(names))) for names in (first, second, given)]
+        with engine_errors(self.variables.names):
+            return _core.d_separated(self.parents, *sets)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bnfastcore import _core
+
 
 @dataclass(frozen=True, kw_only=True)
 class Knowledge:
@@ -18,6 +20,9 @@ class Knowledge:
 
     def __bool__(self) -> bool:
         return bool(self.tiers or self.required or self.forbidden or self.interventions)
+
+    def for_engine(self) -> _core.Knowledge:
+        return _core.Knowledge(self.tiers, self.required, self.forbidden, self.interventions)
 
 
 NO_KNOWLEDGE = Knowledge()
