@@ -1,0 +1,49 @@
+"""Checks that the engine's includes go one way, and that no search knows how scores are made."""
+
+import graphlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ENGINE = Path(__file__).resolve().parent.parent / "cpp" / "include" / "bnfastcore"
+# Each includes only itself and those before it.
+FOLDERS = [
+    "support",
+    "graph",
+    "data",
+    "stats",
+    "score",
+    "candidates",
+    "search",
+    "model",
+    "infer",
+    "learn",
+    "bnfastcore.hpp",
+]
+# These see the data only through LocalScore.
+SEARCHES = ("candidates", "search")
+COUNTING = ("data", "stats")
+
+
+def faults() -> Iterator[str]:
+    includes = {
+        header.relative_to(ENGINE): [
+            Path(name) for name in re.findall(r'#include "bnfastcore/(.+)"', header.read_text())
+        ]
+        for header in sorted(ENGINE.rglob("*.hpp"))
+    }
+    reached: dict[Path, set[Path]] = {}
+    for header in graphlib.TopologicalSorter(includes).static_order():  # refuses a circle
+        folder = header.parts[0]
+        reached[header] = set(includes[header]).union(*(reached[it] for it in includes[header]))
+        for included in includes[header]:
+            if FOLDERS.index(included.parts[0]) > FOLDERS.index(folder):
+                yield f"{header} includes {included}, of a later folder"
+        counting = sorted(it for it in reached[header] if it.parts[0] in COUNTING)
+        if folder in SEARCHES and counting:
+            yield f"{header} is part of a search, and reaches {counting[0]}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults()) or None)
