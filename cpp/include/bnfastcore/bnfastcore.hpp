@@ -3,6 +3,7 @@
 
 #include "bnfastcore/candidates/parent_sets.hpp"
 #include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/graph/adjustment.hpp"
 #include "bnfastcore/infer/junction_tree.hpp"
 #include "bnfastcore/infer/mixed_inference.hpp"
 #include "bnfastcore/learn/fit.hpp"

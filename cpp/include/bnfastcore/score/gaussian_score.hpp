@@ -18,6 +18,7 @@
 #include "bnfastcore/score/gaussian_metric.hpp"
 #include "bnfastcore/stats/moments/cholesky.hpp"
 #include "bnfastcore/stats/moments/correlations.hpp"
+#include "bnfastcore/stats/moments/sink_peeling.hpp"
 
 namespace bnfastcore::detail {
 
@@ -98,7 +99,29 @@ class GaussianScore final : public DataScore {
     return metric_->penalty(family.parents.size());
   }
   double cost() const override { return 500 + 3.0 * variables(); }
+  double usual_cost() const override { return favours_shortlists() ? 2000 : cost(); }
+  bool favours_shortlists() const override { return variables() > kMostWithoutShortlists; }
   bool favours_regrowing() const override { return correlations_.built(); }
+
+  std::vector<Adjacency> suggested_graphs(const Budget& budget) const override {
+    const double work = SinkPeeling::work(variables());
+    const double observations = correlations_.observations();
+    if (!correlations_.built() || observations < kFewestRowsPerVariable * variables() ||
+        budget.work_left(1) < 2 * work)
+      return {};
+    // What a parent that explains nothing loses.
+    const double arc = value(0, 0, {1, 0}) - value(0, 1, {1, 0});
+    SinkPeeling peeling(correlations_, observations, std::max(1.0, arc));
+    std::vector<Adjacency> graphs;
+    if (!peeling.invert(budget)) return graphs;
+    budget.spend(static_cast<Work>(work));
+    for (const double foresight : kForesights) {
+      if (auto graph = peeling.peel(foresight, budget)) graphs.push_back(std::move(*graph));
+      budget.spend(static_cast<Work>(work));
+      if (budget.work_left(1) < kSpare * work) break;
+    }
+    return graphs;
+  }
 
   double listing_cost(const SearchSpace& space) const override {
     return enumeration_cost(space, 60 + static_cast<double>(triangle(variables())));
@@ -115,9 +138,21 @@ class GaussianScore final : public DataScore {
   /// Bounds serve exhaustive searches, which cannot take on more, and cost a matrix inversion.
   static constexpr int kMostForResidualBounds = 40;
 
+  /// Up to here, a pass over all variables costs little more than one over a shortlist.
+  static constexpr int kMostWithoutShortlists = 600;
+  /// With fewer, the precision matrix is mostly noise.
+  static constexpr double kFewestRowsPerVariable = 1.5;
+  /// Little foresight peels by degree alone, and much is misled by noise. The first is the best.
+  static constexpr std::array kForesights{0.7, 1.0, 0.5, 1.4};
+
+  /// A further graph gains less than annealing does, unless the budget has this many times its
+  /// work.
+  static constexpr double kSpare = 10;
+
   struct Scratch : Worker {
     std::vector<double> factor, solved;
-    AlignedVector<double> residuals, pivots;  ///< By variable, if it were a further parent.
+    AlignedVector<double> residuals, pivots;  ///< By candidate, if it were a further parent.
+    AlignedVector<double> gathered;
   };
 
   struct Child {
@@ -213,36 +248,63 @@ class GaussianScore final : public DataScore {
     for (const int child : all) children_[child].least_residual = kMargin / precisions[child];
   }
 
-  /// For every variable z, what z leaves of the child's residual, and what the parents leave of z.
-  void regress_all(const Family& family, double residual, Scratch& scratch) const {
-    const std::size_t size = family.parents.size();
+  /// The moments of each candidate: with each parent, with the child, and with itself.
+  struct Moments {
+    std::array<const double*, kMaxParents + 2> rows;
+    std::size_t count;  ///< A multiple of kStep.
+  };
+
+  Moments moments_for(const Pass& pass, Scratch& scratch) const {
+    const auto& [child, parents] = pass.family;
+    Moments moments{{}, diagonal_.size()};
+    for (std::size_t k = 0; k < parents.size(); ++k)
+      moments.rows[k] = correlations_.row(parents[k]);
+    moments.rows[parents.size()] = correlations_.row(child);
+    moments.rows[parents.size() + 1] = diagonal_.data();
+    if (pass.among == nullptr) return moments;
+    moments.count = round_up(pass.among->variables.size(), kStep);
+    scratch.gathered.assign(moments.count * (parents.size() + 2), 0);
+    for (std::size_t k = 0; k < parents.size() + 2; ++k) {
+      double* out = scratch.gathered.data() + k * moments.count;
+      const double* const row = std::exchange(moments.rows[k], out);
+      for (const int candidate : pass.among->variables) *out++ = row[candidate];
+    }
+    return moments;
+  }
+
+  /// For every candidate z, what z leaves of the child's residual, and what the parents leave of z.
+  static void regress_all(const Moments& moments, std::size_t size, double residual,
+                          Scratch& scratch) {
     const double* const factor = scratch.factor.data();
-    std::array<const double*, kMaxParents + 1> rows;
     std::array<double, kMaxParents> inverse_pivots;
     for (std::size_t k = 0; k < size; ++k) {
-      rows[k] = correlations_.row(family.parents[k]);
       inverse_pivots[k] = factor[triangle(k) + k] > 0 ? 1 / factor[triangle(k) + k] : 0;
     }
-    rows[size] = correlations_.row(family.child);
-    scratch.residuals.resize(diagonal_.size());
-    scratch.pivots.resize(diagonal_.size());
+    scratch.residuals.resize(moments.count);
+    scratch.pivots.resize(moments.count);
     vectorised([&] {
       FourDoubles partial[kMaxParents + 1][4];  // with each parent, given those before it
-      for (std::size_t first = 0; first < diagonal_.size(); first += kStep) {
+      for (std::size_t first = 0; first < moments.count; first += kStep) {
         FourDoubles pivots[4];
-        for (int part = 0; part < 4; ++part) load(pivots[part], &diagonal_[first + 4 * part]);
+#pragma GCC unroll 4
+        for (int part = 0; part < 4; ++part)
+          load(pivots[part], moments.rows[size + 1] + first + 4 * part);
         for (std::size_t k = 0; k <= size; ++k) {
           FourDoubles left[4];
-          for (int part = 0; part < 4; ++part) load(left[part], rows[k] + first + 4 * part);
+#pragma GCC unroll 4
+          for (int part = 0; part < 4; ++part) load(left[part], moments.rows[k] + first + 4 * part);
           for (std::size_t j = 0; j < k; ++j) {
+#pragma GCC unroll 4
             for (int part = 0; part < 4; ++part)
               left[part] -= factor[triangle(k) + j] * partial[j][part];
           }
+#pragma GCC unroll 4
           for (int part = 0; part < 4; ++part) {
             partial[k][part] = left[part];
             if (k < size) pivots[part] -= left[part] * left[part] * inverse_pivots[k];
           }
         }
+#pragma GCC unroll 4
         for (int part = 0; part < 4; ++part) {
           const FourDoubles covariance = partial[size][part];
           store(&scratch.pivots[first + 4 * part], pivots[part]);
@@ -257,20 +319,23 @@ class GaussianScore final : public DataScore {
     const auto& [child, parents] = pass.family;
     if (parents.full()) return;
     const Fit fit = factorise_family(child, parents, scratch.factor);
-    regress_all(pass.family, fit.residual, scratch);
+    const Moments moments = moments_for(pass, scratch);
+    regress_all(moments, parents.size(), fit.residual, scratch);
     // Only a residual below this can gain enough, so few variables need a logarithm.
     const std::size_t size = parents.size() + 1;
     const double at_one = value(child, size, {1, fit.log_determinant + log_of_pivot(0)});
     const double enough = std::exp((at_one - pass.score - pass.floor) / terms(size).weight) +
                           children_[child].least_variance;
     const double* const residuals = scratch.residuals.data();
-    const int count = variables();
-    for (int parent = 0; parent < count; ++parent) {
-      if (!(residuals[parent] <= enough)) continue;
-      const double pivot = scratch.pivots[parent];
+    const std::size_t count = pass.among != nullptr ? pass.among->variables.size() : variables();
+    for (std::size_t place = 0; place < count; ++place) {
+      const double residual = residuals[place];
+      if (!(residual <= enough)) continue;
+      const int parent =
+          pass.among != nullptr ? pass.among->variables[place] : static_cast<int>(place);
+      const double pivot = scratch.pivots[place];
       if (parent == child || parents.contains(parent) || pivot <= kCollinear * diagonal_[parent])
         continue;
-      const double residual = residuals[parent];
       if (!fit.well_conditioned || std::min(pivot, residual) <= kSmallPivot) {
         extend_by(parent, pass, out, scratch);
         continue;
@@ -279,8 +344,8 @@ class GaussianScore final : public DataScore {
           value(child, size, {residual, fit.log_determinant + log_of_pivot(pivot)}) - pass.score;
       if (gain > pass.floor) out.found.push_back({gain, static_cast<Variable>(parent), true});
     }
-    out.work += 80 + size * size * size / 10 +
-                diagonal_.size() * (8 + 2 * size + size * size / 3) / 10 + 30 * out.found.size();
+    const std::size_t each = 8 + (pass.among != nullptr ? 30 : 2) * size + size * size / 3;
+    out.work += 80 + size * size * size / 10 + moments.count * each / 10 + 30 * out.found.size();
   }
 
   Correlations correlations_;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "bnfastcore/graph/constraints.hpp"
+#include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/graph/parent_set.hpp"
 #include "bnfastcore/score/scored_set.hpp"
 #include "bnfastcore/support/budget.hpp"
@@ -164,6 +165,10 @@ class LocalScore {
 
   /// Whether a pass costs so little that a search may regrow parent sets at every move.
   virtual bool favours_regrowing() const { return false; }
+
+  /// Graphs that the data suggest without a search, as many as the budget allows. They need not
+  /// obey any constraint.
+  virtual std::vector<Adjacency> suggested_graphs(const Budget& /*budget*/) const { return {}; }
 
   /// Whether passes over shortlists repay making them.
   virtual bool favours_shortlists() const { return false; }

@@ -40,7 +40,7 @@ inline bool prune(Cache& cache, std::size_t capacity = SIZE_MAX, std::size_t alw
   std::array<std::vector<Listed>, kWordBits> lists;
   std::size_t kept = 0;
   bool whole = true;
-  for (const ScoredSet set : cache) {
+  for (const ScoredSet& set : cache) {
     const Word signature = set.parents.signature();
     bool dominated = false;
     std::vector<Listed>* shortest = nullptr;

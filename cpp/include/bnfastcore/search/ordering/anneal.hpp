@@ -3,12 +3,14 @@
 // An *epoch* grows the caches, variable by variable, around what the chains have reached, and then
 // lets every chain sweep over the frozen caches. Neither half shares anything that it writes, so
 // threads only share the work out. A *round* cools the chains from hot to frozen and crosses their
-// networks with the best so far. Rounds get longer, so there is a good network early.
+// networks with the best so far. Rounds get longer, so there is a good network early. Where
+// passes are cheap, part of each round anneals by reinsertion instead, which needs no caches.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -45,6 +47,7 @@ class OrderingAnnealer {
   /// Anneals until the budget ends.
   void run(const Budget& budget, Incumbent& best) {
     if (grower_.growing() == 0) return;
+    if (!reinsertion_share_) reinsertion_share_ = start_reinsertion(budget, best);
     const double total = budget.work_left(problem_.threads);
     const double chains = problem_.chains;
     const auto variables = static_cast<double>(grower_.growing());
@@ -57,9 +60,8 @@ class OrderingAnnealer {
       const double left = budget.work_left(problem_.threads);
       const bool last = left < length * kLastRoundStretch;
       const Budget part = budget.share(last ? 1 : length / left);
-      const double share = problem_.score->favours_regrowing() ? kReinsertionShare : 0;
-      if (share < 1) round(part.share(1 - share), best);
-      if (share > 0) reinsertion_.round(part.share(1), best);
+      if (*reinsertion_share_ > 0) reinsertion_.round(part.share(*reinsertion_share_), best);
+      round(part.share(1), best);
       if (!std::exchange(looked_ahead, true)) grower_.look_ahead(budget.share(kLookaheadShare));
       length = std::min(longest, length * kRoundGrowth);
     }
@@ -99,7 +101,12 @@ class OrderingAnnealer {
   static constexpr double kGrowthShare = 0.6;
   static constexpr double kFirstGrowthShare = 0.85;
   static constexpr double kStepsToFill = 40;
-  static constexpr double kReinsertionShare = 0.5;
+  /// For a score that favours regrowing: the most that its suggested graphs may take, and the share
+  /// of a round for reinsertion. That mends a good graph best, and caches find one soonest,
+  /// the more so with shortlists, which reinsertion does not use.
+  static constexpr double kSuggestionShare = 0.6;
+  static constexpr double kMendingShare = 0.85;
+  static constexpr double kReinsertionShare = 0.4;
   /// What finding parities may take from the rounds after the first.
   static constexpr double kLookaheadShare = 0.2;
 
@@ -108,6 +115,14 @@ class OrderingAnnealer {
     return share_out(
         budget, chains_.size(), problem_.threads,
         [&](int chain, int /*worker*/) -> Work { return task(chains_[chain], chain); });
+  }
+
+  /// Returns the share of each round that reinsertion is worth.
+  double start_reinsertion(const Budget& budget, Incumbent& best) {
+    if (!problem_.score->favours_regrowing()) return 0;
+    const bool suggested = reinsertion_.start(budget.share(kSuggestionShare), best);
+    if (problem_.score->favours_shortlists()) return suggested ? kReinsertionShare : 0;
+    return suggested ? kMendingShare : kReinsertionShare;
   }
 
   /// Puts every chain on an ordering of this graph.
@@ -182,7 +197,8 @@ class OrderingAnnealer {
   Grower grower_;
   std::vector<OrderingChain> chains_;
   std::vector<const ChainState*> states_;
-  ReinsertionAnnealer reinsertion_{problem_, problem_.memory / 2};
+  ReinsertionAnnealer reinsertion_{problem_};
+  std::optional<double> reinsertion_share_;
   double sweep_work_ = 1;  ///< Of one sweep by every chain, when last measured.
 };
 

@@ -14,50 +14,69 @@ namespace bnfastcore::detail {
 
 class ReinsertionAnnealer {
  public:
-  ReinsertionAnnealer(const Problem& problem, double memory) : problem_(problem) {
+  explicit ReinsertionAnnealer(const Problem& problem) : problem_(problem) {
+    const double memory = std::min(kMostMemory, kMemoryShare * problem.memory / problem.chains);
     for (int chain = 0; chain < problem.chains; ++chain) {
-      chains_.emplace_back(problem, problem.random(Problem::Use::kReinsertion, chain),
-                           memory / problem.chains);
+      chains_.emplace_back(problem, problem.random(Problem::Use::kReinsertion, chain), memory);
     }
+  }
+
+  /// Offers the local optima near the graphs that the score suggests. Returns whether it had any.
+  bool start(const Budget& budget, Incumbent& best) {
+    const std::vector<Adjacency> suggested = problem_.score->suggested_graphs(budget);
+    ReinsertionChain& chain = chains_.front();
+    for (const Adjacency& graph : suggested) {
+      chain.go_near(graph, budget, problem_.worker(0));
+      budget.spend(chain.take_work());
+      cross(chain.graph(), budget, best);
+    }
+    return !suggested.empty();
   }
 
   void round(const Budget& budget, Incumbent& best) {
     budget.monitor().enter("annealing");
-    const Graph start = best.graph();
-    const double arc =
-        std::max(problem_.score->unit(), problem_.score->penalty({0, ParentSet().with(1)}) -
-                                             problem_.score->penalty({0, {}}));
-    const auto work = static_cast<Work>(std::min(
-        kLongestEpoch, budget.work_left(problem_.threads) / problem_.chains / kFewestEpochs));
-    bool first = true;
+    const double hot = kHot * (1 << rounds_++ % kHeats);
+    const double share = budget.work_left(problem_.threads) / problem_.chains / kFewestEpochs;
+    const auto work = static_cast<Work>(std::clamp(share, 1.0, kLongestEpoch));
     std::vector<Graph> graphs(chains_.size());
     do {
-      const double used = budget.used();
-      const double temperature = arc * kHot * std::pow(kCold / kHot, used);
+      const double temperature =
+          problem_.score->unit() * hot * std::pow(kCold / hot, budget.used());
       share_out(budget, chains_.size(), problem_.threads, [&](int number, int worker) {
         ReinsertionChain& chain = chains_[number];
-        if (first) chain.go_to(start, problem_.worker(worker));
-        chain.run(temperature, work + 1, problem_.worker(worker));
+        if (graphs[number].empty()) chain.go_to(best.graph(), budget, problem_.worker(worker));
+        chain.run(temperature, work, problem_.worker(worker));
         graphs[number] = chain.graph();
         return chain.take_work();
       });
-      first = false;
       for (const Graph& graph : graphs) best.offer(graph);
     } while (!budget.exhausted());
-    Work crossing = 0;
-    for (const Graph& graph : graphs)
-      best.offer(crossover(best.graph(), graph, problem_.noise(), crossing));
-    budget.spend(crossing);
+    for (const Graph& graph : graphs) cross(graph, budget, best);
   }
 
  private:
-  static constexpr double kHot = 2;
-  static constexpr double kCold = 0.1;
+  /// Temperatures, in the score's unit. A cool round mends the best network quickly, and a hot one
+  /// can leave its basin, so rounds take turns at so many doublings of the start.
+  static constexpr double kHot = 3;
+  static constexpr int kHeats = 4;
+  static constexpr double kCold = 0.3;
+  /// Longer epochs mean fewer barriers, and coarser steps in temperature.
   static constexpr double kLongestEpoch = 2e6;
   static constexpr double kFewestEpochs = 50;
+  /// For the sets that the chains remember: a share of the limit, and bytes a chain. More saves
+  /// passes, and misses the processor's caches.
+  static constexpr double kMemoryShare = 0.2;
+  static constexpr double kMostMemory = 3e7;
+
+  void cross(const Graph& graph, const Budget& budget, Incumbent& best) const {
+    Work work = 0;
+    best.offer(crossover(best.graph(), graph, problem_.noise(), work));
+    budget.spend(work);
+  }
 
   const Problem& problem_;
   std::vector<ReinsertionChain> chains_;
+  int rounds_ = 0;
 };
 
 }  // namespace bnfastcore::detail

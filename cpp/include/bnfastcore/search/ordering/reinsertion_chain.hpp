@@ -25,15 +25,33 @@ class alignas(kCacheLine) ReinsertionChain {
         sets_(problem),
         nodes_(problem.variables()) {}
 
-  /// Goes to a random ordering of this graph, and regrows each family there.
-  void go_to(const Graph& graph, Worker& worker) {
+  /// Goes to a random ordering of this graph, and regrows each family there while the budget lasts.
+  void go_to(const Graph& graph, const Budget& budget, Worker& worker) {
     order_ = topological_order(parents_of(graph), random_order(graph.size(), random_));
     rank_ = ranks_in(order_);
     for (const int child : order_) {
-      nodes_[child] = sets_.climb(
-          child, sets_.find(child, graph[child].parents, worker),
-          [&](int parent) { return rank_[parent] < rank_[child]; }, worker);
+      const auto precedes = [&](int parent) { return rank_[parent] < rank_[child]; };
+      nodes_[child] = sets_.find(child, graph[child].parents, worker);
+      if (!budget.interrupted())
+        nodes_[child] = sets_.climb(child, nodes_[child], precedes, worker);
     }
+  }
+
+  /// Goes as near to a graph as the constraints allow. Each variable's parents are best first.
+  void go_near(const Adjacency& wanted, const Budget& budget, Worker& worker) {
+    Graph graph = problem_->base;
+    const std::vector<int> ranks = ranks_in(
+        topological_order(parents_of(graph), topological_order(wanted, indices(wanted.size()))));
+    const Constraints& constraints = problem_->constraints;
+    for (int child = 0; child < problem_->variables(); ++child) {
+      ParentSet& parents = graph[child].parents;
+      for (const int parent : wanted[child]) {
+        if (parents.size() < constraints.max_parents && ranks[parent] < ranks[child] &&
+            !parents.contains(parent) && constraints.allows(parent, child))
+          parents.insert(parent);
+      }
+    }
+    go_to(graph, budget, worker);
   }
 
   Graph graph() const {
@@ -55,8 +73,9 @@ class alignas(kCacheLine) ReinsertionChain {
   Work take_work() { return std::exchange(work_, 0) + sets_.take_work(); }
 
  private:
-  /// A variable goes no further once it has lost this many temperatures.
-  static constexpr double kHopeless = 1000;
+  /// A variable goes no further once it has lost this many temperatures. Beyond lie a few good
+  /// places, and many large sets that are dear to grow.
+  static constexpr double kHopeless = 20;
 
   /// The state after passing one more variable.
   struct Stop {

@@ -30,6 +30,7 @@ class Correlations {
   }
 
   int size() const { return static_cast<int>(columns_.size()); }
+  double observations() const { return static_cast<double>(data_.observations()); }
   /// At the maximum likelihood. A column that a resample left constant has its least variance.
   double variance(int variable) const {
     return 1 / (columns_[variable].scale * columns_[variable].scale);
