@@ -1,6 +1,7 @@
 // Columns, their scales, and tables.
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -103,11 +104,35 @@ py::array codes_of(const Column& column) {
                                       : codes_as<std::uint16_t>(column);
 }
 
-Dataset make_dataset(const std::vector<SharedColumn>& columns, const Array<std::uint32_t>& counts) {
+using RowNumbers = Array<std::uint32_t>;
+using RowsSet = std::map<int, RowNumbers>;
+
+Dataset make_dataset(const std::vector<SharedColumn>& columns, const Array<std::uint32_t>& counts,
+                     const Array<double>& weights, const RowsSet& interventions) {
   for (const SharedColumn& column : columns) {
     if (!column) detail::fail("a column is None");
   }
-  return DatasetAccess::make({columns.begin(), columns.end()}, to_vector(counts));
+  detail::Observations observed{to_vector(counts), to_vector(weights)};
+  for (const auto& [variable, rows] : interventions)
+    observed.interventions[variable] = to_vector(rows);
+  return DatasetAccess::observed({columns.begin(), columns.end()}, std::move(observed));
+}
+
+RowsSet interventions_of(const Dataset& data) {
+  RowsSet interventions;
+  for (const auto& [variable, rows] : data.interventions())
+    interventions.emplace(variable, to_array(rows));
+  return interventions;
+}
+
+Dataset take(const Dataset& data, const RowNumbers& numbers) {
+  const std::vector<std::uint32_t> rows = to_vector(numbers);
+  const py::gil_scoped_release release;
+  detail::check_shape(rows.size(), data.variables());
+  for (const std::uint32_t row : rows) {
+    if (row >= data.rows()) detail::fail("there is no row ", row);
+  }
+  return detail::take_rows(data, rows);
 }
 
 /// Columns have no changing member, so Python may hold them without const.
@@ -146,13 +171,22 @@ void register_data(py::module_& module) {
           }));
 
   py::class_<Dataset>(module, "Dataset")
-      .def(py::init(&make_dataset))
+      .def(py::init(&make_dataset), py::arg("columns"), py::arg("counts"),
+           py::arg("weights") = py::tuple(), py::arg("interventions") = py::dict())
       .def_property_readonly("rows", &Dataset::rows)
       .def_property_readonly("observations", &Dataset::observations)
+      .def_property_readonly("sample_size", &Dataset::sample_size)
       .def_property_readonly("has_missing", &Dataset::has_missing)
       .def_property_readonly("has_continuous", &Dataset::has_continuous)
       .def("columns", &columns_of)
       .def("counts", [](const Dataset& data) { return to_array(DatasetAccess::counts(data)); })
+      .def("weights", [](const Dataset& data) { return to_array(data.weights()); })
+      .def("interventions", &interventions_of)
+      .def("take", &take)
+      .def("with_counts",
+           [](const Dataset& data, const Array<std::uint32_t>& counts) {
+             return detail::with_counts(data, to_vector(counts));
+           })
       .def(
           "resample",
           [](const Dataset& data, std::uint64_t seed) {
@@ -162,11 +196,15 @@ void register_data(py::module_& module) {
           WithoutGil())
       .def(py::pickle(
           [](const Dataset& data) {
-            return py::make_tuple(columns_of(data), to_array(DatasetAccess::counts(data)));
+            return py::make_tuple(columns_of(data), to_array(DatasetAccess::counts(data)),
+                                  to_array(data.weights()), interventions_of(data));
           },
           [](const py::tuple& state) {
+            const bool plain = state.size() == 2;  // as earlier releases saved it
             return make_dataset(state[0].cast<std::vector<SharedColumn>>(),
-                                state[1].cast<Array<std::uint32_t>>());
+                                state[1].cast<Array<std::uint32_t>>(),
+                                plain ? Array<double>(0) : state[2].cast<Array<double>>(),
+                                plain ? RowsSet() : state[3].cast<RowsSet>());
           }));
 
   module.def("check_shape", &detail::check_shape);

@@ -2,11 +2,14 @@
 #include "bnfastcore/learn/learn.hpp"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "bindings.hpp"
 #include "bnfastcore/candidates/jkl.hpp"
+#include "bnfastcore/learn/fit.hpp"
+#include "bnfastcore/learn/goal.hpp"
 #include "bnfastcore/learn/missing_values.hpp"
 #include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
@@ -62,6 +65,26 @@ py::tuple branch_and_cut(const ParentSets& sets, const py::object& solver) {
   return py::make_tuple(proof.complete(), detail::parents_of(proof.graph()), bounds);
 }
 
+/// None is the fitted prior.
+Prior prior_from(std::optional<double> pseudocount) {
+  return pseudocount ? Prior(*pseudocount) : Prior::fitted();
+}
+
+Model fit_model(const Dataset& data, const Parents& parents, std::optional<double> prior,
+                std::optional<int> threads) {
+  return run_interruptibly(py::none(), [&](const ProgressCallback& progress) {
+    return fit(data, parents, prior_from(prior), {threads, progress});
+  });
+}
+
+/// Keyed as the options of Python's `learn`.
+py::dict structure_choices(const Dataset& data, const std::optional<std::string>& score) {
+  const Options options = structure_options(data, score);
+  const std::optional<double> prior = options.prior.pseudocount();
+  return py::dict(py::arg("score") = options.score, py::arg("arc_cost") = options.arc_cost,
+                  py::arg("prior") = prior ? py::cast(*prior) : py::cast("auto"));
+}
+
 void register_options(py::module_& module) {
   py::class_<Options>(module, "Options")
       .def(py::init<>())
@@ -69,6 +92,10 @@ void register_options(py::module_& module) {
       .def_readwrite("score", &Options::score)
       .def_readwrite("equivalent_sample_size", &Options::equivalent_sample_size)
       .def_readwrite("penalty", &Options::penalty)
+      .def_readwrite("arc_cost", &Options::arc_cost)
+      .def_property(
+          "prior", [](const Options& options) { return options.prior.pseudocount(); },
+          [](Options& options, std::optional<double> prior) { options.prior = prior_from(prior); })
       .def_readwrite("treewidth", &Options::treewidth)
       .def_readwrite("max_parents", &Options::max_parents)
       .def_readwrite("time_limit", &Options::time_limit)
@@ -98,6 +125,7 @@ void register_rules(py::module_& module) {
   for (const detail::ScoreKind& kind : detail::kScores) titles[py::cast(kind.name)] = kind.title;
   module.attr("SCORES") = titles;
   module.def("arc_penalty", &detail::arc_penalty);
+  module.def("structure_choices", &structure_choices);
   module.def("with_missing_rule", &detail::with_missing_rule, WithoutGil());
   module.def("require_complete", &detail::require_complete);
   py::class_<detail::Constraints>(module, "Constraints")
@@ -164,6 +192,7 @@ void register_learn(py::module_& module) {
   register_parent_sets(module);
   module.def("learn", &learn_from<Dataset>);
   module.def("learn", &learn_from<ParentSets>);
+  module.def("fit", &fit_model);
   module.def("branch_and_cut", &branch_and_cut);
   module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
                                const Options& options, bool exhaustive, const py::object& show) {

@@ -1,4 +1,5 @@
-// A table of discrete and continuous columns, with an optional count for each row.
+// A table of discrete and continuous columns, whose rows may have counts, weights and
+// interventions.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +7,6 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -14,6 +14,7 @@
 
 #include "bnfastcore/data/column.hpp"
 #include "bnfastcore/data/fit_scale.hpp"
+#include "bnfastcore/data/observations.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
 
@@ -67,7 +68,7 @@ class Dataset {
   /// or else its largest code plus one. `counts` says how often each row occurred.
   explicit Dataset(const std::vector<std::vector<int>>& columns,
                    const std::vector<int>& states = {}, std::vector<std::uint32_t> counts = {})
-      : Dataset(Encoded{encode(columns, states)}, std::move(counts)) {}
+      : Dataset(Encoded{encode(columns, states)}, {std::move(counts)}) {}
 
   /// A table with columns of either kind.
   static Dataset from_columns(std::vector<AnyColumn> columns,
@@ -82,7 +83,19 @@ class Dataset {
         encoded.push_back(encode(std::get<ContinuousColumn>(std::move(column)), counts, variable));
       }
     }
-    return {Encoded{std::move(encoded)}, std::move(counts)};
+    return {Encoded{std::move(encoded)}, detail::Observations{std::move(counts)}};
+  }
+
+  /// The table with a weight for each row. Only their ratios matter: they are scaled to add up to
+  /// the effective sample size.
+  Dataset with_weights(std::vector<double> weights) const {
+    return {Encoded{columns_}, {observed_.counts, std::move(weights), observed_.interventions}};
+  }
+
+  /// The table with these interventions. A row does not count in the family of a variable set in
+  /// it.
+  Dataset with_interventions(Interventions interventions) const {
+    return {Encoded{columns_}, {observed_.counts, observed_.weights, std::move(interventions)}};
   }
 
   int variables() const { return static_cast<int>(columns_.size()); }
@@ -104,8 +117,13 @@ class Dataset {
     return code == missing ? kMissing : code;
   }
 
-  /// The sum of the row counts: the N of the scores.
-  std::size_t observations() const { return observations_; }
+  /// The sum of the row counts.
+  std::size_t observations() const { return size_.observations; }
+  /// The N of the scores: the observations, or their effective number if they have weights.
+  double sample_size() const { return size_.effective; }
+  /// As given; empty if there are none.
+  const std::vector<double>& weights() const { return observed_.weights; }
+  const Interventions& interventions() const { return observed_.interventions; }
 
   bool has_missing() const {
     return std::any_of(columns_.begin(), columns_.end(),
@@ -123,24 +141,15 @@ class Dataset {
     detail::Columns columns;
   };
 
-  Dataset(Encoded encoded, std::vector<std::uint32_t> counts)
-      : columns_(std::move(encoded.columns)), counts_(std::move(counts)) {
+  Dataset(Encoded encoded, detail::Observations observed) : columns_(std::move(encoded.columns)) {
     detail::check_shape(columns_.empty() ? 0 : rows(), columns_.size());
     for (const auto& column : columns_) {
       if (column->rows() != rows()) {
         detail::fail("columns differ in length: ", rows(), " and ", column->rows(), " rows");
       }
     }
-    if (!counts_.empty() && counts_.size() != rows()) {
-      detail::fail("there are ", counts_.size(), " row counts for ", rows(), " rows");
-    }
-    observations_ =
-        counts_.empty() ? rows() : std::accumulate(counts_.begin(), counts_.end(), std::size_t{0});
-    if (observations_ == 0) detail::fail("every row count is 0");
-    if (observations_ > detail::kMaxRows) {
-      detail::fail<TooLargeError>("the row counts add up to ", observations_, "; the limit is ",
-                                  detail::kMaxRows);
-    }
+    observed_ = detail::checked(std::move(observed), rows(), columns_.size());
+    size_ = detail::sample_size_of(observed_, rows());
   }
 
   static detail::Columns encode(const std::vector<std::vector<int>>& columns,
@@ -205,19 +214,26 @@ class Dataset {
   }
 
   detail::Columns columns_;
-  std::vector<std::uint32_t> counts_;
-  std::size_t observations_ = 0;
+  detail::Observations observed_;
+  detail::SampleSize size_;
 };
 
 namespace detail {
 
 struct DatasetAccess {
+  static Dataset observed(Columns columns, Observations observations) {
+    return {Dataset::Encoded{std::move(columns)}, std::move(observations)};
+  }
   static Dataset make(Columns columns, std::vector<std::uint32_t> counts) {
-    return {Dataset::Encoded{std::move(columns)}, std::move(counts)};
+    return observed(std::move(columns), {std::move(counts)});
   }
   static const Columns& columns(const Dataset& data) { return data.columns_; }
-  /// Empty where every row counts once.
-  static const std::vector<std::uint32_t>& counts(const Dataset& data) { return data.counts_; }
+  static const Observations& observations(const Dataset& data) { return data.observed_; }
+  /// Empty where every row occurred once.
+  static const std::vector<std::uint32_t>& counts(const Dataset& data) {
+    return data.observed_.counts;
+  }
+  static double per_weight(const Dataset& data) { return data.size_.per_weight; }
 };
 
 inline const Column& column_of(const Dataset& data, int variable) {
@@ -225,8 +241,19 @@ inline const Column& column_of(const Dataset& data, int variable) {
 }
 
 inline std::uint32_t count_of(const Dataset& data, std::size_t row) {
-  const auto& counts = DatasetAccess::counts(data);
-  return counts.empty() ? 1 : counts[row];
+  return DatasetAccess::observations(data).count(row);
+}
+
+/// The observations that a row stands for. They add up to `sample_size()`.
+inline double weight_of(const Dataset& data, std::size_t row) {
+  const std::vector<double>& weights = data.weights();
+  return count_of(data, row) *
+         (weights.empty() ? 1 : weights[row] * DatasetAccess::per_weight(data));
+}
+
+/// Whether that is known to be 1 for every row.
+inline bool counts_once(const Dataset& data) {
+  return DatasetAccess::counts(data).empty() && data.weights().empty();
 }
 
 inline std::vector<int> states_of(const Dataset& data) {
@@ -243,14 +270,27 @@ inline std::vector<int> continuous_variables(const Dataset& data) {
   return variables;
 }
 
-/// The rows named, in that order, with new counts.
+/// The same rows, with other values.
+inline Dataset with_columns(const Dataset& data, Columns columns) {
+  return DatasetAccess::observed(std::move(columns), DatasetAccess::observations(data));
+}
+
+/// The same rows, with other counts. No column is copied.
+inline Dataset with_counts(const Dataset& data, std::vector<std::uint32_t> counts) {
+  return DatasetAccess::observed(DatasetAccess::columns(data),
+                                 {std::move(counts), data.weights(), data.interventions()});
+}
+
+/// The rows named, in that order; with new counts, if any are given.
 inline Dataset take_rows(const Dataset& data, const std::vector<std::uint32_t>& rows,
-                         std::vector<std::uint32_t> counts) {
+                         std::optional<std::vector<std::uint32_t>> counts = {}) {
   Columns columns;
   for (const auto& column : DatasetAccess::columns(data)) {
     columns.push_back(std::make_shared<Column>(column->take(rows)));
   }
-  return DatasetAccess::make(std::move(columns), std::move(counts));
+  Observations taken = take(DatasetAccess::observations(data), data.rows(), rows);
+  if (counts) taken.counts = std::move(*counts);
+  return DatasetAccess::observed(std::move(columns), std::move(taken));
 }
 
 }  // namespace detail

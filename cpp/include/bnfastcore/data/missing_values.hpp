@@ -30,7 +30,7 @@ Dataset replace_incomplete_columns(const Dataset& data, const Replace& replace) 
     auto& column = columns[variable];
     if (column->missing() > 0) column = std::make_shared<Column>(replace(*column, variable));
   }
-  return DatasetAccess::make(std::move(columns), DatasetAccess::counts(data));
+  return with_columns(data, std::move(columns));
 }
 
 /// A column with missing values gets one more state, its last.
@@ -93,14 +93,11 @@ inline Dataset complete_rows(const Dataset& data) {
     }
   }
   std::vector<std::uint32_t> rows;
-  std::vector<std::uint32_t> counts;
   for (std::uint32_t row = 0; row < data.rows(); ++row) {
-    if (incomplete[row]) continue;
-    rows.push_back(row);
-    if (!DatasetAccess::counts(data).empty()) counts.push_back(count_of(data, row));
+    if (!incomplete[row]) rows.push_back(row);
   }
   if (rows.empty()) fail("every row has a missing value, so dropping such rows leaves none");
-  return take_rows(data, rows, std::move(counts));
+  return take_rows(data, rows);
 }
 
 }  // namespace bnfastcore::detail

@@ -29,8 +29,8 @@ inline std::size_t binomial(std::size_t trials, double chance, Random& random) {
   return successes;
 }
 
-/// Draws as many observations as the table has, with replacement. No column is copied, and the time
-/// follows the rows, whatever their counts.
+/// Draws as many observations as the table has, with replacement; each keeps its weight and
+/// interventions. No column is copied, and the time follows the rows, whatever their counts.
 inline Dataset resample(const Dataset& data, Random& random) {
   std::vector<std::uint32_t> counts(data.rows());
   std::size_t draws = data.observations();
@@ -40,7 +40,7 @@ inline Dataset resample(const Dataset& data, Random& random) {
         static_cast<std::uint32_t>(binomial(draws, count_of(data, row) / observations, random));
     draws -= counts[row];
   }
-  return DatasetAccess::make(DatasetAccess::columns(data), std::move(counts));
+  return with_counts(data, std::move(counts));
 }
 
 }  // namespace bnfastcore::detail

@@ -12,6 +12,7 @@
 
 #include "bnfastcore/infer/inference.hpp"
 #include "bnfastcore/infer/junction_tree.hpp"
+#include "bnfastcore/learn/regimes.hpp"
 #include "bnfastcore/learn/stochastic_em.hpp"
 #include "bnfastcore/model/estimate.hpp"
 
@@ -35,19 +36,21 @@ inline std::size_t em_parts(const Model& model, std::size_t rows) {
 /// Improves a model by EM for at most `iterations`, or until the budget ends. `order` is as for
 /// `CompiledModel`.
 inline Model improve_by_em(Model model, const Dataset& data, const std::vector<int>& order,
-                           double prior, int iterations, int threads, const Budget& budget) {
+                           Prior prior, int iterations, int threads, const Budget& budget) {
   constexpr double kMostCellsPerRow = 1 << 20;
   constexpr double kConvergedPerRow = 1e-4;  // nats gained by an iteration
-  const std::size_t part_count = em_parts(model, data.rows());
+  const Regimes regimes(data);
   double before = -kInfinity;
   for (int iteration = 0; iteration < iterations && !budget.exhausted(); ++iteration) {
-    const CompiledModel compiled(model, order);
-    std::vector<Tallies> parts(part_count, empty_tallies(model.states(), model.parents()));
+    const CompiledModel compiled(regimes.model(model), regimes.order(order));
+    const std::size_t part_count = em_parts(compiled.model(), data.rows());
+    std::vector<Tallies> parts(
+        part_count, empty_tallies(compiled.model().states(), compiled.model().parents()));
     std::vector<double> likelihoods(data.rows());
     const bool whole = for_each_row(
-        compiled, data, threads, budget,
+        compiled, regimes.table(), threads, budget,
         [&](Inference& inference, std::size_t row, int part) {
-          const double count = count_of(data, row);
+          const double count = weight_of(data, row);
           if (count > 0)
             likelihoods[row] =
                 count * inference.add_expected_counts(parts[part], count, kMostCellsPerRow);
@@ -61,10 +64,9 @@ inline Model improve_by_em(Model model, const Dataset& data, const std::vector<i
                        sum[child].begin(), std::plus<>());
       }
     }
-    model = model_from(std::move(sum), model.states(), model.parents(), prior);
+    model = model_from(regimes.tallies(std::move(sum)), model.states(), model.parents(), prior);
     const double likelihood = std::accumulate(likelihoods.begin(), likelihoods.end(), 0.0);
-    if (likelihood - std::exchange(before, likelihood) <
-        kConvergedPerRow * static_cast<double>(data.observations()))
+    if (likelihood - std::exchange(before, likelihood) < kConvergedPerRow * data.sample_size())
       break;
   }
   return model;
@@ -74,12 +76,12 @@ inline constexpr int kMostEmIterations = 100;
 
 }  // namespace detail
 
-/// Fits each CPT with `prior` added to the count of every cell; 0 is maximum likelihood.
+/// Fits each CPT under `prior`: a number to add to the count of every cell, or `Prior::fitted()`.
 /// Regressions are at the maximum likelihood whatever the prior.
-inline Model fit(const Dataset& data, const Parents& parents, double prior = detail::kDefaultPrior,
+inline Model fit(const Dataset& data, const Parents& parents, Prior prior = detail::kDefaultPrior,
                  const BatchOptions& options = {}) {
   detail::check_graph(parents, data.variables());
-  if (!(prior >= 0 && prior <= 1e12)) detail::fail("prior must be from 0 to 1e12, not ", prior);
+  detail::check_prior(prior);
   const int threads = detail::thread_count(options.threads);
   detail::Monitor monitor(options.progress);
   const detail::Budget budget(monitor);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bnfastcore/candidates/parent_sets.hpp"
+#include "bnfastcore/learn/goal.hpp"
 #include "bnfastcore/learn/missing_values.hpp"
 #include "bnfastcore/learn/options.hpp"
 #include "bnfastcore/learn/search.hpp"

@@ -12,6 +12,7 @@
 
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/model/model.hpp"
+#include "bnfastcore/model/prior.hpp"
 #include "bnfastcore/search/exact/linear_solver.hpp"
 #include "bnfastcore/support/budget.hpp"
 
@@ -24,7 +25,7 @@ using Arc = std::pair<int, int>;
 struct Options {
   /// auto, anneal, exact, asobs-rpgw, asobs-random, k-greedy, k-astar, k-max or a-kg.
   std::string method = "auto";
-  /// bic, aic, bdeu or bge.
+  /// bic, aic, bdeu, bge, qnml or adaptive.
   std::string score = "bic";
   double equivalent_sample_size = 1;
   std::optional<int> treewidth;
@@ -60,6 +61,10 @@ struct Options {
   double penalty = 1;
   /// With one, exact search goes past the dynamic programme's reach, by branch and cut.
   std::shared_ptr<detail::LinearSolver> linear_solver;
+  /// Nats that any score charges for each arc, beyond its own penalty.
+  double arc_cost = 0;
+  /// For `Result::model`, and to be passed on to `fit`.
+  Prior prior = detail::kDefaultPrior;
 };
 
 struct Report {

@@ -3,18 +3,23 @@
 
 #include <array>
 #include <cmath>
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "bnfastcore/learn/options.hpp"
+#include "bnfastcore/score/adaptive_score.hpp"
+#include "bnfastcore/score/arc_cost.hpp"
 #include "bnfastcore/score/bdeu.hpp"
 #include "bnfastcore/score/count_score.hpp"
 #include "bnfastcore/score/gaussian_score.hpp"
+#include "bnfastcore/score/interventional_score.hpp"
 #include "bnfastcore/score/mixed_score.hpp"
 #include "bnfastcore/score/penalised_likelihood.hpp"
+#include "bnfastcore/score/qnml.hpp"
 
 namespace bnfastcore::detail {
 
@@ -22,41 +27,64 @@ namespace bnfastcore::detail {
 struct ScoreSettings {
   double per_parameter;  ///< The penalty, for a score that has one.
   double equivalent_sample_size;
-  std::size_t observations;
+  double sample_size;
 };
 
-inline std::unique_ptr<const Metric> make_likelihood(const ScoreSettings& settings) {
-  return std::make_unique<PenalisedLikelihood>(settings.per_parameter, settings.observations);
+template <class Formula, class... Settings>
+std::unique_ptr<DataScore> make_count_score(const Dataset& data, Settings... settings) {
+  return std::make_unique<CountScore>(
+      data, std::make_unique<Formula>(settings..., data.sample_size(), whole_counts(data).unit));
 }
-inline std::unique_ptr<const Metric> make_bdeu(const ScoreSettings& settings) {
-  return std::make_unique<Bdeu>(settings.equivalent_sample_size, settings.observations);
+inline std::unique_ptr<DataScore> make_likelihood(const Dataset& data,
+                                                  const ScoreSettings& settings) {
+  return make_count_score<PenalisedLikelihood>(data, settings.per_parameter);
+}
+inline std::unique_ptr<DataScore> make_bdeu(const Dataset& data, const ScoreSettings& settings) {
+  return make_count_score<Bdeu>(data, settings.equivalent_sample_size);
+}
+inline std::unique_ptr<DataScore> make_qnml(const Dataset& data,
+                                            const ScoreSettings& /*settings*/) {
+  return make_count_score<Qnml>(data);
+}
+inline std::unique_ptr<DataScore> make_adaptive(const Dataset& data,
+                                                const ScoreSettings& /*settings*/) {
+  return std::make_unique<AdaptiveScore>(data);
 }
 inline std::unique_ptr<const GaussianMetric> make_gaussian_likelihood(
     const ScoreSettings& settings) {
-  return std::make_unique<GaussianLikelihood>(settings.per_parameter, settings.observations);
+  return std::make_unique<GaussianLikelihood>(settings.per_parameter, settings.sample_size);
 }
 inline std::unique_ptr<const GaussianMetric> make_bge(const ScoreSettings& settings) {
-  return std::make_unique<Bge>(settings.equivalent_sample_size, settings.observations);
+  return std::make_unique<Bge>(settings.equivalent_sample_size, settings.sample_size);
 }
 
-inline double half_log(double observations) { return std::log(observations) / 2; }
-inline double one_nat(double /*observations*/) { return 1; }
+inline double half_log(double sample_size) { return std::log(sample_size) / 2; }
+inline double one_nat(double /*sample_size*/) { return 1; }
+inline double no_penalty(double /*sample_size*/) { return 0; }
+
+/// The option that tunes a score.
+enum class Tuning : std::uint8_t { kNone, kPenalty, kSampleSize };
 
 struct ScoreKind {
   std::string_view name;
   std::string_view title;  ///< As the literature writes it.
-  /// The penalty on a parameter. Null for a Bayesian score, which takes `equivalent_sample_size`.
-  double (*per_parameter)(double observations);
+  Tuning tuning;
+  double (*per_parameter)(double sample_size);
   /// Either is null if the score is not for such variables. A score with both is for mixed tables.
-  std::unique_ptr<const Metric> (*discrete)(const ScoreSettings&);
+  std::unique_ptr<DataScore> (*discrete)(const Dataset&, const ScoreSettings&);
   std::unique_ptr<const GaussianMetric> (*gaussian)(const ScoreSettings&);
+  /// Whether it charges ln(variables) for an arc: the price of naming the parent.
+  bool sparse = false;
 };
 
-inline constexpr std::array<ScoreKind, 4> kScores{{
-    {"bic", "BIC", half_log, make_likelihood, make_gaussian_likelihood},
-    {"aic", "AIC", one_nat, make_likelihood, make_gaussian_likelihood},
-    {"bdeu", "BDeu", nullptr, make_bdeu, nullptr},
-    {"bge", "BGe", nullptr, nullptr, make_bge},
+inline constexpr std::array<ScoreKind, 6> kScores{{
+    {"bic", "BIC", Tuning::kPenalty, half_log, make_likelihood, make_gaussian_likelihood},
+    {"aic", "AIC", Tuning::kPenalty, one_nat, make_likelihood, make_gaussian_likelihood},
+    {"bdeu", "BDeu", Tuning::kSampleSize, no_penalty, make_bdeu, nullptr},
+    {"bge", "BGe", Tuning::kSampleSize, no_penalty, nullptr, make_bge},
+    {"qnml", "qNML", Tuning::kNone, no_penalty, make_qnml, nullptr},
+    {"adaptive", "adaptive score", Tuning::kNone, half_log, make_adaptive, make_gaussian_likelihood,
+     true},
 }};
 
 /// The score that the options name, if the rest of them suit it.
@@ -69,43 +97,53 @@ inline const ScoreKind& checked_score(const Options& options) {
   for (const ScoreKind& kind : kScores) {
     names += (names.empty() ? "" : ", ") + std::string(kind.name);
     if (kind.name != options.score) continue;
-    if (kind.per_parameter == nullptr) {
-      if (options.penalty != 1) fail("penalty applies only to the scores bic and aic");
-      check_range(options.equivalent_sample_size, "equivalent_sample_size");
-    } else {
-      if (options.equivalent_sample_size != 1)
-        fail("equivalent_sample_size applies only to the score bdeu, and to bge");
-      check_range(options.penalty, "penalty");
-    }
+    if (kind.tuning != Tuning::kPenalty && options.penalty != 1)
+      fail("penalty applies only to the scores bic and aic");
+    if (kind.tuning != Tuning::kSampleSize && options.equivalent_sample_size != 1)
+      fail("equivalent_sample_size applies only to the score bdeu, and to bge");
+    check_range(options.penalty, "penalty");
+    check_range(options.equivalent_sample_size, "equivalent_sample_size");
+    if (!(options.arc_cost >= 0 && options.arc_cost <= 1e6))
+      fail("arc_cost must be from 0 to 1e6, not ", options.arc_cost);
     return kind;
   }
   fail("score must be one of ", names, ", not '", options.score, "'");
 }
 
-inline ScoreSettings score_settings(const Options& options, std::size_t observations) {
-  const auto per_parameter = checked_score(options).per_parameter;
-  return {per_parameter == nullptr
-              ? 0
-              : options.penalty * per_parameter(static_cast<double>(observations)),
-          options.equivalent_sample_size, observations};
+inline ScoreSettings score_settings(const Options& options, double sample_size) {
+  return {options.penalty * checked_score(options).per_parameter(sample_size),
+          options.equivalent_sample_size, sample_size};
+}
+
+/// Before any cost of arcs, and for a table without interventions.
+inline std::unique_ptr<DataScore> plain_score(const Dataset& data, const Options& options) {
+  const ScoreKind& kind = checked_score(options);
+  const ScoreSettings settings = score_settings(options, data.sample_size());
+  const std::vector<int> continuous = continuous_variables(data);
+  if (continuous.empty()) return kind.discrete(data, settings);
+  if (static_cast<int>(continuous.size()) == data.variables()) {
+    return std::make_unique<GaussianScore>(data, continuous, kind.gaussian(settings));
+  }
+  return std::make_unique<MixedScore>(data, kind.discrete(data, settings), settings.per_parameter);
 }
 
 /// Ready for single families. The table must have no missing value.
 inline std::unique_ptr<DataScore> score_for(const Dataset& data, const Options& options) {
   const ScoreKind& kind = checked_score(options);
-  const ScoreSettings settings = score_settings(options, data.observations());
   for (int variable = 0; variable < data.variables(); ++variable) {
     const bool continuous = column_of(data, variable).continuous();
     if (continuous ? kind.gaussian != nullptr : kind.discrete != nullptr) continue;
     fail("the score ", kind.name, " is not for ", continuous ? "continuous" : "discrete",
-         " variables, such as ", Named{variable}, "; bic and aic take both kinds");
+         " variables, such as ", Named{variable},
+         "; bic and aic take both kinds, as does adaptive");
   }
-  const std::vector<int> continuous = continuous_variables(data);
-  if (continuous.empty()) return std::make_unique<CountScore>(data, kind.discrete(settings));
-  if (static_cast<int>(continuous.size()) == data.variables()) {
-    return std::make_unique<GaussianScore>(data, continuous, kind.gaussian(settings));
-  }
-  return std::make_unique<MixedScore>(data, kind.discrete(settings), settings.per_parameter);
+  const auto plain = [&](const Dataset& rows) { return plain_score(rows, options); };
+  std::unique_ptr<DataScore> score = data.interventions().empty()
+                                         ? plain(data)
+                                         : std::make_unique<InterventionalScore>(data, plain);
+  const double arc_cost = options.arc_cost + (kind.sparse ? std::log(data.variables()) : 0);
+  if (arc_cost == 0) return score;
+  return std::make_unique<ArcCost>(std::move(score), arc_cost);
 }
 
 /// Ready for a search.
@@ -116,12 +154,13 @@ inline std::unique_ptr<LocalScore> score_for(const Dataset& data, const Options&
   return score;
 }
 
-/// What the score charges for an arc between discrete variables of so many states, in a table of so
-/// many observations. It is 0 for a score without a penalty.
+/// What the options charge for an arc between discrete variables of so many states, whatever the
+/// counts. A score that has no fixed penalty adds nothing to `arc_cost`.
 inline double arc_penalty(const Options& options, int parent_states, int child_states,
-                          std::size_t observations) {
-  return score_settings(options, observations).per_parameter * (parent_states - 1) *
-         (child_states - 1);
+                          double sample_size) {
+  if (checked_score(options).tuning != Tuning::kPenalty) return options.arc_cost;
+  return options.arc_cost + score_settings(options, sample_size).per_parameter *
+                                (parent_states - 1) * (child_states - 1);
 }
 
 }  // namespace bnfastcore::detail

@@ -115,7 +115,8 @@ inline Result search_data(const Dataset& data, const Options& options, const All
 
 inline Result search_given(const Caches& caches, bool complete, const Options& options,
                            const Allowance& allowance) {
-  if (options.score != "bic" || options.equivalent_sample_size != 1 || options.penalty != 1)
+  if (options.score != "bic" || options.equivalent_sample_size != 1 || options.penalty != 1 ||
+      options.arc_cost != 0)
     fail("parent sets are already scored, so the score cannot be chosen");
   Problem problem = constrained_problem(options, static_cast<int>(caches.size()), {});
   Caches allowed(caches.size());

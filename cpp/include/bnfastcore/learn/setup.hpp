@@ -46,6 +46,7 @@ inline void check_numbers(const Options& options) {
     fail("chains must be from 1 to ", kMaxThreads, ", not ", chains);
   }
   if (options.memory_limit.value_or(1) == 0) fail("memory_limit must be above 0");
+  check_prior(options.prior);
 }
 
 inline Parents required_parents(const Options& options, int variables) {

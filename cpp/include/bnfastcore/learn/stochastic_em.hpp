@@ -15,6 +15,7 @@
 
 #include "bnfastcore/data/missing_values.hpp"
 #include "bnfastcore/infer/mixed_row.hpp"
+#include "bnfastcore/learn/regimes.hpp"
 #include "bnfastcore/model/estimate.hpp"
 
 namespace bnfastcore::detail {
@@ -27,9 +28,11 @@ inline std::optional<Dataset> draw_missing(const Model& model, const Dataset& da
   constexpr std::size_t kSamples = 64;
   constexpr double kMostExactCells = 1 << 14;
   try {
-    return fill_mixed(CompiledMixedModel(model), data, {kMostExactCells, kSamples, seed}, threads,
-                      budget, [](MixedRow& row) { row.draw(); })
-        .first;
+    const Regimes regimes(data);
+    return regimes.completed(fill_mixed(CompiledMixedModel(regimes.model(model)), regimes.table(),
+                                        {kMostExactCells, kSamples, seed}, threads, budget,
+                                        [](MixedRow& row) { row.draw(); })
+                                 .first);
   } catch (const Cancelled&) {
     return std::nullopt;
   }
@@ -75,14 +78,14 @@ struct EmSchedule {
 
 /// Starts from a completion of `data`, and ends early if the budget does.
 inline Model stochastic_em(const Dataset& data, Dataset completed, const Parents& parents,
-                           double prior, EmSchedule schedule, Random& random, int threads,
+                           Prior prior, EmSchedule schedule, Random& random, int threads,
                            const Budget& budget) {
   // A chain cannot leave a probability of 0, so it draws from smoothed CPTs whatever the prior.
-  const double smoothing = prior > 0 ? prior : kDefaultPrior;
+  const bool unsmoothed = prior.pseudocount() == 0;
   Model mean = estimate(completed, parents, prior, threads);
   Model last = mean;
   for (int done = 1 - schedule.settling; done <= schedule.averaged && !budget.exhausted(); ++done) {
-    if (smoothing != prior) last = estimate(completed, parents, smoothing, threads);
+    if (unsmoothed) last = estimate(completed, parents, kDefaultPrior, threads);
     std::optional<Dataset> drawn = draw_missing(last, data, random.next(), threads, budget);
     if (!drawn) break;
     completed = std::move(*drawn);
@@ -93,7 +96,7 @@ inline Model stochastic_em(const Dataset& data, Dataset completed, const Parents
 }
 
 /// The seed is fixed, so the same table always gives the same parameters.
-inline Model fit_by_stochastic_em(const Dataset& data, const Parents& parents, double prior,
+inline Model fit_by_stochastic_em(const Dataset& data, const Parents& parents, Prior prior,
                                   int threads, const Budget& budget) {
   constexpr int kFewestAveraged = 10;
   Random random(0);

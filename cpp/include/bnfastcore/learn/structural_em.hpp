@@ -49,8 +49,8 @@ class StructuralEm {
     Result result =
         search_data(completed_, options_, {allowance_.whole.share(kSearchShare), allowance_.effort},
                     builds_on ? &*narrow : nullptr);
-    result.model =
-        fitted(result, kLastIterations, allowance_.whole.capped(kLastFills * fill_work_));
+    result.model = fitted(result, options_.prior, kLastIterations,
+                          allowance_.whole.capped(kLastFills * fill_work_));
     result.completed = completed_;
     const Monitor& monitor = allowance_.whole.monitor();
     Report& report = result.report;
@@ -102,14 +102,14 @@ class StructuralEm {
                      EliminationTree(required, order).width()});
   }
 
-  Model fitted(const Result& result, int iterations, const Budget& budget) {
+  Model fitted(const Result& result, Prior prior, int iterations, const Budget& budget) {
     budget.monitor().enter("parameters");
     if (data_.has_continuous()) {
-      return stochastic_em(data_, completed_, result.parents, kDefaultPrior, {0, iterations},
-                           random_, problem_.threads, budget);
+      return stochastic_em(data_, completed_, result.parents, prior, {0, iterations}, random_,
+                           problem_.threads, budget);
     }
     const Model counted = estimate(completed_, result.parents, kDefaultPrior, problem_.threads);
-    return improve_by_em(counted, data_, result.elimination_order, kDefaultPrior, iterations,
+    return improve_by_em(counted, data_, result.elimination_order, prior, iterations,
                          problem_.threads, budget);
   }
 
@@ -117,11 +117,13 @@ class StructuralEm {
                                  const Budget& budget) {
     const std::uint64_t seed = random_.next();
     if (data_.has_continuous()) return draw_missing(model, data_, seed, problem_.threads, budget);
-    return fill_missing(CompiledModel(model, order), data_, problem_.threads, budget,
-                        [&](Inference& inference, std::size_t row) {
-                          Random random(seed, row);
-                          inference.draw(random);
-                        });
+    const Regimes regimes(data_);
+    return regimes.completed(fill_missing(CompiledModel(regimes.model(model), regimes.order(order)),
+                                          regimes.table(), problem_.threads, budget,
+                                          [&](Inference& inference, std::size_t row) {
+                                            Random random(seed, row);
+                                            inference.draw(random);
+                                          }));
   }
 
   Result round(const Budget& budget, const Budget& all_rounds, const std::optional<Result>& last) {
@@ -136,7 +138,8 @@ class StructuralEm {
                     {budget.share(kSearchShare), kRoundEffort * allowance_.effort.value_or(1)},
                     last ? &*last : nullptr);
 
-    const Model model = fitted(result, kIterationsPerRound, budget.share(kParametersShare));
+    const Model model =
+        fitted(result, kDefaultPrior, kIterationsPerRound, budget.share(kParametersShare));
     budget.monitor().enter("imputing");
     const double before = budget.monitor().work();
     completed_ = redrawn(model, result.elimination_order, all_rounds).value_or(completed_);

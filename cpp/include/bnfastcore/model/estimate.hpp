@@ -3,17 +3,17 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/data/interventions.hpp"
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/model/tallies.hpp"
 #include "bnfastcore/stats/moments/regression.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
 namespace bnfastcore::detail {
-
-inline constexpr double kDefaultPrior = 1;
 
 inline LinearGaussian estimate_gaussian(const Dataset& data, int child,
                                         const std::vector<int>& parents, const LocalShape& shape,
@@ -42,9 +42,10 @@ inline LinearGaussian estimate_gaussian(const Dataset& data, int child,
   return gaussian;
 }
 
-/// CPTs have `prior` added to every count, and regressions are at the maximum likelihood. A CPT
-/// leaves out rows that lack a member of its family; a regression's family must be complete.
-inline Model estimate(const Dataset& data, const Parents& parents, double prior, int threads,
+/// CPTs are smoothed by `prior`, and regressions are at the maximum likelihood. A CPT
+/// leaves out rows that lack a member of its family; a regression's family must be complete. A
+/// variable that was set in every row ignores its parents.
+inline Model estimate(const Dataset& data, const Parents& parents, Prior prior, int threads,
                       const Watch& watch = {}) {
   const std::vector<int> states = states_of(data);
   const std::vector<LocalShape> shapes =
@@ -54,13 +55,18 @@ inline Model estimate(const Dataset& data, const Parents& parents, double prior,
   parallel_for(parents.size(), threads, [&](int child, int worker) {
     const Watch own = watch;
     own.look();
+    const auto set = data.interventions().find(child);
+    const bool ever_set = set != data.interventions().end();
+    const std::optional<Dataset> unset = ever_set ? without_rows(data, set->second) : std::nullopt;
+    const bool informed = !ever_set || unset;
+    const Dataset& rows = unset ? *unset : data;
     if (data.continuous(child)) {
-      locals[child] =
-          estimate_gaussian(data, child, parents[child], shapes[child], regressions[worker]);
+      locals[child] = estimate_gaussian(rows, child, informed ? parents[child] : std::vector<int>{},
+                                        shapes[child], regressions[worker]);
       return;
     }
     Cpt cpt{states[child], own.zeros(shapes[child].cells())};
-    count_family(data, child, parents[child], cpt.table, own);
+    if (informed) count_family(rows, child, parents[child], cpt.table, own);
     normalise(cpt.table, cpt.states, prior, own);
     locals[child] = std::move(cpt);
   });

@@ -9,6 +9,8 @@
 
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/model/model.hpp"
+#include "bnfastcore/model/prior.hpp"
+#include "bnfastcore/stats/fitted_prior.hpp"
 #include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::detail {
@@ -36,24 +38,44 @@ inline void count_family(const Dataset& data, int child, const std::vector<int>&
       whole = whole && (*member)[row] < member->states();
       entry = entry * member->states() + (*member)[row];
     }
-    if (whole) counts[entry] += count_of(data, row);
+    if (whole) counts[entry] += weight_of(data, row);
   });
 }
 
-/// Adds the prior to every cell and makes a CPT. A row with nothing in it becomes uniform.
-inline void normalise(std::vector<double>& counts, int states, double prior,
-                      const Watch& watch = {}) {
+/// What the prior adds to each state's count, in every configuration of a family.
+inline std::vector<double> pseudocounts(const std::vector<double>& counts, int states, Prior prior,
+                                        const Watch& watch) {
+  std::vector<double> added(states, prior.pseudocount().value_or(0));
+  if (prior.pseudocount()) return added;
+  FittedPrior fitted;
+  fitted.reset(states);
   for (auto row = counts.begin(); row != counts.end(); row += states) {
     watch.tick(states);
-    const double total = std::accumulate(row, row + states, prior * states);
-    std::transform(row, row + states, row, [&](double count) {
-      return total > 0 ? (count + prior) / total : 1.0 / states;
+    for (int state = 0; state < states; ++state) fitted.add_cell(state, row[state]);
+    fitted.add_configuration(std::accumulate(row, row + states, 0.0));
+  }
+  fitted.fit();
+  for (int state = 0; state < states; ++state)
+    added[state] = fitted.strength() * fitted.mean(state);
+  return added;
+}
+
+/// Adds the prior and makes a CPT. A row with nothing in it becomes uniform.
+inline void normalise(std::vector<double>& counts, int states, Prior prior,
+                      const Watch& watch = {}) {
+  const std::vector<double> added = pseudocounts(counts, states, prior, watch);
+  const double strength = std::accumulate(added.begin(), added.end(), 0.0);
+  for (auto row = counts.begin(); row != counts.end(); row += states) {
+    watch.tick(states);
+    const double total = std::accumulate(row, row + states, strength);
+    std::transform(row, row + states, added.begin(), row, [&](double count, double pseudocount) {
+      return total > 0 ? (count + pseudocount) / total : 1.0 / states;
     });
   }
 }
 
 inline Model model_from(Tallies tallies, const std::vector<int>& states, const Parents& parents,
-                        double prior) {
+                        Prior prior) {
   for (std::size_t child = 0; child < states.size(); ++child)
     normalise(tallies[child], states[child], prior);
   return {states, parents, std::move(tallies)};

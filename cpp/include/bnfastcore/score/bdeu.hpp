@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 
 #include "bnfastcore/score/metric.hpp"
@@ -15,8 +14,9 @@ namespace bnfastcore::detail {
 
 class Bdeu final : public Metric {
  public:
-  Bdeu(double equivalent_sample_size, std::size_t observations)
-      : prior_(equivalent_sample_size), observations_(static_cast<double>(observations)) {}
+  /// A count of 1 stands for `unit` observations.
+  Bdeu(double equivalent_sample_size, double sample_size, double unit = 1)
+      : prior_(equivalent_sample_size), sample_size_(sample_size), unit_(unit) {}
 
   double term(Span<std::uint32_t> counts, double cells) const override {
     const double share = prior_ / cells;
@@ -24,28 +24,29 @@ class Bdeu final : public Metric {
     const double of_one = std::log(share);
     double sum = 0;
     for (const std::uint32_t n : counts) {
-      if (n > 0) sum += n == 1 ? of_one : log_gamma(n + share) - at_zero;
+      if (n > 0) sum += unit_ * n == 1 ? of_one : log_gamma(unit_ * n + share) - at_zero;
     }
     return sum;
   }
   Work work_per_cell() const override { return 10; }
 
   /// The first row in each cell has probability at most 1/r (de Campos and Ji 2011), and more
-  /// parents never merge cells.
+  /// parents never merge cells. A cell of under one observation counts in part.
   double superset_bound(const FamilyCounts& counts, Shape shape) const override {
-    const auto seen = std::count_if(counts.cells.begin(), counts.cells.end(),
-                                    [](std::uint32_t n) { return n > 0; });
-    return -static_cast<double>(seen) * std::log(shape.states);
+    double seen = 0;
+    for (const std::uint32_t n : counts.cells) seen += std::min(1.0, unit_ * n);
+    return -seen * std::log(shape.states);
   }
 
   Screen screen(Shape shape, double score) const override {
     return {prior_ / shape.cells(), prior_ / shape.configurations, score, 0,
-            1e-3 + 3e-4 * observations_ + 1e-5 * prior_ * std::sqrt(observations_)};
+            1e-3 + 3e-4 * sample_size_ + 1e-5 * prior_ * std::sqrt(sample_size_)};
   }
 
  private:
   double prior_;
-  double observations_;
+  double sample_size_;
+  double unit_;
 };
 
 }  // namespace bnfastcore::detail

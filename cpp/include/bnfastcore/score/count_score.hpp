@@ -9,42 +9,40 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/score/data_score.hpp"
+#include "bnfastcore/score/counting_score.hpp"
 #include "bnfastcore/score/metric.hpp"
 #include "bnfastcore/score/subset_lattice.hpp"
 #include "bnfastcore/score/subset_terms.hpp"
-#include "bnfastcore/stats/counts/pass_runner.hpp"
 
 namespace bnfastcore::detail {
 
-class CountScore final : public DataScore {
+class CountScore final : public CountingScore {
  public:
   CountScore(const Dataset& data, std::unique_ptr<const Metric> metric,
              const Kernel& kernel = active_kernel())
-      : DataScore(data.variables()),
-        index_(data, kernel),
+      : CountingScore(data, kernel),
         metric_(std::move(metric)),
         entropies_(data.variables(), kInfinity),
         places_(data.variables()) {
-    const OneHot& table = index_.one_hot();
+    const OneHot& table = index().one_hot();
     for (int lane = 0; lane < table.lanes(); ++lane) places_[table.variable(lane)] = lane;
     int place = table.lanes();
     for (const int variable : table.left_out()) places_[variable] = place++;
   }
 
   void build(int threads, const Budget& budget) override {
-    index_.build(threads, budget);
-    const auto observations = static_cast<double>(index_.data().observations());
+    CountingScore::build(threads, budget);
+    const auto observations = static_cast<double>(index().data().observations());
     for (int variable = 0; variable < variables(); ++variable) {
-      if (index_.marginal(variable).empty()) continue;
+      if (index().marginal(variable).empty()) continue;
       entropies_[variable] = 0;
-      for (const double n : index_.marginal(variable)) {
-        if (n > 0) entropies_[variable] += n * std::log(observations / n);
+      for (const double n : index().marginal(variable)) {
+        if (n > 0) entropies_[variable] += index().unit() * n * std::log(observations / n);
       }
     }
   }
 
-  std::unique_ptr<Worker> worker() const override { return std::make_unique<Scratch>(index_); }
+  std::unique_ptr<Worker> worker() const override { return std::make_unique<Scratch>(index()); }
 
   FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
     const Shape shape = shape_of(child, parents);
@@ -64,9 +62,6 @@ class CountScore final : public DataScore {
     });
   }
 
-  bool admissible(const Family& family) const override {
-    return shape_of(family).cells() <= kMaxCptCells;
-  }
   double ceiling(const Family& family) const override { return -penalty(family); }
   double bound(const Family& family) const override {
     return -metric_->penalty(shape_of(family).with_parent(2));
@@ -74,75 +69,29 @@ class CountScore final : public DataScore {
   double penalty(const Family& family) const override { return metric_->penalty(shape_of(family)); }
   bool symmetric() const override { return true; }
 
-  double cost() const override {
-    double work = rows() + variables();
-    for (const Block& block : index_.one_hot().blocks()) work += rows() / 2 + 100.0 * block.slots;
-    return work;
-  }
-  double usual_cost() const override { return std::min(cost(), 12 * rows() + 2e4); }
-  std::size_t batch_size() const override {
-    const bool shares = index_.tiled(1) ||
-                        static_cast<int>(index_.one_hot().blocks().size()) >= kBlocksWorthSharing;
-    return shares ? PassRunner::kPassesTogether : 1;
-  }
-
-  bool favours_shortlists() const override {
-    return index_.built() && index_.one_hot().lanes() >= kShortlistsFrom;
-  }
-  std::unique_ptr<Shortlist> shortlist(const std::vector<int>& variables) const override {
-    auto made = std::make_unique<ShortTable>();
-    made->variables = variables;
-    made->table = index_.one_hot_of(variables);
-    made->work = variables.size() * index_.rows().size / 2;
-    return made;
-  }
-
   double listing_cost(const SearchSpace& space) const override {
     return std::min(lattice_cost(space), terms_cost(space));
   }
   std::optional<FoundSets> list(const SearchSpace& space, const Budget& budget) const override {
     if (terms_cost(space) < lattice_cost(space))
-      return SubsetTerms(index_, *metric_, space).sets(budget);
-    std::optional<Caches> caches = SubsetLattice(index_, *metric_, space).caches(budget);
+      return SubsetTerms(index(), *metric_, space).sets(budget);
+    std::optional<Caches> caches = SubsetLattice(index(), *metric_, space).caches(budget);
     if (!caches) return std::nullopt;
     return FoundSets{std::move(*caches), true};
   }
 
-  Shape shape_of(int child, Span<Variable> parents) const {
-    Shape shape{index_.states(child), 1};
-    for (const int parent : parents) shape.configurations *= index_.states(parent);
-    return shape;
-  }
-
  private:
-  /// With fewer variables, a pass over all of them is worth its price.
-  static constexpr int kShortlistsFrom = 1500;
-  /// Fewer stay in a cache from one pass to the next.
-  static constexpr int kBlocksWorthSharing = 3;
-  /// Covers the caller's sorting too.
-  static constexpr Work kWorkPerExtension = 25;
-
-  struct Scratch : Worker {
-    explicit Scratch(const CountIndex& index) : counter(index), runner(index) {}
-    Counter counter;
-    PassRunner runner;
-    std::vector<PassRequest> requests;
+  struct Scratch : CountingWorker {
+    using CountingWorker::CountingWorker;
     FamilyCounts extended;
   };
 
-  struct ShortTable : Shortlist {
-    OneHot table;
-  };
-
-  double rows() const { return static_cast<double>(index_.rows().size); }
-  Shape shape_of(const Family& family) const { return shape_of(family.child, family.parents); }
-
   double lattice_cost(const SearchSpace& space) const {
-    const SubsetLattice lattice(index_, *metric_, space);
+    const SubsetLattice lattice(index(), *metric_, space);
     return lattice.fits() ? lattice.work() : kInfinity;
   }
   double terms_cost(const SearchSpace& space) const {
-    const SubsetTerms terms(index_, *metric_, space);
+    const SubsetTerms terms(index(), *metric_, space);
     return terms.fits() ? terms.work(cost()) : kInfinity;
   }
 
@@ -152,8 +101,7 @@ class CountScore final : public DataScore {
   }
 
   PassRequest request_for(const Pass& pass) const {
-    const OneHot& table = pass.among == nullptr ? index_.one_hot()
-                                                : static_cast<const ShortTable*>(pass.among)->table;
+    const OneHot& table = table_of(pass);
     const Shape shape = shape_of(pass.family);
     // Lanes ascend by states, so those that may pay come first.
     const float* const states = table.states().data();
@@ -178,7 +126,7 @@ class CountScore final : public DataScore {
     const Family& family = pass.family;
     const Shape shape = shape_of(family);
     const auto may_pay = [&](int parent) {
-      return worth_trying(shape, pass.score, index_.states(parent), entropies_[parent]);
+      return worth_trying(shape, pass.score, index().states(parent), entropies_[parent]);
     };
     for (const int parent : table.left_out()) {
       if (pass.each_pair_once && places_[parent] >= places_[family.child]) break;
@@ -194,8 +142,14 @@ class CountScore final : public DataScore {
     }
     const Screen screen = metric_->screen(shape, pass.score);
     const double lowest = std::min(pass.floor, pass.to_beat - screen.tolerance);
+    int states = 0;
+    double charge = 0;  // for a parent of so many states
     for (int lane = 0; lane < request.lanes; ++lane) {
-      double gain = sums[lane] - screen.baseline - screen.per_state * (table.states()[lane] - 1);
+      if (const auto own = static_cast<int>(table.states()[lane]); own != states) {
+        states = own;
+        charge = metric_->penalty(shape.with_parent(states)) - metric_->penalty(shape);
+      }
+      double gain = sums[lane] - screen.baseline - charge;
       if (gain <= lowest) continue;
       const int parent = table.variable(lane);
       if (parent == family.child || family.parents.contains(parent) || !may_pay(parent)) continue;
@@ -203,7 +157,7 @@ class CountScore final : public DataScore {
       const bool exact = may_beat && counted.tallied();
       if (exact) {
         counted.extended_counts(lane, scratch.extended);
-        gain = metric_->family(scratch.extended, shape.with_parent(index_.states(parent))) -
+        gain = metric_->family(scratch.extended, shape.with_parent(index().states(parent))) -
                pass.score;
         out.work += 10 * scratch.extended.cells.size();
       } else if (may_beat) {
@@ -214,7 +168,6 @@ class CountScore final : public DataScore {
     out.work += kWorkPerExtension * out.found.size();
   }
 
-  CountIndex index_;
   std::unique_ptr<const Metric> metric_;
   std::vector<double> entropies_;  ///< N H(variable); infinite where it is not known.
   std::vector<int> places_;        ///< Each variable's lane; those that have none come after.

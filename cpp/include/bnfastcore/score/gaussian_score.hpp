@@ -36,8 +36,7 @@ class GaussianScore final : public DataScore {
       const double variance = correlations_.variance(child);
       const double least =
           ridge_ > 0 ? 0 : column_of(data, columns[child]).least_variance() / variance;
-      children_.push_back(
-          {-static_cast<double>(data.observations()) / 2 * std::log(variance), least});
+      children_.push_back({-data.sample_size() / 2 * std::log(variance), least});
     }
     for (std::size_t parents = 0; parents <= kMaxParents + 1; ++parents)
       terms_.push_back(terms_from_metric(parents));

@@ -19,8 +19,9 @@ struct Shape {
   Shape with_parent(int parent_states) const { return {states, configurations * parent_states}; }
 };
 
-/// How an extension pass estimates gains: a lane's is its sum, less `baseline`, less `per_state`
-/// for each state of its variable after the first.
+/// How an extension pass estimates gains: a lane's is its sum, less `baseline`, less the
+/// rise in the penalty. That is at least `per_state` for each state of its variable after the
+/// first.
 struct Screen {
   double cell_prior = 0;  ///< As in `PassInput`.
   double configuration_prior = 0;
@@ -42,6 +43,8 @@ class Metric {
     return term(counts.cells, shape.cells()) - term(counts.configurations, shape.configurations);
   }
   virtual double penalty(Shape /*shape*/) const { return 0; }
+  /// With more configurations, the penalty alone takes a child of so many states below this score.
+  virtual double most_configurations(int /*states*/, double /*score*/) const { return kInfinity; }
 
   /// No proper superset of the parents scores above this.
   virtual double superset_bound(const FamilyCounts& counts, Shape shape) const = 0;

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/score/count_score.hpp"
+#include "bnfastcore/score/data_score.hpp"
 #include "bnfastcore/score/gaussian_score.hpp"
 #include "bnfastcore/stats/moments/conditional_screen.hpp"
 #include "bnfastcore/stats/moments/regression.hpp"
@@ -22,35 +22,36 @@ namespace bnfastcore::detail {
 
 class MixedScore final : public DataScore {
  public:
-  /// `per_parameter` is the penalty on each parameter of a regression.
-  MixedScore(const Dataset& data, std::unique_ptr<const Metric> discrete, double per_parameter)
+  /// `discrete` scores the discrete children. `per_parameter` is the penalty on each parameter of a
+  /// regression.
+  MixedScore(const Dataset& data, std::unique_ptr<DataScore> discrete, double per_parameter)
       : DataScore(data.variables()),
         data_(data),
         per_parameter_(per_parameter),
         continuous_(continuous_variables(data)),
         places_(data.variables(), kDiscrete),
-        counts_(data, std::move(discrete)),
+        counts_(std::move(discrete)),
         gaussian_(data, continuous_,
-                  std::make_unique<GaussianLikelihood>(per_parameter, data.observations())) {
+                  std::make_unique<GaussianLikelihood>(per_parameter, data.sample_size())) {
     for (const int place : indices(continuous_.size())) places_[continuous_[place]] = place;
   }
 
   void build(int threads, const Budget& budget) override {
-    counts_.build(threads, budget);
+    counts_->build(threads, budget);
     gaussian_.build(threads, budget);
     panels_ = Panels(gaussian_.correlations(), data_.rows());
   }
 
   std::unique_ptr<Worker> worker() const override {
     auto scratch = std::make_unique<Scratch>();
-    scratch->counting = counts_.worker();
+    scratch->counting = counts_->worker();
     scratch->gaussian = gaussian_.worker();
     return scratch;
   }
 
   FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
     auto& scratch = static_cast<Scratch&>(worker);
-    if (is_discrete(child)) return counts_.score_any(child, parents, *scratch.counting);
+    if (is_discrete(child)) return counts_->score_any(child, parents, *scratch.counting);
     const Size size = size_of(parents);
     FamilyScore scored;
     if (size.continuous == parents.size()) {
@@ -70,7 +71,7 @@ class MixedScore final : public DataScore {
     auto& scratch = static_cast<Scratch&>(worker);
     for (const Pass& pass : batch) {
       if (is_discrete(pass.family.child)) {
-        counts_.extend({&pass, 1}, out, *scratch.counting);
+        counts_->extend({&pass, 1}, out, *scratch.counting);
       } else if (pass.to_beat < kInfinity) {
         LocalScore::extend({&pass, 1}, out, worker);  // the screen's error has no bound
       } else if (!pass.family.parents.full()) {
@@ -81,27 +82,27 @@ class MixedScore final : public DataScore {
   }
 
   bool admissible(const Family& family) const override {
-    if (is_discrete(family.child)) return counts_.admissible(family);
+    if (is_discrete(family.child)) return counts_->admissible(family);
     return size_of(family.parents).parameters() <= kMaxCptCells;
   }
   double ceiling(const Family& family) const override {
-    return is_discrete(family.child) ? counts_.ceiling(family)
+    return is_discrete(family.child) ? counts_->ceiling(family)
                                      : ceiling(family.child, size_of(family.parents));
   }
   double bound(const Family& family) const override {
     return is_discrete(family.child)
-               ? counts_.bound(family)
+               ? counts_->bound(family)
                : ceiling(family.child, size_of(family.parents).with_continuous());
   }
   double penalty(const Family& family) const override {
-    return is_discrete(family.child) ? counts_.penalty(family) : penalty(size_of(family.parents));
+    return is_discrete(family.child) ? counts_->penalty(family) : penalty(size_of(family.parents));
   }
 
   double cost() const override {
     const auto continuous = static_cast<double>(continuous_.size());
     const double screening =
         static_cast<double>(data_.rows()) * (20 + variables() - continuous * 0.7);
-    return counts_.cost() + screening * continuous / variables();
+    return counts_->cost() + screening * continuous / variables();
   }
   double usual_cost() const override {
     return std::min(cost(), 30.0 * static_cast<double>(data_.rows()) + 2e4);
@@ -151,8 +152,7 @@ class MixedScore final : public DataScore {
   double penalty(Size size) const { return per_parameter_ * size.parameters(); }
   double ceiling(int child, Size size) const {
     const double log_variance = std::log(column_of(data_, child).least_variance());
-    return -static_cast<double>(data_.observations()) / 2 * (kLogTwoPi + log_variance) -
-           penalty(size);
+    return -data_.sample_size() / 2 * (kLogTwoPi + log_variance) - penalty(size);
   }
 
   void screen(const Pass& pass, Extensions& out, Scratch& scratch) const {
@@ -201,7 +201,7 @@ class MixedScore final : public DataScore {
   double per_parameter_;
   std::vector<int> continuous_;
   std::vector<int> places_;  ///< Each variable's among the continuous ones, or kDiscrete.
-  CountScore counts_;
+  std::unique_ptr<DataScore> counts_;
   GaussianScore gaussian_;
   Panels panels_;
 };

@@ -24,6 +24,7 @@ struct Bucket {
   std::size_t heavy_rows = 0;
   bool ends_configuration = false;
   std::uint32_t number = 0;  ///< Its place in the list, from 1; 0 for the pure rows.
+  std::uint32_t state = 0;   ///< The child's.
 };
 
 class Buckets {
@@ -63,6 +64,7 @@ class Buckets {
     for (std::size_t index = 0; index < keys_.size(); ++index) {
       list_[index].size = sizes[keys_[index]];
       list_[index].number = static_cast<std::uint32_t>(index + 1);
+      list_[index].state = keys_[index] % states;
       list_[index].ends_configuration =
           index + 1 == keys_.size() || keys_[index + 1] / states != keys_[index] / states;
     }

@@ -10,6 +10,7 @@
 #include "bnfastcore/stats/counts/dispatch.hpp"
 #include "bnfastcore/stats/counts/merged_rows.hpp"
 #include "bnfastcore/stats/counts/one_hot.hpp"
+#include "bnfastcore/stats/counts/whole_counts.hpp"
 #include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/parallel.hpp"
 #include "bnfastcore/support/random.hpp"
@@ -20,12 +21,7 @@ class CountIndex {
  public:
   /// Ready for histograms alone. The table must have no missing value.
   explicit CountIndex(const Dataset& data, const Kernel& kernel = active_kernel())
-      : kernel_(kernel),
-        merged_(data, kHeavyFrom, kernel),
-        states_(states_of(data)),
-        planes_(data.variables(), merged_.rows().plain),
-        one_hot_(merged_.data(), indices(data.variables())),
-        marginals_(data.variables()) {}
+      : CountIndex(whole_counts(data), kernel) {}
 
   /// Builds the bit tables. If the budget interrupts that, counting falls back on histograms.
   void build(int threads, const Budget& budget) {
@@ -51,7 +47,9 @@ class CountIndex {
   }
 
   const Kernel& kernel() const { return kernel_; }
+  /// With whole counts, each of which stands for `unit()` observations.
   const Dataset& data() const { return merged_.data(); }
+  double unit() const { return unit_; }
   Rows rows() const { return merged_.rows(); }
   int variables() const { return static_cast<int>(states_.size()); }
   int states(int variable) const { return states_[variable]; }
@@ -78,6 +76,15 @@ class CountIndex {
   /// Shorter tiles stay in a nearer cache, and pay more often for setting up each bucket.
   static constexpr std::size_t kTileRows = 8192;
 
+  CountIndex(const WholeCounts& whole, const Kernel& kernel)
+      : kernel_(kernel),
+        unit_(whole.unit),
+        merged_(whole.data, kHeavyFrom, kernel),
+        states_(states_of(whole.data)),
+        planes_(whole.data.variables(), merged_.rows().plain),
+        one_hot_(merged_.data(), indices(whole.data.variables())),
+        marginals_(whole.data.variables()) {}
+
   void build_variable(int variable) {
     const Column& column = column_of(data(), variable);
     planes_.build(variable, column);
@@ -94,6 +101,7 @@ class CountIndex {
   }
 
   Kernel kernel_;
+  double unit_;
   MergedRows merged_;
   std::vector<int> states_;
   BitPlanes planes_;

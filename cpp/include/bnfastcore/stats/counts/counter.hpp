@@ -22,6 +22,21 @@ namespace bnfastcore::detail {
 struct FamilyCounts {
   std::vector<std::uint32_t> cells;           ///< Of the parents and the child together.
   std::vector<std::uint32_t> configurations;  ///< Of the parents alone.
+  /// The child's state in each cell. Empty where the cells run through its states in turn.
+  std::vector<std::uint16_t> states;
+
+  /// Calls `visit(state, count)` for each cell that is not empty. Needs counts from a `Counter`.
+  template <class Visit>
+  void for_each_cell(int child_states, const Visit& visit) const {
+    for (std::size_t cell = 0; cell < states.size(); ++cell) {
+      if (cells[cell] > 0) visit(states[cell], cells[cell]);
+    }
+    for (std::size_t row = 0; states.empty() && row < configurations.size(); ++row) {
+      for (int state = 0; configurations[row] > 0 && state < child_states; ++state) {
+        if (const std::uint32_t n = cells[row * child_states + state]; n > 0) visit(state, n);
+      }
+    }
+  }
 };
 
 class Counter {
@@ -31,13 +46,11 @@ class Counter {
   /// Valid until the next call.
   const FamilyCounts& count(int child, Span<Variable> parents) {
     select(child, parents);
+    counts_.states.clear();
     if (index_->tiled(cells_)) {
       count_by_tiles();
     } else if (!count_cells(index_->rows())) {
-      histogram(index_->rows(), counts_.configurations);
-      keys_.append(column_of(index_->data(), child), index_->kernel());
-      histogram(index_->rows(), counts_.cells);
-      work_ += kWorkToSortRow * index_->rows().size;
+      count_by_sorting(column_of(index_->data(), child));
       return counts_;
     }
     const std::size_t states = index_->states(child);
@@ -99,6 +112,18 @@ class Counter {
     if (!key_rows(rows)) return false;
     histogram(rows, counts_.cells);
     return true;
+  }
+
+  /// Follows a `count_cells` that found no room for the child.
+  void count_by_sorting(const Column& child) {
+    const Rows rows = index_->rows();
+    histogram(rows, counts_.configurations);
+    keys_.append(child, index_->kernel());
+    histogram(rows, counts_.cells);
+    counts_.states.resize(counts_.cells.size());
+    for (std::size_t row = 0; row < rows.size; ++row)
+      counts_.states[keys_.data()[row]] = static_cast<std::uint16_t>(child[row]);
+    work_ += kWorkToSortRow * rows.size;
   }
 
   void count_by_tiles() {

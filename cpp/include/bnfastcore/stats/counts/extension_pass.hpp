@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "bnfastcore/stats/counts/buckets.hpp"
 #include "bnfastcore/stats/counts/one_hot.hpp"
@@ -16,6 +17,16 @@
 #include "bnfastcore/stats/counts/vectors.hpp"
 
 namespace bnfastcore::detail {
+
+/// Counts below this are looked up, where the instruction set can.
+inline constexpr std::size_t kTabulatedCounts = 64;
+
+/// A Dirichlet prior on the child that is the same in every configuration, with or without z.
+struct SharedPrior {
+  float count;  ///< a
+  /// ln Gamma(n + a) - ln Gamma(a), as far as any small bucket needs.
+  std::array<float, kTabulatedCounts> terms;
+};
 
 struct PassInput {
   const OneHot* table;
@@ -29,6 +40,10 @@ struct PassInput {
   /// prior counts of a cell of (P, X) and of a configuration of P.
   float cell_prior;
   float configuration_prior;
+  /// If not null, a lane's sum is the marginal likelihood under this prior instead: the
+  /// configurations' entry, and then one for each state of X.
+  const SharedPrior* shared_priors;
+  float unit;  ///< The observations that a count of 1 stands for.
 };
 
 /// How many of a pass's tallies are this block's.
@@ -39,7 +54,7 @@ inline std::size_t tallies_of(const Block& block, const Buckets& buckets) {
 /// x ln x for small counts.
 inline const float* x_ln_x_table() {
   static const auto table = [] {
-    std::array<float, 64> values{};
+    std::array<float, kTabulatedCounts> values{};
     for (std::size_t x = 2; x < values.size(); ++x) {
       values[x] = static_cast<float>(static_cast<double>(x) * std::log(static_cast<double>(x)));
     }
@@ -66,11 +81,11 @@ struct EntropyTerm {
   }
 };
 
-/// The same sum by lookup, for a bucket smaller than the instruction set's table.
+/// A term by lookup, for a bucket smaller than the instruction set's table.
 template <class Isa>
-struct SmallEntropyTerm {
+struct TabulatedTerm {
   const float* table;
-  float whole;  ///< size ln size
+  float whole;  ///< Is taken from the sum.
 
   BNFASTCORE_DETAIL_INLINE void start(typename Isa::Floats& sum, int /*lane*/) {
     sum = typename Isa::Floats{} - whole;
@@ -83,14 +98,17 @@ struct SmallEntropyTerm {
   }
 };
 
-/// ln Gamma(x + a) - ln Gamma(a), where a is the prior shared among the lane's states.
+/// ln Gamma(x + a) - ln Gamma(a), where a is the prior, divided among the lane's states if those
+/// are given.
 template <class Isa>
 struct DirichletTerm {
   using Floats = typename Isa::Floats;
   const float* states;
   float prior;
+  float unit;
   Floats share{};
   Floats at_zero{};
+  bool started = false;
 
   /// Stirling's series at y + 2, without its constant, brought back to y.
   BNFASTCORE_DETAIL_INLINE static void log_gamma(Floats& result, const Floats& y) {
@@ -105,16 +123,22 @@ struct DirichletTerm {
              inverse * (1.0F / 12 - square * (1.0F / 360 - square * (1.0F / 1260)));
   }
   BNFASTCORE_DETAIL_INLINE void start(Floats& sum, int lane) {
-    load(share, states + lane);
-    share = prior / share;
-    log_gamma(at_zero, share);
     sum = Floats{};
+    if (states != nullptr) {
+      load(share, states + lane);
+      share = prior / share;
+    } else if (std::exchange(started, true)) {
+      return;
+    } else {
+      share = Floats{} + prior;
+    }
+    log_gamma(at_zero, share);
   }
   BNFASTCORE_DETAIL_INLINE void add(Floats& sum, const typename Isa::Ints& count) const {
     Floats x;
     Floats value;
     to_floats(x, count);
-    log_gamma(value, x + share);
+    log_gamma(value, x * unit + share);
     sum += value - at_zero;
   }
 };
@@ -143,11 +167,11 @@ class BlockPass {
       } else {
         combine<-1>(counts, uncounted_.data(), totals_.data());
       }
-      reduce(counts, bucket.size, input_.cell_prior, 1);
+      reduce(counts, bucket.size, bucket.state + 1);
       if (observations > 0) combine<1>(totals_, totals_.data(), counts_.data());
       observations += bucket.size;
       if (!bucket.ends_configuration) continue;
-      reduce(totals_, observations, input_.configuration_prior, -1);
+      reduce(totals_, observations, 0);
       if (subtract) combine<-1>(uncounted_, uncounted_.data(), totals_.data());
       observations = 0;
     }
@@ -179,26 +203,35 @@ class BlockPass {
     }
   }
 
-  BNFASTCORE_DETAIL_INLINE void reduce(const Counts& counts, std::uint32_t size, float prior,
-                                       float sign) {
-    if (prior > 0) {
-      reduce_by(DirichletTerm<Isa>{input_.table->states().data(), prior}, counts, size, sign);
-      return;
-    }
-    if (size == 1) return;  // one row has no entropy
+  /// Adds the terms of a bucket, whose `entry` is its state plus 1, or with `entry` 0 subtracts
+  /// those of a configuration.
+  BNFASTCORE_DETAIL_INLINE void reduce(const Counts& counts, std::uint32_t size,
+                                       std::uint32_t entry) {
+    const SharedPrior* const shared =
+        input_.shared_priors == nullptr ? nullptr : input_.shared_priors + entry;
+    const float prior = shared != nullptr ? shared->count
+                        : entry > 0       ? input_.cell_prior
+                                          : input_.configuration_prior;
+    const bool entropy = prior == 0;
+    const float factor = (entry > 0 ? 1.0F : -1.0F) * (entropy ? input_.unit : 1);
+    if (entropy && size == 1) return;  // one row has none
     if constexpr (Isa::kTableSize > 0) {
-      if (size < Isa::kTableSize) {
-        reduce_by(SmallEntropyTerm<Isa>{x_ln_x_, x_ln_x_[size]}, counts, size, sign);
-        return;
+      if (size < Isa::kTableSize && (entropy || shared != nullptr)) {
+        return reduce_by(entropy ? TabulatedTerm<Isa>{x_ln_x_, x_ln_x_[size]}
+                                 : TabulatedTerm<Isa>{shared->terms.data(), 0},
+                         counts, size, factor);
       }
     }
-    reduce_by(EntropyTerm<Isa>{1 / static_cast<float>(size)}, counts, size, sign);
+    if (entropy)
+      return reduce_by(EntropyTerm<Isa>{1 / static_cast<float>(size)}, counts, size, factor);
+    const float* const states = shared != nullptr ? nullptr : input_.table->states().data();
+    reduce_by(DirichletTerm<Isa>{states, prior, input_.unit}, counts, size, factor);
   }
 
   /// Adds to each lane's sum the term of each of its states, the one without a slot too.
   template <class Term>
   BNFASTCORE_DETAIL_INLINE void reduce_by(Term&& term, const Counts& counts, std::uint32_t size,
-                                          float sign) {
+                                          float factor) {
     const int lanes = input_.lanes;
     float* const sums = sums_;
     for (const Group group : block_.groups) {
@@ -216,7 +249,7 @@ class BlockPass {
         term.add(sum, last_state);
         Floats so_far;
         load(so_far, sums + group.first_lane + lane);
-        store(sums + group.first_lane + lane, so_far + sum * sign);
+        store(sums + group.first_lane + lane, so_far + sum * factor);
       }
     }
   }

@@ -7,12 +7,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 #include "bnfastcore/stats/counts/counter.hpp"
+#include "bnfastcore/support/log_gamma.hpp"
 
 namespace bnfastcore::detail {
 
@@ -24,6 +26,9 @@ struct PassRequest {
   /// As in `PassInput`.
   float cell_prior;
   float configuration_prior;
+  /// If not null, the prior count of each state of the child in every configuration. They add up to
+  /// `configuration_prior`, and `cell_prior` is 0.
+  const float* state_priors = nullptr;
 };
 
 /// A pass, with the memory that it is counted in.
@@ -83,6 +88,7 @@ class CountedPass {
   Buckets buckets_;
   AlignedVector<std::int32_t> tallies_;
   AlignedVector<float> sums_;
+  std::vector<SharedPrior> shared_priors_;
   bool counted_ = false;
   Work work_ = 0;
 };
@@ -105,6 +111,7 @@ class PassRunner {
         if (passes_.size() == begun_) passes_.emplace_back();
         bytes += begin(requests[first + begun_], passes_[begun_]);
       }
+      for (std::size_t index = 0; index < begun_; ++index) tabulate_prior(passes_[index]);
       if (index_->tiled(1)) index_->for_each_tile([&](const Rows& tile) { count_tile(tile); });
       for_each_block([&](CountedPass& pass, const Block& block, std::int32_t* tallies) {
         reduce(pass, block, tallies);
@@ -129,7 +136,7 @@ class PassRunner {
     if (!pass.counted_) return 0;
     pass.sums_.assign(round_up(request.lanes, kLanes), 0);
     const int states = index_->states(request.child);
-    const bool skip_pure = request.cell_prior == 0;
+    const bool skip_pure = request.configuration_prior == 0;
     double cells = states;
     for (const int parent : request.parents) cells *= index_->states(parent);
     if (index_->tiled(cells)) {
@@ -145,6 +152,32 @@ class PassRunner {
     pass.counted_ = counter_.bucket(request.child, request.parents, skip_pure, pass.buckets_);
     charge_counting(pass);
     return index_->rows().size * sizeof(std::uint32_t);
+  }
+
+  /// Fills in a pass's shared priors, as far as its small buckets reach.
+  void tabulate_prior(CountedPass& pass) {
+    const PassRequest& request = pass.request_;
+    if (!pass.counted_ || request.state_priors == nullptr) return;
+    const double unit = index_->unit();
+    tabulated_.assign(index_->states(request.child) + 1, 0);
+    pass.shared_priors_.resize(tabulated_.size());
+    const auto reach = [&](std::size_t entry, float prior, std::uint32_t size) {
+      SharedPrior& shared = pass.shared_priors_[entry];
+      shared.count = prior;
+      for (std::uint32_t& n = tabulated_[entry]; size < kTabulatedCounts && n < size; ++n) {
+        shared.terms[n + 1] =
+            unit == 1 ? shared.terms[n] + std::log(prior + static_cast<float>(n))
+                      : static_cast<float>(log_gamma(prior + unit * (n + 1)) - log_gamma(prior));
+        pass.work_ += 6;
+      }
+    };
+    std::uint32_t observations = 0;
+    for (const Bucket& bucket : pass.buckets_.list()) {
+      reach(bucket.state + 1, request.state_priors[bucket.state], bucket.size);
+      observations += bucket.size;
+      if (bucket.ends_configuration)
+        reach(0, request.configuration_prior, std::exchange(observations, 0));
+    }
   }
 
   /// Calls `visit(pass, block, its tallies or null)` for every pass's first block, then for every
@@ -194,17 +227,25 @@ class PassRunner {
 
   void reduce(CountedPass& pass, const Block& block, const std::int32_t* tallies) const {
     const PassRequest& request = pass.request_;
-    index_->kernel().extension_pass({request.table, &block, &pass.buckets_, tallies, request.lanes,
-                                     request.cell_prior, request.configuration_prior},
-                                    pass.sums_.data());
-    const std::size_t work_per_slot = request.cell_prior > 0 ? 17 : 4;
-    pass.work_ += pass.buckets_.list().size() * work_per_slot * (block.slots + block.groups.size());
+    const bool shared = request.state_priors != nullptr;
+    index_->kernel().extension_pass(
+        {request.table, &block, &pass.buckets_, tallies, request.lanes, request.cell_prior,
+         request.configuration_prior, shared ? pass.shared_priors_.data() : nullptr,
+         static_cast<float>(index_->unit())},
+        pass.sums_.data());
+    // A logarithm of gamma costs several times an entropy, and a lookup less.
+    const std::vector<Bucket>& buckets = pass.buckets_.list();
+    std::size_t per_slot = buckets.size() * (request.cell_prior > 0 ? 17 : shared ? 3 : 4);
+    for (std::size_t number = 0; shared && number < buckets.size(); ++number)
+      per_slot += buckets[number].size < kTabulatedCounts ? 0 : 14;
+    pass.work_ += per_slot * (block.slots + block.groups.size());
   }
 
   const CountIndex* index_;
   Counter counter_;
   std::vector<CountedPass> passes_;
-  std::size_t begun_ = 0;  ///< The passes at work are the first so many.
+  std::vector<std::uint32_t> tabulated_;  ///< How far each shared prior's terms go.
+  std::size_t begun_ = 0;                 ///< The passes at work are the first so many.
 };
 
 }  // namespace bnfastcore::detail

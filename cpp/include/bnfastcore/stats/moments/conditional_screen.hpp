@@ -56,7 +56,7 @@ class ConditionalScreen {
     const std::size_t rows = rows_.size();
     basis_.resize((members.size() + 1) * rows);
     for (std::size_t place = 0; place < rows; ++place)
-      basis_[place] = std::sqrt(count_of(data, rows_[place]));
+      basis_[place] = std::sqrt(weight_of(data, rows_[place]));
     roots_.assign(basis_.data(), basis_.data() + rows);
     width_ = 1;
     for (const int member : members) {

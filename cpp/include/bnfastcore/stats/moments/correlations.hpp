@@ -46,9 +46,9 @@ class Correlations {
     if (built_) return row(a)[b];
     double sum = 0;
     for (std::size_t row = 0; row < data_.rows(); ++row) {
-      sum += count_of(data_, row) * standard(a, row) * standard(b, row);
+      sum += weight_of(data_, row) * standard(a, row) * standard(b, row);
     }
-    return sum / static_cast<double>(data_.observations());
+    return sum / data_.sample_size();
   }
 
   /// Multiplies the table by itself, a stretch of rows at a time.
@@ -101,14 +101,14 @@ class Correlations {
   template <class Term>
   double mean_of(const Term& term) const {
     std::array<double, 4> sums{};  // several halve the wait for additions
-    const std::vector<std::uint32_t>& counts = DatasetAccess::counts(data_);
+    const bool once = counts_once(data_);
     const std::size_t rows = data_.rows();
     std::size_t row = 0;
-    for (; counts.empty() && row + sums.size() <= rows; row += sums.size()) {
+    for (; once && row + sums.size() <= rows; row += sums.size()) {
       for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += term(row + lane);
     }
-    for (; row < rows; ++row) sums[0] += count_of(data_, row) * term(row);
-    return (sums[0] + sums[1] + sums[2] + sums[3]) / static_cast<double>(data_.observations());
+    for (; row < rows; ++row) sums[0] += weight_of(data_, row) * term(row);
+    return (sums[0] + sums[1] + sums[2] + sums[3]) / data_.sample_size();
   }
 
   Standardised standardised(const Column& column) const {
@@ -121,7 +121,7 @@ class Correlations {
 
   /// Writes a panel as [row][column], scaled so that its products are correlations.
   void pack(std::size_t first_column, std::size_t first_row, std::size_t rows, double* out) const {
-    const double scale = 1 / std::sqrt(data_.observations());
+    const double scale = 1 / std::sqrt(data_.sample_size());
     for (std::size_t lane = 0; lane < kPanel; ++lane) {
       const bool real = first_column + lane < columns_.size();
       const Standardised column = columns_[real ? first_column + lane : 0];
@@ -129,8 +129,8 @@ class Correlations {
       for (std::size_t row = 0; row < rows; ++row)
         out[row * kPanel + lane] = column.at(first_row + row) * factor;
     }
-    for (std::size_t row = 0; row < rows && !DatasetAccess::counts(data_).empty(); ++row) {
-      const double root = std::sqrt(count_of(data_, first_row + row));
+    for (std::size_t row = 0; row < rows && !counts_once(data_); ++row) {
+      const double root = std::sqrt(weight_of(data_, first_row + row));
       for (std::size_t lane = 0; lane < kPanel; ++lane) out[row * kPanel + lane] *= root;
     }
   }

@@ -46,14 +46,15 @@ class Regression {
     members_.push_back(column_of(data, child).values());
     least_variance_ = column_of(data, child).least_variance();
     if (keys_.range() * stride() > data.rows()) keys_.renumber();
-    add_rows(DatasetAccess::counts(data), data.rows());
+    add_rows(data);
+    count_observations(data);
     pooled_is_known_ = false;
     for (std::size_t key = 0; key < keys_.range(); ++key) centre(moments_of(key));
     double log_likelihood = 0;
     for (std::size_t key = 0; key < keys_.range(); ++key) {
       const double* const moments = moments_of(key);
       const double count = moments[0];
-      if (count >= enough()) {
+      if (has_own_line(key)) {
         const double squares = residual_squares(moments);
         log_likelihood += log_density(count, squares, variance(count, squares));
       } else if (count > 0) {
@@ -69,7 +70,7 @@ class Regression {
   void for_each_line(const Visit& visit) {
     Line line;
     for (std::size_t key = 0; key < keys_.range(); ++key) {
-      if (moments_of(key)[0] < enough()) continue;
+      if (!has_own_line(key)) continue;
       solve(moments_of(key), line);
       visit(first_rows_[key], line);
     }
@@ -91,25 +92,38 @@ class Regression {
   // the mean's distance, and the products into those about the mean.
   std::size_t width() const { return members_.size(); }
   std::size_t stride() const { return 1 + 2 * width() + triangle(width()); }
-  double enough() const { return static_cast<double>(width() + 1); }
   double* moments_of(std::size_t key) { return &moments_[key * stride()]; }
+
+  /// A few heavy rows can be fitted exactly too, so both their weight and their number must do.
+  bool has_own_line(std::size_t key) {
+    const double weight = moments_of(key)[0];
+    return std::min(weight, observations_.empty() ? weight : observations_[key]) >=
+           static_cast<double>(width() + 1);
+  }
+
+  void count_observations(const Dataset& data) {
+    observations_.assign(data.weights().empty() ? 0 : keys_.range(), 0);
+    for (std::size_t row = 0; !observations_.empty() && row < data.rows(); ++row)
+      observations_[keys_.data()[row]] += count_of(data, row);
+  }
 
   /// Narrow families have loops of known length, which the compiler unrolls.
   template <std::size_t Width = 1>
-  void add_rows(const std::vector<std::uint32_t>& counts, std::size_t rows) {
+  void add_rows(const Dataset& data) {
     constexpr std::size_t kWidestUnrolled = 6;
     if constexpr (Width > kWidestUnrolled) {
-      add_rows_through(std::vector<double>(width()), counts, rows);
+      add_rows_through(std::vector<double>(width()), data);
     } else if (width() == Width) {
-      add_rows_through(std::array<double, Width>{}, counts, rows);
+      add_rows_through(std::array<double, Width>{}, data);
     } else {
-      add_rows<Width + 1>(counts, rows);
+      add_rows<Width + 1>(data);
     }
   }
 
   template <class Distances>
-  void add_rows_through(Distances distances, const std::vector<std::uint32_t>& counts,
-                        std::size_t rows) {
+  void add_rows_through(Distances distances, const Dataset& data) {
+    const std::size_t rows = data.rows();
+    const bool once = counts_once(data);
     const std::size_t size = distances.size();
     const std::size_t step = stride();
     moments_.assign(keys_.range() * step, 0);
@@ -117,7 +131,7 @@ class Regression {
     const std::uint32_t* const keys = keys_.data();
     const double* const* const members = members_.data();
     for (std::size_t row = 0; row < rows; ++row) {
-      const double count = counts.empty() ? 1 : counts[row];
+      const double count = once ? 1 : weight_of(data, row);
       double* const moments = &moments_[keys[row] * step];
       double* const origin = moments + 1;
       if (moments[0] == 0) {
@@ -212,6 +226,7 @@ class Regression {
   std::vector<const double*> members_;  ///< The continuous parents' values, and then the child's.
   double least_variance_ = 0;
   std::vector<double> moments_, total_, factor_;
+  std::vector<double> observations_;  ///< By configuration, where rows have weights.
   std::vector<std::uint32_t> first_rows_;
   Line pooled_;
   bool pooled_is_known_ = false;

@@ -1,0 +1,153 @@
+// Any score, for a table with interventions: each family is scored on the rows in which its child
+// was not set. Variables that were set in the same rows share one inner score.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "bnfastcore/data/interventions.hpp"
+#include "bnfastcore/score/data_score.hpp"
+#include "bnfastcore/score/enumeration.hpp"
+
+namespace bnfastcore::detail {
+
+/// The score of a variable that was set in every row: the table says nothing of its parents.
+class NoEvidence final : public DataScore {
+ public:
+  using DataScore::DataScore;
+  void build(int /*threads*/, const Budget& /*budget*/) override {}
+  FamilyScore score_any(int /*child*/, Span<Variable> /*parents*/,
+                        Worker& /*worker*/) const override {
+    return {0, 0};
+  }
+  void extend(Span<Pass> /*batch*/, Extensions* /*out*/, Worker& /*worker*/) const override {}
+  double ceiling(const Family& /*family*/) const override { return 0; }
+  double bound(const Family& /*family*/) const override { return 0; }
+  double cost() const override { return 1; }
+};
+
+class InterventionalScore final : public DataScore {
+ public:
+  /// `make(table)` returns the score of a table without interventions.
+  template <class Make>
+  InterventionalScore(const Dataset& data, const Make& make)
+      : DataScore(data.variables()), rows_(static_cast<double>(data.rows())) {
+    std::map<std::vector<std::uint32_t>, std::size_t> numbers;  // by the rows left out
+    const std::vector<std::uint32_t> none;
+    for (int child = 0; child < variables(); ++child) {
+      const auto set = data.interventions().find(child);
+      const auto& rows = set == data.interventions().end() ? none : set->second;
+      part_numbers_.push_back(numbers.try_emplace(rows, numbers.size()).first->second);
+    }
+    check_memory(data, numbers.size());
+    parts_.resize(numbers.size());
+    for (const auto& [rows, number] : numbers) {
+      if (const std::optional<Dataset> left = without_rows(data, rows)) {
+        parts_[number] = make(*left);
+        informed_.push_back(parts_[number].get());
+      } else {
+        parts_[number] = std::make_unique<NoEvidence>(variables());
+      }
+    }
+  }
+
+  void build(int threads, const Budget& budget) override {
+    for (const auto& part : parts_) {
+      if (!budget.interrupted()) part->build(threads, budget);
+      built_ = built_ && !budget.interrupted();
+    }
+  }
+
+  std::unique_ptr<Worker> worker() const override {
+    auto scratch = std::make_unique<Scratch>();
+    for (const auto& part : parts_) scratch->parts.push_back(part->worker());
+    return scratch;
+  }
+
+  FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
+    return part_of(child).score_any(child, parents, worker_of(child, worker));
+  }
+
+  void extend(Span<Pass> batch, Extensions* out, Worker& worker) const override {
+    const auto is_short = [](const Pass& pass) { return pass.among != nullptr; };
+    if (!built_ || std::any_of(batch.begin(), batch.end(), is_short))
+      return LocalScore::extend(batch, out, worker);  // the parts know no list but their own
+    for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
+      const int child = batch[first].family.child;
+      while (end < batch.size() && &part_of(batch[end].family.child) == &part_of(child)) ++end;
+      part_of(child).extend({&batch[first], end - first}, out + first, worker_of(child, worker));
+    }
+  }
+
+  void shrink(const Family& family, double own, Extensions& out, Worker& worker) const override {
+    part_of(family.child).shrink(family, own, out, worker_of(family.child, worker));
+  }
+
+  bool admissible(const Family& family) const override {
+    return part_of(family.child).admissible(family);
+  }
+  double ceiling(const Family& family) const override {
+    return part_of(family.child).ceiling(family);
+  }
+  double bound(const Family& family) const override { return part_of(family.child).bound(family); }
+  double penalty(const Family& family) const override {
+    return part_of(family.child).penalty(family);
+  }
+
+  double cost() const override { return typical().cost(); }
+  double usual_cost() const override { return typical().usual_cost(); }
+  std::size_t batch_size() const override { return typical().batch_size(); }
+  bool favours_regrowing() const override { return built_ && typical().favours_regrowing(); }
+
+  std::vector<Adjacency> suggested_graphs(const Budget& budget) const override {
+    return built_ ? typical().suggested_graphs(budget) : std::vector<Adjacency>{};
+  }
+
+  double listing_cost(const SearchSpace& space) const override {
+    return enumeration_cost(space, std::min(cost(), 500 + 4 * rows_));
+  }
+  std::optional<FoundSets> list(const SearchSpace& space, const Budget& budget) const override {
+    return enumerate_sets(*this, space, budget);
+  }
+
+ private:
+  struct Scratch : Worker {
+    std::vector<std::unique_ptr<Worker>> parts;
+  };
+
+  /// A part has its own covariances and, unless all columns are continuous, its own rows.
+  static void check_memory(const Dataset& data, std::size_t parts) {
+    constexpr double kMostBytes = 8e9;
+    const auto continuous = static_cast<double>(continuous_variables(data).size());
+    const double per_row =
+        continuous == data.variables() ? 12 : 40 + 3.0 * data.variables() + 16 * continuous;
+    const double each = per_row * static_cast<double>(data.rows()) + 8 * continuous * continuous;
+    if (const double more = each * static_cast<double>(parts - 1); more > kMostBytes) {
+      fail<TooLargeError>("the variables were set in ", parts - 1,
+                          " different sets of rows, whose statistics need ", readable_bytes(more),
+                          "; the limit is ", readable_bytes(kMostBytes));
+    }
+  }
+
+  const DataScore& part_of(int child) const { return *parts_[part_numbers_[child]]; }
+  Worker& worker_of(int child, Worker& worker) const {
+    return *static_cast<Scratch&>(worker).parts[part_numbers_[child]];
+  }
+  /// The part that leaves out no rows, if there is one.
+  const DataScore& typical() const {
+    return informed_.empty() ? *parts_.front() : *informed_.front();
+  }
+
+  double rows_;
+  std::vector<std::unique_ptr<DataScore>> parts_;
+  std::vector<const DataScore*> informed_;  ///< Those that have rows.
+  std::vector<std::size_t> part_numbers_;   ///< By child.
+  bool built_ = true;                       ///< Until a `build` is interrupted.
+};
+
+}  // namespace bnfastcore::detail

@@ -1,0 +1,132 @@
+// A Dirichlet prior that is fitted to one family's counts, and shared by its configurations.
+//
+// Its mean m(k) is in proportion to 1/r plus the number of configurations in which state k occurs.
+// Its strength a is the one with the highest marginal likelihood,
+//
+//   sum_j [ ln Gamma(a) - ln Gamma(a + N_j) + sum_k ( ln Gamma(a m(k) + N_jk) - ln Gamma(a m(k)) )
+//   ]
+//
+// So a nearly deterministic family gets a weak prior, and pays little for its many cells.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/log_gamma.hpp"
+
+namespace bnfastcore::detail {
+
+/// Belongs to one thread, and keeps its memory from one family to the next.
+class FittedPrior {
+ public:
+  /// Begins a family. Its counts follow in any order, and need not be whole.
+  void reset(int states) {
+    states_ = states;
+    tallies_.assign(states + 1, {});
+    listed_.clear();
+    work_ = 0;
+  }
+  void add_cell(int state, double count) { add(state, count); }
+  void add_configuration(double count) { add(states_, count); }
+
+  /// Returns the logarithm of the marginal likelihood.
+  double fit() {
+    find_mean();
+    const int highest = static_cast<int>(std::log(kStrongestPerState * states_) / std::log(kStep));
+    const auto at = [&](int power) {
+      return power < kLowestPower || power > highest ? -kInfinity
+                                                     : log_likelihood(std::pow(kStep, power));
+    };
+    int power = 0;
+    double here = at(power);
+    double next = at(power + 1);
+    const int direction = next > here ? 1 : -1;
+    if (direction < 0) next = at(power - 1);
+    while (next > here) {
+      power += direction;
+      here = std::exchange(next, at(power + direction));
+    }
+    strength_ = std::pow(kStep, power);
+    return here;
+  }
+
+  /// After `fit`.
+  double strength() const { return strength_; }
+  double mean(int state) const { return tallies_[state].share; }
+  Work work() const { return work_; }
+
+ private:
+  /// The strengths tried are powers of this. The likelihood has one peak, so they are climbed.
+  static constexpr double kStep = 3;
+  static constexpr int kLowestPower = -5;
+  static constexpr double kStrongestPerState = 100;
+  /// Whole counts below this are tallied, and so share their logarithms.
+  static constexpr int kSmall = 12;
+
+  /// The cells of one state, or the configurations.
+  struct Tally {
+    std::array<int, kSmall> small{};  ///< How many have each count; after `fit`, at least that.
+    int listed = 0;
+    double occurrences = 0;
+    double share = 1;  ///< Of the strength.
+  };
+  struct Listed {
+    double count;
+    int tally;
+  };
+
+  void add(int index, double count) {
+    Tally& tally = tallies_[index];
+    if (const auto whole = static_cast<int>(count); whole < kSmall && whole == count) {
+      ++tally.small[whole];
+    } else {
+      listed_.push_back({count, index});
+      ++tally.listed;
+      tally.occurrences += std::min(1.0, count);
+    }
+  }
+
+  void find_mean() {
+    for (Tally& tally : tallies_) {
+      for (int count = kSmall - 2; count > 0; --count) tally.small[count] += tally.small[count + 1];
+      tally.occurrences += tally.small[1];
+    }
+    double total = 1;
+    for (int state = 0; state < states_; ++state) total += tallies_[state].occurrences;
+    for (int state = 0; state < states_; ++state)
+      tallies_[state].share = (1.0 / states_ + tallies_[state].occurrences) / total;
+  }
+
+  double log_likelihood(double strength) {
+    const auto sign = [&](int index) { return index < states_ ? 1.0 : -1.0; };
+    double sum = 0;
+    std::size_t logarithms = 2 * listed_.size();
+    for (int index = 0; index <= states_; ++index) {
+      const Tally& tally = tallies_[index];
+      const double prior = strength * tally.share;
+      double part = tally.listed > 0 ? -tally.listed * log_gamma(prior) : 0;
+      int count = 1;
+      for (; count < kSmall && tally.small[count] > 0; ++count)
+        part += tally.small[count] * std::log(prior + (count - 1));
+      sum += sign(index) * part;
+      logarithms += count + 2;
+    }
+    for (const auto& [count, index] : listed_)
+      sum += sign(index) * log_gamma(strength * tallies_[index].share + count);
+    work_ += 30 + 6 * logarithms;
+    return sum;
+  }
+
+  int states_ = 0;
+  std::vector<Tally> tallies_;  ///< By state, and then that of the configurations.
+  std::vector<Listed> listed_;  ///< The counts that are large, or not whole.
+  double strength_ = 1;
+  Work work_ = 0;
+};
+
+}  // namespace bnfastcore::detail
