@@ -182,10 +182,6 @@ class LocalScore {
   /// lead to them.
   virtual Span<ScoredSet> known_sets(int /*child*/) const { return {}; }
 
-  /// Graphs that the data suggest without a search, as many as the budget allows. They need not
-  /// obey any constraint.
-  virtual std::vector<Adjacency> suggested_graphs(const Budget& /*budget*/) const { return {}; }
-
   /// The work of `list`; infinite for a score that has no such shortcut, or not within the memory.
   virtual double listing_cost(const SearchSpace& /*space*/) const { return kInfinity; }
   /// All useful parent sets at once. Nothing if the budget ends first.
