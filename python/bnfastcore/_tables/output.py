@@ -137,7 +137,7 @@ def with_columns(source: Any, table: RawTable, changed: Mapping[int, Filled]) ->
     if kind_of(source) == "polars" and hasattr(source, "get_columns"):
         return source.with_columns(_filled_polars(source, *it) for it in changed.items())
     columns = [
-        changed[place].values if place in changed else _as_written(table, table.columns[place])
+        changed[place].values if place in changed else as_written(table, table.columns[place])
         for place in range(len(table.names))
     ]
     return table_like(
@@ -169,6 +169,6 @@ def _filled_polars(frame: Any, place: int, filled: Filled) -> Any:
     return series.cast(frame.dtypes[place]) if is_wide else series
 
 
-def _as_written(table: RawTable, column: Any) -> Any:
+def as_written(table: RawTable, column: Any) -> Any:
     is_parsed = table.is_text and pa.types.is_dictionary(column.type)
     return column.cast(pa.string()) if is_parsed else column

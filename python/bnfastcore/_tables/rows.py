@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,13 @@ from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.encode import ColumnEncoder
 from bnfastcore._tables.options import Layout, Values
 from bnfastcore._tables.raw import RawTable
+
+# Gives a number for each of a binned variable's codes, and NaN for the state of a missing value.
+_InBins: TypeAlias = Callable[[Variable, NDArray[Any]], NDArray[np.float64]]
+
+
+def _medians(variable: Variable, codes: NDArray[Any]) -> NDArray[np.float64]:
+    return np.asarray(np.append(variable.medians or (), np.nan)[codes])
 
 
 @dataclass
@@ -63,9 +70,14 @@ class Rows:
             evidence, known, unseen, values=self._values, optional=ignored
         )._codes
 
+    def table(self) -> RawTable:
+        """Return all the source's columns. The list of names is the caller's own."""
+        table = self._table or output.raw_table(Dataset(self._known, self.codes))
+        return replace(table, names=list(table.names))
+
     def readers(self) -> Iterator[tuple[Variable, ColumnEncoder, NDArray[Any]]]:
         """Yield each discrete variable that has a column, a reader of its cells, and its codes."""
-        table = self._table or output.raw_table(Dataset(self._known, self.codes))
+        table = self.table()
         place_of = table.places()
         for variable, column in zip(self._known, self.codes.columns(), strict=True):
             place = place_of.get(str(variable.name))
@@ -75,9 +87,9 @@ class Rows:
     def _reader(self, table: RawTable, place: int, variable: Variable) -> ColumnEncoder:
         return ColumnEncoder(table, place, self._values, build.NO_COUNTS, variable)
 
-    def filled(self, complete: _core.Dataset) -> Any:
+    def filled(self, complete: _core.Dataset, in_bins: _InBins = _medians) -> Any:
         """Return the table, with its missing values taken from ``complete``."""
-        table = self._table or output.raw_table(Dataset(self._known, self.codes))
+        table = self.table()
         place_of = table.places()
         changed = {}
         for variable, before, after in zip(
@@ -94,7 +106,7 @@ class Rows:
                 filled = _numbers_in_own_type(filled, table.columns[place], before)
             else:
                 gaps = before.codes() >= len(variable.labels)
-                filled = self._in_own_terms(table, place, filled, after.codes(), gaps)
+                filled = self._in_own_terms(table, place, filled, after.codes(), gaps, in_bins)
             changed[place] = filled
         return output.with_columns(self.source, table, changed)
 
@@ -105,6 +117,7 @@ class Rows:
         filled: output.Filled,
         codes: NDArray[Any],
         gaps: NDArray[np.bool_],
+        in_bins: _InBins,
     ) -> output.Filled:
         """Give a column of labels the observed cells and the type of the source's, where it can."""
         variable, own = filled.variable, table.columns[place]
@@ -113,8 +126,8 @@ class Rows:
             numbers = reader.numbers()
             gaps = gaps | (codes >= len(variable.medians))
             if not np.isnan(numbers[~gaps]).any():  # raw numbers, not the bins' labels
-                medians = np.append(variable.medians, np.nan)
-                values = pa.array(np.where(gaps, medians[codes], numbers), from_pandas=True)
+                numbers = np.where(gaps, in_bins(variable, codes), numbers)
+                values = pa.array(numbers, from_pandas=True)
                 if not table.is_text and not isinstance(reader.example(), str | None):
                     values = _with_observed(values, own, gaps)
                 return output.Filled(variable, values)
