@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnfastcore import _interop
-from bnfastcore._base import checks, files
+from bnfastcore._base import files
 from bnfastcore._base.errors import (
     InputError,
     counted,
@@ -20,6 +20,7 @@ from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.comparison import Comparison, difference
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.queries import Evidence
+from bnfastcore._plots.links import Reference, Strengths
 from bnfastcore._plots.picture import Picture, saved
 from bnfastcore._report import Report
 from bnfastcore._schema import HasSchema, Label, Name
@@ -260,24 +261,59 @@ class Network(HasSchema):
         around: Name | Iterable[Name] | None = None,
         depth: int = 1,
         evidence: Evidence | None = None,
+        cpdag: bool | None = None,
+        tiers: Iterable[Iterable[Name]] | None = None,
+        strengths: Strengths | None = None,
+        reference: object = None,
+        legend: bool | None = None,
     ) -> Picture:
         """Draw the graph, with arcs as thick as their gain in score, and save it if given a path.
 
         Parameters
         ----------
+        path
+            A .svg, .png or .pdf file, or a .html page in which to pan, search and open CPTs.
         around, depth
             Draw only these variables' Markov blankets, taken ``depth`` times over.
         evidence
             Show each variable's posterior as bars or a density. An empty mapping shows the priors.
+        cpdag
+            Draw no arrow where the direction is not identified. By default that is done for a
+            network learned with ``goal="structure"``.
+        tiers
+            Lists of names, to be drawn one below the other. By default, those that the network
+            was learned with; an empty list draws none.
+        strengths
+            The result of `bootstrap`, by which arcs are then as thick.
+        reference
+            Colour the differences from this graph, in any form that `compare` takes, or a `Cpdag`.
+        legend
+            By default there is one where the picture has marks that need it, and on every page.
         """
         from bnfastcore._plots import graphs
 
-        if around is None and depth != 1:
-            raise InputError("depth= needs around=")
-        centres = [] if around is None else self._variables.indices(around)
-        return saved(
-            graphs.network(self._net, centres, checks.whole(depth, "depth"), evidence), path
+        view = graphs.View.checked(
+            self._net,
+            around=around,
+            depth=depth,
+            evidence=evidence,
+            do=None,
+            cpdag=cpdag,
+            tiers=tiers,
+            strengths=strengths,
+            reference=None if reference is None else self._reference(reference),
+            legend=legend,
         )
+        return saved(graphs.network(self._net, view), path)
+
+    def _reference(self, other: object) -> Reference:
+        whole = other._network if isinstance(other, Cpdag) else other
+        compare(self, whole)  # which refuses a graph of other variables
+        graph = Graph(self._variables, self._variables.parent_lists(parents_of(whole, "reference")))
+        if not isinstance(other, Cpdag):
+            return Reference(graph, set(graph.arcs))
+        index = self._variables.index
+        return Reference(graph, {(index(parent), index(child)) for parent, child in other.arcs})
 
     def __repr__(self) -> str:
         return f"<Network: {self._summary()}>"
@@ -328,6 +364,10 @@ class Cpdag:
         edges = sorted(sorted(arc) for arc in graph.arcs if arc not in compelled)
         self.arcs = [(names[a], names[b]) for a, b in graph.arcs if (a, b) in compelled]
         self.edges = [(names[a], names[b]) for a, b in edges]
+
+    def plot(self, path: files.PathLike | None = None, **options: Any) -> Picture:
+        """Draw the arcs with arrows and the edges without, with the options of `Network.plot`."""
+        return self._network.plot(path, cpdag=True, **options)
 
     def __repr__(self) -> str:
         edges = counted(len(self.edges), "undirected edge")

@@ -138,3 +138,22 @@ def test_a_worker_that_dies_midway_changes_nothing(client):
     survived = bn.bootstrap(data, replicates=40, executor=client, progress=kill_one)
     assert len(alive) == 1
     assert survived.table() == bn.bootstrap(data, replicates=40).table()
+
+
+def test_a_constraint_settles_the_directions_that_follow_from_it():
+    flips = np.random.default_rng(0).random((3, 2000)) < [[0.5], [0.2], [0.2]]
+    chain = dict(zip("abc", flips.cumsum(axis=0) % 2, strict=True))
+    assert bn.bootstrap(chain, replicates=5).direction("b", "c") == 0.5
+    found = bn.bootstrap(chain, replicates=5, required=[("a", "b")], max_parents=1)
+    assert found.direction("b", "c") == 1
+    assert found.network().cpdag().arcs == [("a", "b"), ("b", "c")]
+
+
+@pytest.mark.filterwarnings("ignore::bnfastcore.DataWarning")
+def test_the_averaged_network_has_gains_when_values_are_missing():
+    rng = np.random.default_rng(0)
+    a, b = (rng.random((2, 3000)) < [[0.5], [0.2]]).cumsum(axis=0) % 2
+    holed = {"a": a, "b": np.where(rng.random(3000) < 0.1, None, b).tolist()}
+    [(*_, whole)] = bn.learn({"a": a, "b": b}).to_networkx().edges.data("gain")
+    [(*_, gain)] = bn.bootstrap(holed, replicates=3).network().to_networkx().edges.data("gain")
+    assert gain == pytest.approx(whole, rel=0.25)

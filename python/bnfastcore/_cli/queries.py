@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -214,18 +214,29 @@ def _compare(given: Namespace) -> None:
 def _declare_plot(parser: ArgumentParser) -> None:
     _declare_network(parser)
     add = parser.add_argument
-    add("-o", "--output", required=True, metavar="FILE", help=".svg, .png or .pdf")
+    add("-o", "--output", required=True, metavar="FILE", help=".svg, .png, .pdf or .html")
     add("--around", action="append", metavar="NAME", help="draw only this variable's surroundings")
     add("--depth", type=int, metavar="N", help="of those, in Markov blankets; default: 1")
     _declare_evidence(parser)
     add("--posteriors", action="store_true", help="show them even without evidence")
+    add("--cpdag", action=BooleanOptionalAction, help="no arrow on an unidentified direction")
+    add("--tier", action="append", metavar="A,B", help="repeat, from the top; default: as learned")
+    add("--no-tiers", action="store_true", help="do not draw those that it was learned with")
+    add("--reference", metavar="NETWORK", help="colour the differences from this one")
+    add("--legend", action=BooleanOptionalAction, help="default: where the marks need one")
     add("--trace", action="store_true", help="draw the search's score over time instead")
 
 
 def _plot(given: Namespace) -> None:
     picture.checked_format(given.output)
     network = load(given.network)
-    options = flags.present(given, ("around", "depth"))
+    options = flags.present(given, ("around", "depth", "cpdag", "legend"))
+    if given.tier and given.no_tiers:
+        raise InputError("give --tier or --no-tiers, not both")
+    if given.tier or given.no_tiers:
+        options["tiers"] = list(map(flags.split, given.tier or ()))
+    if given.reference:
+        options["reference"] = load(given.reference)
     if given.evidence or given.posteriors:
         options["evidence"] = _evidence(given, network)
     if not given.trace:

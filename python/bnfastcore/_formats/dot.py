@@ -3,44 +3,53 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 
 from bnfastcore._formats import identifiers
 from bnfastcore._model.bayes_net import BayesNet
 
-_STYLE = (
-    '  node [label="\\N", shape=box, style="rounded,filled", color="#5b7896", fillcolor="#eef3f8", '
-    'fontname="Helvetica", fontsize=11, height=0.3, margin="0.1,0.05"];',
-    '  edge [color="#4d5b69", arrowsize=0.7];',
+NODE_FILL, NODE_LINE, ARC_COLOUR = "#eef3f8", "#5b7896", "#4d5b69"
+STYLE = (
+    f'  node [label="\\N", shape=box, style="rounded,filled", color="{NODE_LINE}", '
+    f'fillcolor="{NODE_FILL}", fontname="Helvetica", fontsize=11, height=0.3, margin="0.1,0.05"];',
+    f'  edge [color="{ARC_COLOUR}", arrowsize=0.7];',
 )
 _THINNEST, _THICKEST = 0.6, 4.0
 
 
-def write(
-    network: BayesNet, shown: Iterable[int] | None = None, looks: Mapping[int, str] | None = None
-) -> str:
-    """``looks`` holds further attributes for some of the variables."""
+def write(network: BayesNet) -> str:
     names = identifiers.distinct(map(str, network.variables.names), identifiers.printable)
-    ids = {it: quoted(names[it]) for it in (range(len(names)) if shown is None else shown)}
-    lines = ["digraph network {", *_STYLE]
-    for variable, name in ids.items():
-        # Graphviz reads entities in labels, and renames nodes that begin with %.
-        label = quoted(names[variable].replace("&", "&amp;"))
-        own = [f"label={label}"] if label != name or not names[variable][:1].isalnum() else []
-        attributes = ", ".join([*own, looks[variable]] if looks and variable in looks else own)
-        lines.append(f"  {name}{attributes and f' [{attributes}]'};")
-    gains = network.get_gains()
-    largest = max([1.0, *(gains or ())])
+    ids = [quoted(name) for name in names]
+    lines = ["digraph network {", *STYLE]
+    for name, its_id in zip(names, ids, strict=True):
+        # Graphviz renames nodes that begin with %.
+        is_plain = label(name) == its_id and name[:1].isalnum()
+        lines.append(f"  {its_id};" if is_plain else f"  {its_id} [label={label(name)}];")
+    gains = network.get_gains() or []
+    widths = gain_widths(gains)
     for place, (parent, child) in enumerate(network.graph.arcs):
-        if parent not in ids or child not in ids:
-            continue
         look = ""
         if gains:
-            width = _THINNEST + (_THICKEST - _THINNEST) * math.sqrt(max(0, gains[place]) / largest)
-            look = f' [penwidth={width:.2f}, tooltip="gain {gains[place]:,.1f}"]'
+            look = f' [penwidth={widths[place]:.2f}, tooltip="gain {gains[place]:,.1f}"]'
         lines.append(f"  {ids[parent]} -> {ids[child]}{look};")
     return "\n".join([*lines, "}", ""])
 
 
+def width(share: float) -> float:
+    """Return the points of a line that is so far from the thinnest to the thickest."""
+    return _THINNEST + (_THICKEST - _THINNEST) * share
+
+
+def gain_widths(gains: Sequence[float]) -> list[float]:
+    """By the square root, since one gain is often a hundred times the rest."""
+    largest = max([1.0, *gains])
+    return [width(math.sqrt(max(0, gain) / largest)) for gain in gains]
+
+
 def quoted(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+
+
+def label(text: str) -> str:
+    """Graphviz reads entities in labels."""
+    return quoted(text.replace("&", "&amp;"))

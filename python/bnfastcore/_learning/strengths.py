@@ -10,25 +10,25 @@ import numpy as np
 
 from bnfastcore import _core
 from bnfastcore._base import checks, files
-from bnfastcore._base.errors import InputError, counted, listed, warn
+from bnfastcore._base.errors import InputError, counted, engine_errors, listed, warn
 from bnfastcore._learning.fit import fitted
 from bnfastcore._learning.options import Search
+from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Arc, Graph
+from bnfastcore._model.inference import inference_in
 from bnfastcore._network import Network
 from bnfastcore._plots import charts
+from bnfastcore._plots.links import CLEAR_DIRECTION
 from bnfastcore._plots.picture import Picture, saved
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
-
-# A direction that fewer replicates than this share agree on is taken as open.
-_CLEAR_DIRECTION = 0.75
 
 
 class ArcStrengths:
     """The result of `bootstrap`.
 
-    Directions are counted over equivalence classes: where a replicate's data cannot tell an
-    arc's direction, it counts half for each.
+    Directions are counted over equivalence classes: where neither a replicate's data, nor its
+    interventions, nor the constraints tell an arc's direction, it counts half for each.
 
     Attributes
     ----------
@@ -43,13 +43,13 @@ class ArcStrengths:
         self._graphs = list(graphs)
         self.replicates = len(self._graphs)
         self._reversible = _reversible(self._graphs, search, len(self._variables))
+        self._knowledge = search.knowledge(data)
         # Twice the count, so that halves stay whole.
         self._halves: Counter[Arc] = Counter()
         for graph in self._graphs:
-            compelled = graph.compelled_arcs()
+            compelled = graph.compelled_arcs(self._knowledge)
             for arc in graph.arcs:
-                is_settled = arc in compelled or arc not in self._reversible
-                self._halves.update((arc, arc if is_settled else (arc[1], arc[0])))
+                self._halves.update((arc, arc if arc in compelled else (arc[1], arc[0])))
 
     def strength(self, a: Name, b: Name) -> float:
         """Return the share of the replicates that join the two, in either direction."""
@@ -103,6 +103,9 @@ class ArcStrengths:
             warn(f"left out the arcs {listed(pairs)}, which would have closed a cycle")
         graph = {names[child]: [names[it] for it in of] for child, of in enumerate(parents)}
         network = fitted(self._data, graph, self._search.scoring)
+        network._net.knowledge = self._knowledge
+        if self._data._codes.has_missing:
+            network._net.gains = self._gains_when_filled(network._net)
         reached: dict[str, Callable[[], int]] = {
             "max_parents": lambda: max(map(len, parents)),
             "treewidth": lambda: network.width,
@@ -131,6 +134,12 @@ class ArcStrengths:
             f"{counted(strong, 'arc')} of strength {least:.2f} or more"
         )
 
+    def _gains_when_filled(self, net: BayesNet) -> list[float]:
+        """As for a learned network, they are those of the table as the network fills it."""
+        with engine_errors(self._variables.names):
+            filled = Dataset(self._variables, inference_in(net).impute(self._data._codes))
+        return self._search.scoring.gains(filled, net.graph.parents)
+
     def _strength(self, arc: Arc) -> float:
         return (self._halves[arc] + self._halves[arc[1], arc[0]]) / (2 * self.replicates)
 
@@ -150,7 +159,7 @@ class ArcStrengths:
         rank = self._consensus_rank(arcs)
         for arc in sorted(arcs, key=lambda arc: (arc in self._reversible, -self._direction(arc))):
             choices = [arc, (arc[1], arc[0])] if arc in self._reversible else [arc]
-            if self._direction(arc) < _CLEAR_DIRECTION:
+            if self._direction(arc) < CLEAR_DIRECTION:
                 choices.sort(key=lambda choice: rank[choice[0]])
             fitting = (it for it in choices if not _is_ancestor(parents, it[1], it[0]))
             if chosen := next(fitting, None):

@@ -1,133 +1,124 @@
-"""A network's graph, with posteriors if asked for."""
+"""A network's picture, put together from what was asked for."""
 
 from __future__ import annotations
 
-import html
-import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from bnfastcore._base.errors import TooLargeError, require
-from bnfastcore._formats import dot, identifiers
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputError, InputTypeError, TooLargeError, brief, require
 from bnfastcore._model.bayes_net import BayesNet
-from bnfastcore._model.posteriors import ContinuousPosterior
-from bnfastcore._model.queries import Evidence, marginals
-from bnfastcore._plots import graphviz
+from bnfastcore._model.queries import Evidence
+from bnfastcore._plots import layout, links, nodes, page
+from bnfastcore._plots.drawing import Drawing, Link, Node
 from bnfastcore._plots.picture import Picture
-from bnfastcore._schema import Label, Name, spelled
+from bnfastcore._schema import Variables
 
-# Layers show which way arcs go, but laying out more variables than this in layers takes long.
-_MOST_IN_LAYERS = 250
 _MOST_DRAWN = 3000
-_MOST_BARS = 10
-_BAR_POINTS = 70
-# A density is so many strips, which leave out this share of it at each end.
-_STRIPS, _STRIP_POINTS, _DENSITY_POINTS, _TAIL = 40, 3, 34, 0.002
-_INK = "#3b6ea5"
-_LARGEST_PNG_INCHES = 40
-_OBSERVED = 'fillcolor="#fdebc8", color="#c98a1b"'
 
 
-def network(
-    net: BayesNet, centres: Sequence[int], depth: int, evidence: Evidence | None
-) -> Picture:
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """The options of `Network.plot`, checked, with numbers for names."""
+
+    centres: Sequence[int]
+    depth: int
+    evidence: Evidence | None
+    do: Evidence | None
+    cpdag: bool
+    tiers: Sequence[Sequence[int]]
+    strengths: links.Strengths | None
+    reference: links.Reference | None
+    legend: bool | None
+
+    @classmethod
+    def checked(
+        cls,
+        net: BayesNet,
+        *,
+        around: object,
+        depth: object,
+        cpdag: object,
+        tiers: object,
+        strengths: object,
+        legend: object,
+        **as_given: Any,
+    ) -> View:
+        if around is None and depth != 1:
+            raise InputError("depth= needs around=")
+        if strengths is not None and not isinstance(strengths, links.Strengths):
+            raise InputTypeError(f"strengths must be a bootstrap's result, not {brief(strengths)}")
+        if cpdag is None:
+            cpdag = net.report is not None and net.report.goal == "structure"
+        return cls(
+            centres=[] if around is None else net.variables.indices(around),
+            depth=checks.whole(depth, "depth"),
+            cpdag=_switch(cpdag, "cpdag"),
+            tiers=net.knowledge.tiers if tiers is None else _tiers(net.variables, tiers),
+            strengths=strengths,
+            legend=None if legend is None else _switch(legend, "legend"),
+            **as_given,
+        )
+
+
+def _switch(value: object, option: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputTypeError(f"{option} must be True, False or None, not {brief(value)}")
+    return bool(value)
+
+
+def _tiers(variables: Variables, tiers: object) -> list[list[int]]:
+    lists = [variables.indices(tier) for tier in checks.items(tiers, "tiers")]
+    for variable, count in Counter(it for tier in lists for it in set(tier)).most_common(1):
+        if count > 1:
+            raise InputError(f"{brief(variables.names[variable])} is in two tiers")
+    return lists
+
+
+def network(net: BayesNet, view: View) -> Picture:
     require("pygraphviz", "drawing a network", "plot")
+    drawing = _plain(net, view)
+    nodes.show_tiers(drawing, net.graph, view.tiers)
+    if view.evidence is not None or view.do is not None:
+        nodes.show_posteriors(drawing, net, view.evidence, view.do)
+    is_marked = bool(drawing.legend)
+    if view.centres:
+        nodes.show_centres(drawing, view.centres, len(net.variables))
+    if view.cpdag:
+        links.drop_arrows(drawing, net.graph.compelled_arcs(net.knowledge))
+    if view.strengths is not None:
+        links.show_strengths(drawing, view.strengths)
+    elif gains := net.get_gains():
+        links.show_gains(drawing, net.graph, gains)
+    if view.reference is not None:
+        links.show_difference(drawing, view.reference)
+    links.show_cuts(drawing, nodes.given(net.variables, view.do))
+    # Boxes, arrows and bands speak for themselves.
+    is_marked |= any((view.cpdag, view.strengths is not None, view.reference))
+    bare = replace(drawing, legend=[])
+    still = drawing if (is_marked if view.legend is None else view.legend) else bare
+    return Picture(
+        lambda kind: layout.render(still, kind),
+        lambda: page.write(net, bare if view.legend is False else drawing),
+    )
+
+
+def _plain(net: BayesNet, view: View) -> Drawing:
     names = net.variables.names
-    shown = net.graph.neighbourhood(centres, depth) if centres else range(len(names))
+    shown = set(range(len(names)))
+    if view.centres:
+        graphs = [net.graph, view.reference.graph] if view.reference else [net.graph]
+        shown = {it for graph in graphs for it in graph.neighbourhood(view.centres, view.depth)}
     if len(shown) > _MOST_DRAWN:
         raise TooLargeError(
             f"{len(shown):,} variables are too many to draw; the limit is {_MOST_DRAWN:,}. "
             "around= draws the neighbourhood of a few"
         )
-    looks: dict[int, list[str]] = {index: ["penwidth=2.5"] for index in centres}
-    if evidence is not None:
-        observed = dict(net.variables.evidence(evidence))
-        posteriors = marginals(net, [names[index] for index in shown], evidence)
-        for index in shown:
-            look = looks.setdefault(index, [])
-            look.append(f"label=<{_node(names[index], posteriors[names[index]])}>")
-            look += [_OBSERVED] * (index in observed)
-    source = dot.write(net, shown, {index: ", ".join(look) for index, look in looks.items()})
-
-    def render(kind: str) -> bytes:
-        size = {"dpi": 120, "size": _LARGEST_PNG_INCHES} if kind == "png" else {}
-        if len(shown) <= _MOST_IN_LAYERS:
-            return graphviz.draw(source, kind, "dot", size)
-        spread = {"overlap": "prism", "outputorder": "edgesfirst"}
-        return graphviz.draw(source, kind, "sfdp", {**size, **spread})
-
-    return Picture(render)
-
-
-def _text(value: object) -> str:
-    text = html.escape(identifiers.printable(spelled(value)), quote=False)
-    return text.replace("\\", "\\\\").replace("\n", "<br/>") or " "
-
-
-def _node(name: Name, posterior: ContinuousPosterior | Mapping[Label, float]) -> str:
-    rows = _density(posterior) if isinstance(posterior, ContinuousPosterior) else _bars(posterior)
-    title = _wide_row(f"<b>{_text(name)}</b>")
-    return f'<table border="0" cellspacing="2" cellpadding="1">{title}{rows}</table>'
-
-
-def _wide_row(content: str) -> str:
-    return f'<tr><td colspan="3">{content}</td></tr>'
-
-
-def _tight(rows: str) -> str:
-    return f'<table border="0" cellspacing="0" cellpadding="0">{rows}</table>'
-
-
-def _block(width: int, height: int, colour: str) -> str:
-    return f'<td fixedsize="true" width="{width}" height="{height}" bgcolor="{colour}"></td>'
-
-
-def _strip(height: int) -> str:
-    parts = ((_DENSITY_POINTS + 1 - height, "transparent"), (height, _INK))
-    rows = "".join(f"<tr>{_block(_STRIP_POINTS, *part)}</tr>" for part in parts)
-    return f"<td>{_tight(rows)}</td>"
-
-
-def _density(posterior: ContinuousPosterior) -> str:
-    if posterior.sd == 0:
-        return _wide_row(f"{posterior.mean:.12g}")
-    low, high = posterior.quantile(_TAIL), posterior.quantile(1 - _TAIL)
-    shares = np.diff([posterior.cdf(it) for it in np.linspace(low, high, _STRIPS + 1)])
-    heights = np.ceil(_DENSITY_POINTS * (shares / (shares.max() or 1))).clip(1)
-    strips = "".join(map(_strip, heights.astype(int)))
-
-    def shown(number: float) -> str:
-        """To the second digit of the standard deviation."""
-        last = math.floor(math.log10(posterior.sd)) - 1
-        style = f",.{max(0, -last)}f" if abs(last) < 9 else ".12g"
-        return format(round(number, -last) + 0.0, style)
-
-    axis = "".join(
-        f'<td align="{side}" colspan="{_STRIPS // 2}"><font point-size="8">{shown(end)}</font></td>'
-        for side, end in (("left", low), ("right", high))
+    return Drawing(
+        {variable: Node(str(names[variable])) for variable in sorted(shown)},
+        [Link(*arc) for arc in net.graph.arcs if shown.issuperset(arc)],
     )
-    summary = f"{shown(posterior.mean)} ± {shown(posterior.sd)}"
-    return _wide_row(_tight(f"<tr>{strips}</tr><tr>{axis}</tr>")) + _wide_row(summary)
-
-
-def _bars(posterior: Mapping[Label, float]) -> str:
-    likeliest = set(sorted(posterior, key=posterior.__getitem__, reverse=True)[:_MOST_BARS])
-    bars = [(_text(label), share) for label, share in posterior.items() if label in likeliest]
-    if rest := [share for label, share in posterior.items() if label not in likeliest]:
-        bars.append((f"<i>{len(rest)} more</i>", sum(rest)))
-    return "".join(
-        f'<tr><td align="right">{label}</td><td align="left">{_bar(share)}</td>'
-        f'<td align="right">{share:.1%}</td></tr>'
-        for label, share in bars
-    )
-
-
-def _bar(share: float) -> str:
-    filled = round(share * _BAR_POINTS)
-    cells = "".join(
-        _block(width, 9, colour)
-        for width, colour in ((filled, _INK), (_BAR_POINTS - filled, "#ffffff"))
-        if width
-    )
-    return _tight(f"<tr>{cells}</tr>")

@@ -6,8 +6,9 @@ import json
 import subprocess
 import sys
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from bnfastcore._base.errors import InputError, brief
+from bnfastcore._base.errors import InputError, brief, require
 
 # It imports from where this process does, but not this package, which would take longer.
 _DRAW = """
@@ -35,3 +36,27 @@ def draw(source: str, kind: str, program: str, attributes: Mapping[str, object])
             "around= draws the neighbourhood of a few variables"
         )
     return done.stdout
+
+
+class Place(NamedTuple):
+    """A node's centre and size, in points."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Layout:
+    """The geometry in what `draw` gives as "dot"."""
+
+    def __init__(self, text: str) -> None:
+        graph = require("pygraphviz", "drawing a network", "plot").AGraph(string=text)
+        self.width = float(graph.graph_attr["bb"].split(",")[2])
+        # By the attribute "id".
+        self.nodes: dict[str, Place] = {}
+        for node in (it.attr for it in graph.nodes()):
+            x, y = map(float, node["pos"].split(","))
+            self.nodes[node["id"]] = Place(
+                x, y, 72 * float(node["width"]), 72 * float(node["height"])
+            )

@@ -1,0 +1,63 @@
+"""What a picture of a graph holds, before any layout."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from bnfastcore._formats import dot
+
+# Layers show which way arcs go, but laying out more variables than this in layers takes long.
+_MOST_IN_LAYERS = 250
+
+
+@dataclass(frozen=True)
+class Box:
+    """The look of a variable."""
+
+    fill: str = dot.NODE_FILL
+    colour: str = dot.NODE_LINE
+    width: float = 1
+
+
+@dataclass(frozen=True)
+class Line:
+    """The look of an arc or an edge."""
+
+    colour: str = dot.ARC_COLOUR
+    width: float = 1
+    dashed: bool = False
+    # In Graphviz's words: "normal", "empty" or "none".
+    arrow: str = "normal"
+
+
+@dataclass
+class Node:
+    name: str
+    box: Box = field(default_factory=Box)
+    # Markup to show in place of the name.
+    label: str | None = None
+    # Where there are bands: an order from the top that agrees with them.
+    depth: tuple[int, ...] = ()
+
+
+@dataclass
+class Link:
+    tail: int
+    head: int
+    line: Line = field(default_factory=Line)
+    # For its tooltip.
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Drawing:
+    # By the variable's number.
+    nodes: dict[int, Node]
+    links: list[Link] = field(default_factory=list)
+    # The variables of each tier that has a node, by the tier's title, from the top.
+    bands: dict[str, list[int]] = field(default_factory=dict)
+    legend: list[tuple[Box | Line, str]] = field(default_factory=list)
+
+    @property
+    def is_layered(self) -> bool:
+        return len(self.nodes) <= _MOST_IN_LAYERS
