@@ -170,6 +170,10 @@ class LocalScore {
   /// obey any constraint.
   virtual std::vector<Adjacency> suggested_graphs(const Budget& /*budget*/) const { return {}; }
 
+  /// Whether large families cost so little that a wrong ordering can make up for itself with them.
+  /// A search then finds the ordering with few parents first.
+  virtual bool favours_stages() const { return false; }
+
   /// Whether passes over shortlists repay making them.
   virtual bool favours_shortlists() const { return false; }
   virtual std::unique_ptr<Shortlist> shortlist(const std::vector<int>& variables) const {
