@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 import bnfastcore as bn
+import linear
 import tables
 from reporting import peak_megabytes, timed
 
@@ -40,6 +41,13 @@ def long(seconds: float) -> None:
         print(f"{rows:,} rows: single parents in {singles:.3f} s; effort=0.1 in {search:.2f} s")
 
 
+def gaussian(seconds: float) -> None:
+    columns, truth = linear.draw(5000, 4, 5000, seed=0)
+    net, took = timed(bn.learn, bn.read_table(columns, numeric="gaussian"), time_limit=seconds)
+    lead = linear.bic(columns, net.parents) - linear.bic(columns, truth)
+    print(f"{lead:+,.0f} over the true graph's score, {took:.1f} s")
+
+
 def reading(_seconds: float) -> None:
     codes, _ = tables.random_rows(100, 1_000_000, np.random.default_rng(0))
     words = pa.array(["never", "seldom", "often", "always"])
@@ -63,7 +71,7 @@ def bootstrap(_seconds: float) -> None:
 
 
 def main() -> None:
-    problems = {it.__name__: it for it in (wide, long, reading, bootstrap)}
+    problems = {it.__name__: it for it in (wide, long, gaussian, reading, bootstrap)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problem", choices=problems)
     parser.add_argument("--seconds", type=float, default=60, help="the time limit of a search")
