@@ -49,14 +49,28 @@ def compare(variables: int, degree: int, rows: int, restarts: int, seed: int) ->
     data = bn.read_table(columns, numeric="gaussian")
     ours = [bn.learn(data, penalty=2, time_limit=it * seconds, threads=1) for it in SHARES]
     theirs = judged(_member(cpdag, list(columns)))
-    row(variables, degree, f"{rows:,}", f"{seconds:.1f}", theirs, *(judged(it.parents) for it in ours))
+    row(
+        variables,
+        degree,
+        f"{rows:,}",
+        f"{seconds:.1f}",
+        theirs,
+        *(judged(it.parents) for it in ours),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     seed = parser.parse_args().seed
-    header("Variables", "Degree", "Rows", "FLOP: seconds", "FLOP", *(f"Ours in {it:.0%}" for it in SHARES))
+    header(
+        "Variables",
+        "Degree",
+        "Rows",
+        "FLOP: seconds",
+        "FLOP",
+        *(f"Ours in {it:.0%}" for it in SHARES),
+    )
     for problem in PROBLEMS:
         compare(*problem, seed)
 

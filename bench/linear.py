@@ -18,7 +18,9 @@ def is_discrete(column: NDArray[Any]) -> bool:
     return column.dtype.kind == "i"
 
 
-def draw(variables: int, degree: float, rows: int, seed: int, discrete: int = 0) -> tuple[Columns, tables.Parents]:
+def draw(
+    variables: int, degree: float, rows: int, seed: int, discrete: int = 0
+) -> tuple[Columns, tables.Parents]:
     """Return shuffled, standardised columns, and the parents of each.
 
     Each pair is joined with the same chance. The first few variables have 2 or 3 states and
@@ -42,7 +44,10 @@ def draw(variables: int, degree: float, rows: int, seed: int, discrete: int = 0)
                 values += rng.choice([-1, 1]) * rng.uniform(0.25, 1, size)[key] * columns[name]
         columns[f"v{child}"], parents[f"v{child}"] = values, factors + regressors
     shuffled = {str(name): columns[name] for name in rng.permutation(list(columns))}
-    return {name: it if is_discrete(it) else (it - it.mean()) / it.std() for name, it in shuffled.items()}, parents
+    return {
+        name: it if is_discrete(it) else (it - it.mean()) / it.std()
+        for name, it in shuffled.items()
+    }, parents
 
 
 def bic(columns: Columns, parents: tables.Parents, penalty: float = 1) -> float:
@@ -52,7 +57,9 @@ def bic(columns: Columns, parents: tables.Parents, penalty: float = 1) -> float:
     for name in columns.keys() - codes.keys():
         values, family = columns[name], parents.get(name, ())
         factors = [it for it in family if it in codes]
-        design = np.column_stack([np.ones(len(values)), *(columns[it] for it in family if it not in codes)])
+        design = np.column_stack(
+            [np.ones(len(values)), *(columns[it] for it in family if it not in codes)]
+        )
         key = _configurations(columns, factors, len(values))
         for rows in (key == it for it in np.unique(key)):
             errors = values[rows] - design[rows] @ np.linalg.lstsq(design[rows], values[rows])[0]

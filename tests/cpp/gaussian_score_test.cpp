@@ -135,6 +135,28 @@ TEST(the_screen_of_a_mixed_table_is_near_the_exact_gains) {
   }
 }
 
+TEST(a_pilot_sample_finds_the_strong_parents_and_no_others) {
+  Random random(8);
+  const Scored it(linear_table(random, 7, 1200, 0.4, 2).data, "bic");
+  CHECK(it.score->favours_shortlists());
+  const auto shortlist = it.score->shortlist(indices(7));
+  int strong = 0;
+  for (int child = 2; child < 7; ++child) {
+    const Pass pass{{child, {}}, it.of(child, {}), 0, kInfinity, shortlist.get()};
+    Extensions screened;
+    it.score->extend({&pass, 1}, &screened, *it.worker);
+    std::vector<double> estimates(7);
+    for (const Extension& by : screened.found) estimates[by.parent] = by.gain;
+    for (const int parent : indices(child)) {
+      const double gain = it.of(child, set_of(bit(parent))) - pass.score;
+      if (gain < 0) CHECK(estimates[parent] == 0);
+      if (gain > 100) CHECK_NEAR(estimates[parent], gain, gain / 2);
+      strong += gain > 100 ? 1 : 0;
+    }
+  }
+  CHECK(strong >= 3);
+}
+
 TEST(enumeration_lists_exactly_the_sets_that_beat_their_subsets) {
   Random random(5);
   for (const int discrete : {0, 2}) {

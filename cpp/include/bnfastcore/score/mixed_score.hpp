@@ -39,7 +39,9 @@ class MixedScore final : public DataScore {
   void build(int threads, const Budget& budget) override {
     counts_->build(threads, budget);
     gaussian_.build(threads, budget);
-    panels_ = Panels(gaussian_.correlations(), data_.rows());
+    whole_.emplace(data_, continuous_);
+    if (const auto rows = pilot_rows(); !rows.empty())
+      pilot_.emplace(take_rows(data_, rows), continuous_);
   }
 
   std::unique_ptr<Worker> worker() const override {
@@ -54,10 +56,11 @@ class MixedScore final : public DataScore {
     if (is_discrete(child)) return counts_->score_any(child, parents, *scratch.counting);
     const Size size = size_of(parents);
     FamilyScore scored;
-    if (size.continuous == parents.size()) {
+    if (size.configurations == 1) {
       scratch.placed.clear();
-      for (const int parent : parents)
-        scratch.placed.push_back(static_cast<Variable>(places_[parent]));
+      for (const int parent : parents) {
+        if (!is_discrete(parent)) scratch.placed.push_back(static_cast<Variable>(places_[parent]));
+      }
       scored = gaussian_.score_any(places_[child], scratch.placed, *scratch.gaussian);
     } else {
       scored.score = scratch.regression.fit(data_, child, parents) - penalty(size);
@@ -71,7 +74,9 @@ class MixedScore final : public DataScore {
     auto& scratch = static_cast<Scratch&>(worker);
     for (const Pass& pass : batch) {
       if (is_discrete(pass.family.child)) {
-        counts_->extend({&pass, 1}, out, *scratch.counting);
+        Pass over_all = pass;
+        over_all.among = nullptr;  // counting is cheap beside the screen
+        counts_->extend({&over_all, 1}, out, *scratch.counting);
       } else if (pass.to_beat < kInfinity) {
         LocalScore::extend({&pass, 1}, out, worker);  // the screen's error has no bound
       } else if (!pass.family.parents.full()) {
@@ -100,13 +105,14 @@ class MixedScore final : public DataScore {
 
   double cost() const override {
     const auto continuous = static_cast<double>(continuous_.size());
-    const double screening =
-        static_cast<double>(data_.rows()) * (20 + variables() - continuous * 0.7);
+    const double screening = static_cast<double>(data_.rows()) * (10 + variables() / 5.0);
     return counts_->cost() + screening * continuous / variables();
   }
   double usual_cost() const override {
-    return std::min(cost(), 30.0 * static_cast<double>(data_.rows()) + 2e4);
+    return std::min(cost(), 15.0 * static_cast<double>(data_.rows()) + 2e4);
   }
+
+  bool favours_shortlists() const override { return pilot_.has_value(); }
 
   double listing_cost(const SearchSpace& space) const override {
     return enumeration_cost(space, 500 + 4.0 * static_cast<double>(data_.rows()));
@@ -117,6 +123,14 @@ class MixedScore final : public DataScore {
 
  private:
   static constexpr int kDiscrete = -1;
+  /// The pilot has this share of the rows, and at least so many. It sees only strong parents, and
+  /// the fewer its rows, the more is left to the passes over all of them.
+  static constexpr double kPilotShare = 0.1;
+  static constexpr double kFewestPilotRows = 400;
+  /// A gain in the pilot is believed above so many nats, and so many more a parameter. Less sends
+  /// ascents after noise, and more leaves weak parents to the passes over all rows.
+  static constexpr double kPilotEvidence = 3;
+  static constexpr double kPilotEvidenceEach = 3;
 
   struct Scratch : Worker {
     std::unique_ptr<Worker> counting, gaussian;
@@ -155,6 +169,18 @@ class MixedScore final : public DataScore {
     return -data_.sample_size() / 2 * (kLogTwoPi + log_variance) - penalty(size);
   }
 
+  /// None if the table is too short to gain from a pilot.
+  std::vector<std::uint32_t> pilot_rows() const {
+    const double share =
+        std::max(kPilotShare, kFewestPilotRows / static_cast<double>(data_.rows()));
+    std::vector<std::uint32_t> rows;
+    Random random(0, 0);
+    for (std::uint32_t row = 0; row < data_.rows() && share < 0.5; ++row) {
+      if (random.chance(share) && weight_of(data_, row) > 0) rows.push_back(row);
+    }
+    return rows;
+  }
+
   void screen(const Pass& pass, Extensions& out, Scratch& scratch) const {
     const Family& family = pass.family;
     std::vector<int> discrete;
@@ -163,8 +189,11 @@ class MixedScore final : public DataScore {
       is_discrete(parent) ? discrete.push_back(parent) : members.push_back(places_[parent]);
     }
     members.push_back(places_[family.child]);
+    const bool piloted = pass.among != nullptr && pilot_;
+    const Panels& panels = piloted ? *pilot_ : *whole_;
+    const double scale = data_.sample_size() / panels.data().sample_size();
     ConditionalScreen& screen = scratch.screen;
-    screen.prepare(data_, gaussian_.correlations(), discrete, members);
+    screen.prepare(panels, discrete, members);
     out.work += screen.preparing_work();
 
     const Size size = size_of(family.parents);
@@ -172,11 +201,14 @@ class MixedScore final : public DataScore {
       return parent != family.child && !family.parents.contains(parent);
     };
     const auto report = [&](int parent, double likelihood, Size larger) {
-      const double gain = likelihood - penalty(larger) + penalty(size);
+      const double parameters = larger.parameters() - size.parameters();
+      if (piloted && likelihood < kPilotEvidence + kPilotEvidenceEach * parameters) return;
+      // Chance alone gains half a nat a parameter, whatever the rows.
+      const double gain = scale * likelihood - ((scale - 1) / 2 + per_parameter_) * parameters;
       if (gain > pass.floor) out.found.push_back({gain, static_cast<Variable>(parent)});
     };
     for (std::size_t first = 0; first < continuous_.size(); first += Panels::kWidth) {
-      const auto gains = screen.continuous_gains(panels_.panel(first / Panels::kWidth));
+      const auto gains = screen.continuous_gains(panels.panel(first / Panels::kWidth));
       out.work += screen.continuous_work();
       for (std::size_t place = first; place < std::min(continuous_.size(), first + gains.size());
            ++place) {
@@ -184,16 +216,24 @@ class MixedScore final : public DataScore {
           report(continuous_[place], gains[place - first], size.with_continuous());
       }
     }
-    for (int parent = 0; parent < variables(); ++parent) {
-      const int states = data_.states(parent);
-      const Size larger{size.configurations * states, size.continuous};
-      if (!is_discrete(parent) || states == 1 || !is_new(parent) ||
-          larger.parameters() > kMaxCptCells ||
-          ceiling(family.child, larger) <= pass.score + pass.floor) {
-        continue;
+    const auto with = [&](int parent) {
+      return Size{size.configurations * data_.states(parent), size.continuous};
+    };
+    const auto wanted = [&](int parent) {
+      return is_new(parent) &&
+             (pass.among == nullptr ||
+              std::count(pass.among->variables.begin(), pass.among->variables.end(), parent) > 0) &&
+             with(parent).parameters() <= kMaxCptCells &&
+             ceiling(family.child, with(parent)) > pass.score + pass.floor;
+    };
+    for (const Bundle& bundle : panels.bundles()) {
+      if (std::none_of(bundle.variables.begin(), bundle.variables.end(), wanted)) continue;
+      const double* gain = screen.discrete_gains(data_, bundle).data();
+      for (const int parent : bundle.variables) {
+        if (wanted(parent)) report(parent, *gain, with(parent));
+        ++gain;
       }
-      report(parent, screen.discrete_gain(column_of(data_, parent)), larger);
-      out.work += screen.discrete_work(states);
+      out.work += screen.discrete_work(bundle);
     }
   }
 
@@ -203,7 +243,9 @@ class MixedScore final : public DataScore {
   std::vector<int> places_;  ///< Each variable's among the continuous ones, or kDiscrete.
   std::unique_ptr<DataScore> counts_;
   GaussianScore gaussian_;
-  Panels panels_;
+  std::optional<Panels> whole_;
+  std::optional<Panels>
+      pilot_;  ///< A sample of the rows, which passes over shortlists read instead.
 };
 
 }  // namespace bnfastcore::detail

@@ -19,39 +19,17 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/stats/counts/row_keys.hpp"
 #include "bnfastcore/stats/moments/cholesky.hpp"
-#include "bnfastcore/stats/moments/correlations.hpp"
+#include "bnfastcore/stats/moments/panels.hpp"
 #include "bnfastcore/support/span.hpp"
 
 namespace bnfastcore::detail {
-
-/// The standardised continuous columns, in panels of eight laid out as [row][column].
-class Panels {
- public:
-  static constexpr std::size_t kWidth = 8;
-
-  Panels() = default;
-  Panels(const Correlations& columns, std::size_t rows)
-      : rows_(rows), values_(round_up(columns.size(), kWidth) * rows) {
-    for (int column = 0; column < columns.size(); ++column) {
-      float* const out = &values_[column / kWidth * kWidth * rows + column % kWidth];
-      for (std::size_t row = 0; row < rows; ++row)
-        out[row * kWidth] = static_cast<float>(columns.standard(column, row));
-    }
-  }
-
-  const float* panel(std::size_t number) const { return &values_[number * kWidth * rows_]; }
-
- private:
-  std::size_t rows_ = 0;
-  AlignedVector<float> values_;
-};
 
 /// Belongs to one thread.
 class ConditionalScreen {
  public:
   /// `members` are the continuous parents and then the child, as `columns` numbers them.
-  void prepare(const Dataset& data, const Correlations& columns, Span<int> discrete,
-               Span<int> members) {
+  void prepare(const Panels& columns, Span<int> discrete, Span<int> members) {
+    const Dataset& data = columns.data();
     group_rows(data, discrete);
     const std::size_t rows = rows_.size();
     basis_.resize((members.size() + 1) * rows);
@@ -65,13 +43,17 @@ class ConditionalScreen {
         vector[place] = basis_[place] * columns.standard(member, rows_[place]);
     }
     products_.clear();
-    for (Group& group : groups_) orthonormalise(group);
-    weighted_.resize((width_ + 1) * rows);
+    vectorised([&] {
+      for (Group& group : groups_) orthonormalise(group);
+    });
+    const std::size_t stride = round_up(width_, kSumsAtOnce);
+    weighted_.assign(stride * rows, 0);
+    weights_.resize(rows);
     for (std::size_t place = 0; place < rows; ++place) {
-      float* const out = &weighted_[place * (width_ + 1)];
       for (std::size_t k = 0; k < width_; ++k)
-        out[k] = static_cast<float>(roots_[place] * basis_[k * rows + place]);
-      out[width_] = static_cast<float>(roots_[place] * roots_[place]);
+        weighted_[place * stride + k] =
+            static_cast<float>(roots_[place] * basis_[k * rows + place]);
+      weights_[place] = static_cast<float>(roots_[place] * roots_[place]);
     }
   }
 
@@ -83,14 +65,14 @@ class ConditionalScreen {
       EightFloats left{};
       EightFloats with_residual{};
       vectorised([&] {
+        std::array<EightFloats, kMaxParents + 2 + kSumsAtOnce> sums;
+        for (std::size_t k = 0; k < width_; k += kSumsAtOnce)
+          sum_products(panel, group, k, &sums[k]);
         EightFloats squares;
-        sum_products<true>(panel, group, width_, squares);
-        left = squares;
-        for (std::size_t k = 0; k < width_; ++k) {
-          sum_products<false>(panel, group, k, with_residual);
-          if (k + 1 < width_) left -= with_residual * with_residual;
-        }
-        left += squares * kRounding;
+        sum_squares(panel, group, squares);
+        left = squares * (1 + kRounding);
+        for (std::size_t k = 0; k + 1 < width_; ++k) left -= sums[k] * sums[k];
+        with_residual = sums[width_ - 1];
       });
       for (std::size_t lane = 0; lane < gains.size(); ++lane) {
         if (left[lane] > 0)
@@ -101,49 +83,42 @@ class ConditionalScreen {
     return gains;
   }
 
-  /// The gain in log-likelihood from a discrete column.
-  double discrete_gain(const Column& column) {
+  /// The gains in log-likelihood from the columns of a bundle.
+  const std::vector<double>& discrete_gains(const Dataset& data, const Bundle& bundle) {
     if (products_.empty()) multiply_basis();
-    const std::size_t stride = product_stride();
-    const std::size_t states = column.states();
-    double total = 0;
+    gains_.assign(bundle.variables.size(), 0);
     for (const Group& group : groups_) {
-      // Even and odd rows add to separate sums, so that neither waits for the other.
-      sums_.assign(2 * states * stride, 0);
-      vectorised([&] {
-        const std::uint8_t* const codes = column.bytes();
-        float* const sums = sums_.data();
-        const float* const products = products_.data();
-        const std::uint32_t* const rows = rows_.data();
-        const std::size_t end = group.end;
-        for (std::size_t first = 0; first < stride; first += Panels::kWidth) {
-          for (std::size_t place = group.begin; place < end; ++place) {
-            const std::size_t state = codes != nullptr ? codes[rows[place]] : column[rows[place]];
-            float* const sum = sums + (2 * state + place % 2) * stride + first;
-            EightFloats so_far;
-            EightFloats more;
-            load(so_far, sum);
-            load(more, products + place * stride + first);
-            store(sum, so_far + more);
-          }
+      vectorised([&] { sum_by_code(bundle, group); });
+      std::size_t range = bundle.range;
+      // The highest digit is summed out of the codes as its column is dealt with.
+      for (std::size_t digit = gains_.size(); digit-- > 0;) {
+        const std::size_t states = data.states(bundle.variables[digit]);
+        range /= states;
+        vectorised([&] { sum_by_state(states, range); });
+        for (std::size_t state = 0; state < states; ++state) {
+          gains_[digit] += state_gain(group, &by_state_[state * product_stride()]);
         }
-      });
-      for (std::size_t state = 0; state < states; ++state)
-        total += state_gain(group, &sums_[2 * state * stride]);
+      }
     }
-    return total;
+    return gains_;
   }
 
-  /// The work of `prepare`, of `continuous_gains` and of `discrete_gain`.
-  Work preparing_work() const { return rows_.size() * (4 + width_ * (2 + width_)); }
-  Work continuous_work() const { return (rows_.size() / 2 + 100 * groups_.size()) * (width_ + 1); }
-  Work discrete_work(int states) const {
-    return (rows_.size() + 60 * groups_.size() * states) * product_stride() / Panels::kWidth;
+  /// The work of `prepare`, of `continuous_gains` and of `discrete_gains`.
+  Work preparing_work() const { return rows_.size() * (2 + width_ * (1 + width_) / 2); }
+  Work continuous_work() const {
+    return rows_.size() * (3 + round_up(width_, kSumsAtOnce)) / 8 + 80 * groups_.size();
+  }
+  Work discrete_work(const Bundle& bundle) const {
+    const std::size_t per_group = 2 * bundle.range + 80 * bundle.variables.size();
+    return (rows_.size() / 2 + groups_.size() * per_group) * product_stride() / Panels::kWidth;
   }
 
  private:
   /// The share of a sum of squares that single precision may have lost.
   static constexpr float kRounding = 1e-5F;
+
+  /// Sums that one reading of a panel makes, each in a register.
+  static constexpr std::size_t kSumsAtOnce = 4;
 
   /// The rows of one configuration.
   struct Group {
@@ -172,13 +147,29 @@ class ConditionalScreen {
     for (std::uint32_t row = 0; row < data.rows(); ++row) rows_[next[keys_.data()[row]]++] = row;
   }
 
+  static double dot_product(const double* a, const double* b, std::size_t length) {
+    FourDoubles sums[2] = {};
+    std::size_t place = 0;
+    for (; place + 8 <= length; place += 8) {
+#pragma GCC unroll 2
+      for (int part = 0; part < 2; ++part) {
+        FourDoubles left;
+        FourDoubles right;
+        load(left, a + place + 4 * part);
+        load(right, b + place + 4 * part);
+        sums[part] += left * right;
+      }
+    }
+    sums[0] += sums[1];
+    return std::inner_product(a + place, a + length, b + place,
+                              sums[0][0] + sums[0][1] + sums[0][2] + sums[0][3]);
+  }
+
   /// Gram and Schmidt's method. A vector that is collinear with those before it becomes 0.
   void orthonormalise(Group& group) {
     const std::size_t length = group.end - group.begin;
     const auto vector = [&](std::size_t k) { return &basis_[k * rows_.size() + group.begin]; };
-    const auto dot = [&](const double* a, const double* b) {
-      return std::transform_reduce(a, a + length, b, 0.0);
-    };
+    const auto dot = [&](const double* a, const double* b) { return dot_product(a, b, length); };
     for (std::size_t k = 0; k < width_; ++k) {
       double* const own = vector(k);
       const double before = dot(own, own);
@@ -194,23 +185,79 @@ class ConditionalScreen {
     }
   }
 
-  /// Over a group, the sum of entry k of `weighted_` times the panel, or times its square.
-  template <bool Squared>
-  void sum_products(const float* panel, const Group& group, std::size_t k,
-                    EightFloats& total) const {
-    const auto add = [&](EightFloats& sum, std::size_t place) {
+  /// Over a group, the panel's products with the vectors from k on. Even and odd rows add to
+  /// separate sums, so that neither waits for the other.
+  void sum_products(const float* panel, const Group& group, std::size_t k, EightFloats* out) const {
+    const std::size_t stride = round_up(width_, kSumsAtOnce);
+    EightFloats sums[2][kSumsAtOnce] = {};
+    in_turns<2>(panel, group, [&](int turn, std::size_t place, const EightFloats& values) {
+      const float* const weighted = &weighted_[place * stride + k];
+#pragma GCC unroll 4
+      for (std::size_t j = 0; j < kSumsAtOnce; ++j) sums[turn][j] += weighted[j] * values;
+    });
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < kSumsAtOnce; ++j) out[j] = sums[0][j] + sums[1][j];
+  }
+
+  void sum_squares(const float* panel, const Group& group, EightFloats& out) const {
+    EightFloats sums[4] = {};
+    in_turns<4>(panel, group, [&](int turn, std::size_t place, const EightFloats& values) {
+      sums[turn] += weights_[place] * values * values;
+    });
+    out = sums[0] + sums[1] + sums[2] + sums[3];
+  }
+
+  /// Calls `add(turn, place, the panel's row)` for each row of the group.
+  template <int Turns, class Add>
+  void in_turns(const float* panel, const Group& group, const Add& add) const {
+    const auto visit = [&](int turn, std::size_t place) {
       EightFloats values;
       load(values, panel + rows_[place] * Panels::kWidth);
-      if constexpr (Squared) values *= values;
-      sum += weighted_[place * (width_ + 1) + k] * values;
+      add(turn, place, values);
     };
-    EightFloats sums[4] = {};
     std::size_t place = group.begin;
-    for (; place + 4 <= group.end; place += 4) {
-      for (int part = 0; part < 4; ++part) add(sums[part], place + part);
+    for (; place + Turns <= group.end; place += Turns) {
+#pragma GCC unroll 4
+      for (int turn = 0; turn < Turns; ++turn) visit(turn, place + turn);
     }
-    for (; place < group.end; ++place) add(sums[0], place);
-    total = sums[0] + sums[1] + sums[2] + sums[3];
+    for (; place < group.end; ++place) visit(0, place);
+  }
+
+  static void add_to(float* sums, const float* more, std::size_t count) {
+    for (std::size_t first = 0; first < count; first += Panels::kWidth) {
+      EightFloats left;
+      EightFloats right;
+      load(left, sums + first);
+      load(right, more + first);
+      store(sums + first, left + right);
+    }
+  }
+
+  void sum_by_code(const Bundle& bundle, const Group& group) {
+    const std::size_t stride = product_stride();
+    by_code_.assign(bundle.range * stride, 0);
+    const std::uint16_t* const codes = bundle.codes.data();
+    const std::uint32_t* const rows = rows_.data();
+    const std::size_t end = group.end;
+    for (std::size_t first = 0; first < stride; first += Panels::kWidth) {
+      float* const sums = by_code_.data() + first;
+      const float* const products = products_.data() + first;
+      for (std::size_t place = group.begin; place < end; ++place) {
+        add_to(sums + codes[rows[place]] * stride, products + place * stride, Panels::kWidth);
+      }
+    }
+  }
+
+  /// Sums `by_code_` for each state of its highest digit, and leaves there the `range` lower codes.
+  void sum_by_state(std::size_t states, std::size_t range) {
+    const std::size_t stride = product_stride();
+    by_state_.assign(states * stride, 0);
+    for (std::size_t state = 0; state < states; ++state) {
+      const float* const own = &by_code_[state * range * stride];
+      for (std::size_t code = 0; code < range; ++code)
+        add_to(&by_state_[state * stride], own + code * stride, stride);
+      if (state > 0) add_to(by_code_.data(), own, range * stride);
+    }
   }
 
   std::size_t product_stride() const { return round_up(triangle(width_), Panels::kWidth); }
@@ -227,11 +274,9 @@ class ConditionalScreen {
     }
   }
 
-  /// From giving the rows of one state their own regression. `sums` has their two halves.
+  /// From giving the rows of one state their own regression.
   double state_gain(const Group& group, const float* sums) {
-    moments_.resize(triangle(width_));
-    for (std::size_t entry = 0; entry < moments_.size(); ++entry)
-      moments_[entry] = sums[entry] + sums[product_stride() + entry];
+    moments_.assign(sums, sums + triangle(width_));
     const double share = moments_.front();  // of the group's observations
     const double count = share * group.count;
     const double squares = moments_.back();
@@ -246,10 +291,11 @@ class ConditionalScreen {
   std::size_t width_ = 0;            ///< The constant, the continuous parents and the residual.
   std::vector<double> roots_;        ///< Of the row counts.
   std::vector<double> basis_;        ///< [vector][row]
-  std::vector<float> weighted_;      ///< [row]: each vector times the root, and then the count.
-  AlignedVector<float> products_;    ///< [row]: the triangle of the vectors' products.
-  AlignedVector<float> sums_;
-  std::vector<double> moments_;
+  std::vector<float> weights_;
+  std::vector<float> weighted_;    ///< [row]: each vector times the root.
+  AlignedVector<float> products_;  ///< [row]: the triangle of the vectors' products.
+  AlignedVector<float> by_code_, by_state_;
+  std::vector<double> moments_, gains_;
 };
 
 }  // namespace bnfastcore::detail
