@@ -1,0 +1,177 @@
+// Parameters that maximise the conditional likelihood of one discrete variable, the class, given
+// all the others. Counting maximises the joint likelihood instead, which predicts well only if the
+// graph is right. With the class as every variable's only parent this is logistic regression.
+//
+// Each family that has the class starts from a distribution that ignores it, and is tilted by
+// effects under a normal prior. So the result is an ordinary model, and answers any query.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "bnfastcore/model/conditional/cpt_tilt.hpp"
+#include "bnfastcore/model/conditional/gaussian_tilt.hpp"
+#include "bnfastcore/model/estimate.hpp"
+#include "bnfastcore/support/lbfgs.hpp"
+#include "bnfastcore/support/watch.hpp"
+
+namespace bnfastcore::detail {
+
+class ConditionalFit {
+ public:
+  /// The weight of the joint likelihood beside the conditional one. It keeps the distribution of
+  /// the other variables near the data's, for rows that lack some of them.
+  static constexpr double kJointWeight = 0.01;
+
+  /// `prior` is the precision of a main effect. The table has no missing value.
+  ConditionalFit(const Dataset& data, const Parents& parents, int target, double prior,
+                 const Watch& watch)
+      : parents_(parents),
+        class_(column_of(data, target)),
+        classes_(class_.states()),
+        prior_(prior),
+        watch_(watch),
+        factors_(watch.zeros(data.rows() * classes_)) {
+    for (std::size_t row = 0; row < data.rows(); ++row) weights_.push_back(weight_of(data, row));
+    Parents others = parents;
+    for (std::vector<int>& of : others)
+      of.erase(std::remove(of.begin(), of.end(), target), of.end());
+    const Model blind = estimate(data, others, kDefaultPrior, 1, watch);
+    for (int child = 0; child < data.variables(); ++child) {
+      const bool is_tilted = child == target || others[child].size() < parents[child].size();
+      if (data.continuous(child)) {
+        locals_.emplace_back(blind.gaussian(child));
+        if (is_tilted)
+          add(child, std::make_unique<GaussianTilt>(data, child, parents[child], target,
+                                                    blind.gaussian(child), weights_));
+      } else {
+        locals_.emplace_back(Cpt{data.states(child), blind.table(child)});
+        if (is_tilted)
+          add(child,
+              std::make_unique<CptTilt>(data, child, parents[child], target, blind.table(child)));
+      }
+    }
+  }
+
+  std::size_t parameters() const { return curvature_.size(); }
+
+  /// The negative log of the conditional likelihood times the prior.
+  double loss(const std::vector<double>& parameters, std::vector<double>& gradient) {
+    std::fill(factors_.begin(), factors_.end(), 0);
+    for (const Family& family : families_) {
+      family.tilt->set(&parameters[family.first]);
+      family.tilt->add_logs(factors_.data());
+      watch_.tick(factors_.size() + parameters.size() / families_.size());
+    }
+    double sum = 0;
+    watch_.for_each(weights_.size(), [&](std::size_t row) { sum += row_loss(row); });
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+      sum += prior_ * parameters[index] * parameters[index] / 2;
+      gradient[index] = prior_ * parameters[index];
+    }
+    for (const Family& family : families_) {
+      family.tilt->add_gradient(factors_.data(), &gradient[family.first]);
+      watch_.tick(factors_.size());
+    }
+    return sum;
+  }
+
+  Model model(const std::vector<double>& parameters) {
+    for (const Family& family : families_) {
+      family.tilt->set(&parameters[family.first]);
+      locals_[family.child] = family.tilt->distribution();
+    }
+    return {parents_, locals_};
+  }
+
+  /// Ends early with the budget, after the few steps without which the model would be blind.
+  Model best_model(const Budget& budget) {
+    constexpr int kLeastSteps = 5;
+    constexpr double kTolerance = 0.02;  // nats, in all rows together
+    constexpr int kMostSteps = 200;
+    return model(
+        Lbfgs(curvature_)
+            .minimise([&](const auto& point, auto& gradient) { return loss(point, gradient); },
+                      kTolerance,
+                      [&](int steps) {
+                        return steps < kLeastSteps || (steps < kMostSteps && !budget.interrupted());
+                      }));
+  }
+
+ private:
+  /// A typical p(1 − p) of a row's posterior, for the optimiser's first guess.
+  static constexpr double kUsualCurvature = 0.2;
+
+  struct Family {
+    int child;
+    std::size_t first;  ///< Of its parameters.
+    std::unique_ptr<Tilt> tilt;
+  };
+
+  void add(int child, std::unique_ptr<Tilt> tilt) {
+    const std::vector<double> sums = tilt->sums_of_squares(weights_);
+    families_.push_back({child, parameters(), std::move(tilt)});
+    for (const double sum : sums) curvature_.push_back(prior_ + kUsualCurvature * sum);
+    watch_.tick(factors_.size() + sums.size());
+  }
+
+  /// Replaces the row's log-probabilities by the loss's derivatives with respect to them.
+  double row_loss(std::size_t row) {
+    double* const logs = &factors_[row * classes_];
+    const double own = logs[class_[row]];
+    const double largest = *std::max_element(logs, logs + classes_);
+    double sum = 0;
+    for (std::size_t label = 0; label < classes_; ++label)
+      sum += logs[label] = std::exp(logs[label] - largest);
+    for (std::size_t label = 0; label < classes_; ++label) logs[label] *= weights_[row] / sum;
+    logs[class_[row]] -= weights_[row] * (1 + kJointWeight);
+    return weights_[row] * (largest + std::log(sum) - (1 + kJointWeight) * own);
+  }
+
+  const Parents& parents_;
+  const Column& class_;
+  std::size_t classes_;
+  double prior_;
+  Watch watch_;
+  std::vector<double> factors_;  ///< [row][class]
+  std::vector<double> weights_, curvature_;
+  std::vector<LocalDistribution> locals_;
+  std::vector<Family> families_;
+};
+
+inline Model fit_conditional(const Dataset& data, const Parents& parents, int target, double prior,
+                             std::optional<double> time_limit = {},
+                             const ProgressCallback& progress = {}) {
+  // The optimiser keeps about thirty numbers for each parameter.
+  constexpr double kMostCells = 1 << 22;
+  constexpr double kMostPosteriors = 1 << 28;
+  check_graph(parents, data.variables());
+  check_variable(target, data.variables());
+  if (data.continuous(target)) fail("the target ", Named{target}, " must be discrete");
+  if (data.has_missing()) fail("the conditional likelihood needs a complete table");
+  if (!data.interventions().empty())
+    fail("the conditional likelihood does not apply to a table with interventions");
+  if (!(prior >= 1e-6 && prior <= 1e12))
+    fail("for the conditional likelihood, prior must be from 1e-6 to 1e12, not ", prior);
+  const std::vector<LocalShape> shapes = local_shapes(
+      states_of(data), parents, [&](int variable) { return data.continuous(variable); });
+  double cells = 0;
+  for (int child = 0; child < data.variables(); ++child) {
+    if (child == target || std::count(parents[child].begin(), parents[child].end(), target) > 0)
+      cells += static_cast<double>(shapes[child].cells());
+  }
+  if (cells > kMostCells ||
+      static_cast<double>(data.rows()) * data.states(target) > kMostPosteriors)
+    fail<TooLargeError>("the target ", Named{target}, " has too many states or too large families");
+  Monitor monitor(progress);
+  const Budget untimed(monitor);
+  return ConditionalFit(data, parents, target, prior, Watch(untimed))
+      .best_model(Budget(monitor, time_limit));
+}
+
+}  // namespace bnfastcore::detail
