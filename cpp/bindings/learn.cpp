@@ -13,6 +13,7 @@
 #include "bnfastcore/learn/missing_values.hpp"
 #include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
+#include "bnfastcore/model/conditional/conditional_fit.hpp"
 #include "linear_solver.hpp"
 
 namespace bnfastcore::bindings {
@@ -193,6 +194,12 @@ void register_learn(py::module_& module) {
   module.def("learn", &learn_from<Dataset>);
   module.def("learn", &learn_from<ParentSets>);
   module.def("fit", &fit_model);
+  module.def("fit_conditional", [](const Dataset& data, const Parents& parents, int target,
+                                   double prior, std::optional<double> time_limit) {
+    return run_here([&](const ProgressCallback& progress) {
+      return detail::fit_conditional(data, parents, target, prior, time_limit, progress);
+    });
+  });
   module.def("branch_and_cut", &branch_and_cut);
   module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
                                const Options& options, bool exhaustive, const py::object& show) {

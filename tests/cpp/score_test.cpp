@@ -60,19 +60,21 @@ double dirichlet_likelihood(const CountTable& table, const std::vector<double>& 
   return sum;
 }
 
-/// Tries every strength.
+/// Tries every power of 3, and interpolates around the best.
 double adaptive_formula(const CountTable& table, int states) {
   std::vector<double> mean(states, 1.0 / states);
   for (const std::vector<double>& row : table) {
     for (int k = 0; k < states; ++k) mean[k] += std::min(1.0, row[k]);
   }
-  double best = -kInfinity;
+  std::vector<double> at;
   for (int power = -5; std::pow(3, power) <= 100 * states; ++power) {
     std::vector<double> prior = mean;
     for (double& count : prior) count *= std::pow(3, power) / sum_of(mean);
-    best = std::max(best, dirichlet_likelihood(table, prior));
+    at.push_back(dirichlet_likelihood(table, prior));
   }
-  return best;
+  const auto best = std::max_element(at.begin(), at.end());
+  if (best == at.begin() || best + 1 == at.end()) return *best;
+  return *best + std::pow(best[1] - best[-1], 2) / (8 * (2 * *best - best[1] - best[-1]));
 }
 
 double regret_formula(double n, double cells) {

@@ -75,6 +75,12 @@ class FamilyMemo {
     return add(parents, scored).score;
   }
 
+  /// Due when the problem's limit on parents changes.
+  void forget() {
+    entries_.clear();
+    pool_.clear();
+  }
+
  private:
   bool worth_scoring(const ParentSet& parents) const {
     const ScoredSet& base = problem_->base[child_];
@@ -87,10 +93,6 @@ class FamilyMemo {
   std::size_t pool_bytes() const { return pool_.capacity() * sizeof(Extension); }
   bool may_add(std::size_t bytes) const {
     return static_cast<double>(entries_.bytes() + pool_bytes() + bytes) <= bytes_;
-  }
-  void forget() {
-    entries_.clear();
-    pool_.clear();
   }
 
   Entry& insert(const ParentSet& parents, const Entry& entry) {

@@ -125,6 +125,11 @@ class Grower {
         budget);
   }
 
+  /// Due when the problem's limit on parents changes. The caches stay.
+  void forget_memos() {
+    for (Candidates& own : candidates_) own.memo.forget();
+  }
+
   Caches cached_sets() const {
     Caches caches(candidates_.size());
     parallel_for(caches.size(), problem_.threads, [&](int child, int /*worker*/) {

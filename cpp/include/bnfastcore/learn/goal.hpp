@@ -14,12 +14,14 @@ namespace bnfastcore {
 /// score, it chooses the rest to suit. Set any other option on the result.
 inline Options structure_options(const Dataset& data,
                                  const std::optional<std::string>& score = {}) {
+  // Times ln(variables). At 1, a table of independent columns gets several arcs by chance; more
+  // than this loses weak true arcs, and there are no more chance ones to stop.
+  constexpr double kArcCost = 1.5;
   Options options;
-  const bool gaussian =
-      static_cast<int>(detail::continuous_variables(data).size()) == data.variables();
-  options.score = score.value_or(gaussian ? "bic" : "adaptive");
+  options.score = score.value_or("adaptive");
   options.prior = Prior::fitted();
-  options.arc_cost = detail::checked_score(options).sparse ? 0 : std::log(data.variables());
+  options.arc_cost =
+      (kArcCost - (detail::checked_score(options).sparse ? 1 : 0)) * std::log(data.variables());
   return options;
 }
 

@@ -30,7 +30,7 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
   }
   check_distinct(children, data.variables(), "among the variables to search");
   const Dataset table = complete_table(data, options);
-  Problem problem = constrained_problem(options, table.variables(), states_of(table));
+  Problem problem = constrained_problem(options, table.variables(), &table);
   const std::unique_ptr<LocalScore> score =
       score_for(table, options, problem.threads, allowance.whole);
   set_score(problem, *score);

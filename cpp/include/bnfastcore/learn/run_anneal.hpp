@@ -5,6 +5,7 @@
 
 #include "bnfastcore/learn/run.hpp"
 #include "bnfastcore/learn/run_exact.hpp"
+#include "bnfastcore/learn/stages.hpp"
 #include "bnfastcore/learn/upper_bound.hpp"
 #include "bnfastcore/search/bounded/bounded_anneal.hpp"
 #include "bnfastcore/search/ordering/anneal.hpp"
@@ -12,6 +13,7 @@
 namespace bnfastcore::detail {
 
 inline Ending anneal_unbounded(const Run& run) {
+  if (run.problem.score->favours_stages()) return anneal_in_stages(run);
   const Budget budget = run.allowance.for_work(default_work(run.problem));
   OrderingAnnealer annealer(run.problem);
   if (!annealer.start(budget, run.best)) return Ending::kFirstPassCut;

@@ -20,6 +20,7 @@
 #include "bnfastcore/score/mixed_score.hpp"
 #include "bnfastcore/score/penalised_likelihood.hpp"
 #include "bnfastcore/score/qnml.hpp"
+#include "bnfastcore/score/regression_penalty.hpp"
 
 namespace bnfastcore::detail {
 
@@ -54,6 +55,10 @@ inline std::unique_ptr<const GaussianMetric> make_gaussian_likelihood(
     const ScoreSettings& settings) {
   return std::make_unique<GaussianLikelihood>(settings.per_parameter, settings.sample_size);
 }
+inline std::unique_ptr<const GaussianMetric> make_corrected_likelihood(
+    const ScoreSettings& settings) {
+  return std::make_unique<CorrectedLikelihood>(settings.per_parameter, settings.sample_size);
+}
 inline std::unique_ptr<const GaussianMetric> make_bge(const ScoreSettings& settings) {
   return std::make_unique<Bge>(settings.equivalent_sample_size, settings.sample_size);
 }
@@ -73,7 +78,8 @@ struct ScoreKind {
   /// Either is null if the score is not for such variables. A score with both is for mixed tables.
   std::unique_ptr<DataScore> (*discrete)(const Dataset&, const ScoreSettings&);
   std::unique_ptr<const GaussianMetric> (*gaussian)(const ScoreSettings&);
-  /// Whether it charges ln(variables) for an arc: the price of naming the parent.
+  /// Whether it guards against chance arcs: it charges ln(variables) for each, the price of naming
+  /// the parent, and corrects regressions for small samples.
   bool sparse = false;
 };
 
@@ -83,8 +89,8 @@ inline constexpr std::array<ScoreKind, 6> kScores{{
     {"bdeu", "BDeu", Tuning::kSampleSize, no_penalty, make_bdeu, nullptr},
     {"bge", "BGe", Tuning::kSampleSize, no_penalty, nullptr, make_bge},
     {"qnml", "qNML", Tuning::kNone, no_penalty, make_qnml, nullptr},
-    {"adaptive", "adaptive score", Tuning::kNone, half_log, make_adaptive, make_gaussian_likelihood,
-     true},
+    {"adaptive", "adaptive score", Tuning::kNone, half_log, make_adaptive,
+     make_corrected_likelihood, true},
 }};
 
 /// The score that the options name, if the rest of them suit it.
@@ -124,7 +130,9 @@ inline std::unique_ptr<DataScore> plain_score(const Dataset& data, const Options
   if (static_cast<int>(continuous.size()) == data.variables()) {
     return std::make_unique<GaussianScore>(data, continuous, kind.gaussian(settings));
   }
-  return std::make_unique<MixedScore>(data, kind.discrete(data, settings), settings.per_parameter);
+  return std::make_unique<MixedScore>(
+      data, kind.discrete(data, settings), kind.gaussian(settings),
+      RegressionPenalty{settings.per_parameter, kind.sparse ? settings.sample_size : 0});
 }
 
 /// Ready for single families. The table must have no missing value.

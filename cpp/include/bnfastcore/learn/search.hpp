@@ -60,9 +60,11 @@ inline Result search(const Problem& problem, const Options& options, const Allow
   const Method& method = checked_method(options);
   Incumbent best(allowance.whole.monitor(), problem.noise());
   Run run{problem, options, allowance, best, options.method};
+  const Budget until_cancelled(allowance.whole.monitor());
   const auto begin_with = [&](const Graph& graph, const std::vector<int>& order,
                               const char* whose_arcs) {
-    best.offer(graph, options.treewidth ? order_or_refuse(graph, order, run.width(), whose_arcs)
+    best.offer(graph, options.treewidth ? order_or_refuse(graph, order, run.width(), whose_arcs,
+                                                          Watch(until_cancelled))
                                         : std::vector<int>{});
   };
   begin_with(problem.base, options.start_order, "the required arcs");
@@ -106,7 +108,7 @@ inline Result search(const Problem& problem, const Options& options, const Allow
 inline Result search_data(const Dataset& data, const Options& options, const Allowance& allowance,
                           const Result* earlier = nullptr) {
   checked_method(options);
-  Problem problem = constrained_problem(options, data.variables(), states_of(data));
+  Problem problem = constrained_problem(options, data.variables(), &data);
   const std::unique_ptr<LocalScore> score =
       score_for(data, options, problem.threads, allowance.whole);
   set_score(problem, *score);
@@ -118,7 +120,7 @@ inline Result search_given(const Caches& caches, bool complete, const Options& o
   if (options.score != "bic" || options.equivalent_sample_size != 1 || options.penalty != 1 ||
       options.arc_cost != 0)
     fail("parent sets are already scored, so the score cannot be chosen");
-  Problem problem = constrained_problem(options, static_cast<int>(caches.size()), {});
+  Problem problem = constrained_problem(options, static_cast<int>(caches.size()), nullptr);
   Caches allowed(caches.size());
   for (int child = 0; child < problem.variables(); ++child) {
     std::copy_if(

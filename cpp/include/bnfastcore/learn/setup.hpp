@@ -106,9 +106,8 @@ inline Constraints constraints_of(const Options& options, int variables) {
   return constraints;
 }
 
-/// The problem without its scores. `states` is empty where there is no data.
-inline Problem constrained_problem(const Options& options, int variables,
-                                   const std::vector<int>& states) {
+/// The problem without its scores. `data` is null where there is none.
+inline Problem constrained_problem(const Options& options, int variables, const Dataset* data) {
   check_numbers(options);
   Problem problem(variables);
   problem.threads = thread_count(options.threads);
@@ -119,7 +118,9 @@ inline Problem constrained_problem(const Options& options, int variables,
                        : std::max(kDefaultMemory, kDefaultMemoryPerVariable * variables);
   Constraints& constraints = problem.constraints = constraints_of(options, variables);
   const Parents required = required_parents(options, variables);
-  if (!states.empty()) cpt_sizes(states, required);
+  if (data != nullptr)
+    local_shapes(states_of(*data), required,
+                 [&](int variable) { return data->continuous(variable); });
   problem.base = checked_families(required, constraints, options, "the required arcs");
   for (int child = 0; child < variables; ++child)
     constraints.required[child] = problem.base[child].parents;
@@ -142,14 +143,14 @@ inline Graph checked_start(const Options& options, const Problem& problem) {
 
 /// An elimination order that shows a graph of the user's to fit: `known`, or a heuristic's.
 inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<int>& known,
-                                        int width, const char* whose_arcs) {
+                                        int width, const char* whose_arcs, const Watch& watch) {
   constexpr std::size_t kMostListed = 20;  // ends of arcs
   const Parents parents = parents_of(graph);
   const Scopes families = families_of(parents);
   if (!known.empty()) check_order(known, graph.size());
   std::vector<int> order = known.empty() ? indices(graph.size()) : known;
   if (EliminationTree(families, order).width() <= width) return order;
-  order = best_order(families, std::vector<int>(graph.size(), 2), Prefer::kNarrow, order);
+  order = best_order(families, std::vector<int>(graph.size(), 2), Prefer::kNarrow, order, watch);
   const EliminationTree tree(families, order);
   for (const int variable : order) {
     if (static_cast<int>(tree.separator(variable).size()) <= width) continue;

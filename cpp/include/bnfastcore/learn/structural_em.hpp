@@ -26,7 +26,7 @@ class StructuralEm {
   StructuralEm(const Dataset& data, const Options& options, const Allowance& allowance)
       : options_(options),
         allowance_(allowance),
-        problem_(constrained_problem(options, data.variables(), states_of(data))),
+        problem_(constrained_problem(options, data.variables(), &data)),
         random_(problem_.random(Problem::Use::kImputation)),
         data_(spread_counts(data)),
         completed_(missing_drawn_independently(data_, random_)) {}
@@ -96,8 +96,9 @@ class StructuralEm {
     for (const int states : states_of(data_))
       log_states += std::log(std::max(2, states)) / data_.variables();
     const Scopes required = families_of(parents_of(problem_.base));
-    const std::vector<int> order =
-        best_order(required, std::vector<int>(required.size(), 2), Prefer::kNarrow);
+    const Budget until_cancelled(allowance_.whole.monitor());
+    const std::vector<int> order = best_order(required, std::vector<int>(required.size(), 2),
+                                              Prefer::kNarrow, {}, Watch(until_cancelled));
     return std::max({2, static_cast<int>(std::log(kCliqueCells) / log_states) - 1,
                      EliminationTree(required, order).width()});
   }

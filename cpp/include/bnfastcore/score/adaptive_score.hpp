@@ -20,7 +20,7 @@ namespace bnfastcore::detail {
 class AdaptiveScore final : public CountingScore {
  public:
   explicit AdaptiveScore(const Dataset& data, const Kernel& kernel = active_kernel())
-      : CountingScore(data, kernel) {}
+      : CountingScore(data, kernel), most_cells_(most_cells(data)) {}
 
   std::unique_ptr<Worker> worker() const override { return std::make_unique<Scratch>(index()); }
 
@@ -38,7 +38,7 @@ class AdaptiveScore final : public CountingScore {
     for (const std::uint32_t n : counts.configurations) {
       if (n > 0) prior.add_configuration(unit * n);
     }
-    const double score = prior.fit();
+    const double score = std::min(0.0, prior.fit());
     return {score, 0, scratch.counter.take_work() + 2 * counts.cells.size() + prior.work()};
   }
 
@@ -53,6 +53,10 @@ class AdaptiveScore final : public CountingScore {
     });
   }
 
+  bool admissible(const Family& family) const override {
+    return shape_of(family).cells() <= most_cells_;
+  }
+  bool favours_stages() const override { return true; }
   double ceiling(const Family& /*family*/) const override { return 0; }
   double bound(const Family& /*family*/) const override { return 0; }
 
@@ -65,9 +69,10 @@ class AdaptiveScore final : public CountingScore {
 
  private:
   /// More miss fewer parents that pay only under another prior, and each costs a count and a fit.
-  static constexpr std::size_t kRescored = 4;
-  /// A pass's prior is no stronger than this for each state, or it would hide strong parents.
-  static constexpr double kStrongestInPass = 1;
+  static constexpr std::size_t kRescored = 2;
+  /// A pass's prior is no stronger than this for each state, since the parent that matters most
+  /// is the one that makes the child nearly deterministic.
+  static constexpr double kStrongestInPass = 0.2;
   static constexpr double kWorkToFit = 1e4;
 
   struct Scratch : CountingWorker {
@@ -76,6 +81,15 @@ class AdaptiveScore final : public CountingScore {
     std::vector<std::vector<float>> state_priors;  ///< By pass.
     std::vector<Extension> estimates;
   };
+
+  /// Empty cells are free to the score, but not to the model that stores them. A higher limit
+  /// admits more of the large and nearly deterministic CPTs that real networks have.
+  static double most_cells(const Dataset& data) {
+    constexpr double kPerObservation = 64;
+    constexpr double kAlwaysAdmitted = 1 << 14;
+    return std::min({std::max(kAlwaysAdmitted, kPerObservation * data.sample_size()),
+                     kMaxModelCells / data.variables(), kMaxCptCells});
+  }
 
   /// Asks for no lanes where gains must be sure, since the error of an estimate has no bound.
   PassRequest request_for(const Pass& pass, std::size_t number, Extensions& out,
@@ -108,7 +122,7 @@ class AdaptiveScore final : public CountingScore {
     for (int lane = 0; lane < request.lanes; ++lane) {
       const int parent = table.variable(lane);
       if (parent != child && !parents.contains(parent) &&
-          shape.with_parent(index().states(parent)).cells() <= kMaxCptCells) {
+          shape.with_parent(index().states(parent)).cells() <= most_cells_) {
         estimates.push_back({counted.sums()[lane] - pass.score, static_cast<Variable>(parent)});
       }
     }
@@ -123,6 +137,8 @@ class AdaptiveScore final : public CountingScore {
       if (by.gain > pass.floor) out.found.push_back(by);
     }
   }
+
+  double most_cells_;
 };
 
 }  // namespace bnfastcore::detail

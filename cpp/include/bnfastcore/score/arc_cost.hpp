@@ -73,6 +73,7 @@ class ArcCost final : public DataScore {
   double usual_cost() const override { return inner_->usual_cost(); }
   std::size_t batch_size() const override { return inner_->batch_size(); }
   bool favours_regrowing() const override { return inner_->favours_regrowing(); }
+  bool favours_stages() const override { return inner_->favours_stages(); }
   bool favours_shortlists() const override { return inner_->favours_shortlists(); }
   std::unique_ptr<Shortlist> shortlist(const std::vector<int>& variables) const override {
     return inner_->shortlist(variables);

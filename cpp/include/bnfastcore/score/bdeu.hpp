@@ -38,6 +38,8 @@ class Bdeu final : public Metric {
     return -seen * std::log(shape.states);
   }
 
+  bool tolerates_sparse_tables() const override { return true; }
+
   Screen screen(Shape shape, double score) const override {
     return {prior_ / shape.cells(), prior_ / shape.configurations, score, 0,
             1e-3 + 3e-4 * sample_size_ + 1e-5 * prior_ * std::sqrt(sample_size_)};

@@ -67,6 +67,7 @@ class CountScore final : public CountingScore {
     return -metric_->penalty(shape_of(family).with_parent(2));
   }
   double penalty(const Family& family) const override { return metric_->penalty(shape_of(family)); }
+  bool favours_stages() const override { return metric_->tolerates_sparse_tables(); }
   bool symmetric() const override { return true; }
 
   double listing_cost(const SearchSpace& space) const override {

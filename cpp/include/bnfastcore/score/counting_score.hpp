@@ -16,16 +16,25 @@ class CountingScore : public DataScore {
  public:
   void build(int threads, const Budget& budget) override { index_.build(threads, budget); }
 
-  bool admissible(const Family& family) const final {
+  bool admissible(const Family& family) const override {
     return shape_of(family).cells() <= kMaxCptCells;
   }
 
   double cost() const override {
-    double work = rows() + variables();
-    for (const Block& block : index_.one_hot().blocks()) work += rows() / 2 + 100.0 * block.slots;
+    double work = charged_rows() + variables();
+    for (const Block& block : index_.one_hot().blocks())
+      work += charged_rows() / 2 + 100.0 * block.slots;
     return work;
   }
-  double usual_cost() const override { return std::min(cost(), 12 * rows() + 2e4); }
+  /// A search in stages makes passes whose buckets, with many states, cost as much as their rows.
+  double usual_cost() const override {
+    const double counting = std::min(cost(), 12 * charged_rows() + 2e4);
+    if (!favours_stages()) return counting;
+    double slots = 0;
+    for (const Block& block : index_.one_hot().blocks()) slots += block.slots;
+    const double states = 1 + slots * kLanes / std::max(kLanes, index_.one_hot().lanes());
+    return counting + std::min(counting, 2 * states * states * slots);
+  }
   std::size_t batch_size() const final {
     const bool shares = index_.tiled(1) ||
                         static_cast<int>(index_.one_hot().blocks().size()) >= kBlocksWorthSharing;
@@ -82,6 +91,12 @@ class CountingScore : public DataScore {
   struct ShortTable : Shortlist {
     OneHot table;
   };
+
+  /// Nearly every row with a real weight is heavy.
+  double charged_rows() const {
+    const auto heavy = static_cast<double>(index_.unit() == 1 ? 0 : index_.rows().heavy());
+    return rows() + (CountIndex::kHeavyFrom - 1) * heavy;
+  }
 
   CountIndex index_;
 };

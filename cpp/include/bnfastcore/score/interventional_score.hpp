@@ -102,6 +102,7 @@ class InterventionalScore final : public DataScore {
   double cost() const override { return typical().cost(); }
   double usual_cost() const override { return typical().usual_cost(); }
   std::size_t batch_size() const override { return typical().batch_size(); }
+  bool favours_stages() const override { return typical().favours_stages(); }
   bool favours_regrowing() const override { return built_ && typical().favours_regrowing(); }
 
   std::vector<Adjacency> suggested_graphs(const Budget& budget) const override {

@@ -46,6 +46,9 @@ class Metric {
   /// With more configurations, the penalty alone takes a child of so many states below this score.
   virtual double most_configurations(int /*states*/, double /*score*/) const { return kInfinity; }
 
+  /// Whether empty cells cost little or nothing.
+  virtual bool tolerates_sparse_tables() const { return false; }
+
   /// No proper superset of the parents scores above this.
   virtual double superset_bound(const FamilyCounts& counts, Shape shape) const = 0;
   /// Whether a parent of so many states may pay, now or after any further parents. `parent_entropy`

@@ -15,6 +15,7 @@
 
 #include "bnfastcore/score/data_score.hpp"
 #include "bnfastcore/score/gaussian_score.hpp"
+#include "bnfastcore/score/regression_penalty.hpp"
 #include "bnfastcore/stats/moments/conditional_screen.hpp"
 #include "bnfastcore/stats/moments/regression.hpp"
 
@@ -22,17 +23,17 @@ namespace bnfastcore::detail {
 
 class MixedScore final : public DataScore {
  public:
-  /// `discrete` scores the discrete children. `per_parameter` is the penalty on each parameter of a
-  /// regression.
-  MixedScore(const Dataset& data, std::unique_ptr<DataScore> discrete, double per_parameter)
+  /// `discrete` scores the discrete children. `gaussian` is the likelihood less `penalty`, for
+  /// families without a discrete member.
+  MixedScore(const Dataset& data, std::unique_ptr<DataScore> discrete,
+             std::unique_ptr<const GaussianMetric> gaussian, RegressionPenalty penalty)
       : DataScore(data.variables()),
         data_(data),
-        per_parameter_(per_parameter),
+        penalty_(penalty),
         continuous_(continuous_variables(data)),
         places_(data.variables(), kDiscrete),
         counts_(std::move(discrete)),
-        gaussian_(data, continuous_,
-                  std::make_unique<GaussianLikelihood>(per_parameter, data.sample_size())) {
+        gaussian_(data, continuous_, std::move(gaussian)) {
     for (const int place : indices(continuous_.size())) places_[continuous_[place]] = place;
   }
 
@@ -112,6 +113,7 @@ class MixedScore final : public DataScore {
     return std::min(cost(), 15.0 * static_cast<double>(data_.rows()) + 2e4);
   }
 
+  bool favours_stages() const override { return counts_->favours_stages(); }
   bool favours_shortlists() const override { return pilot_.has_value(); }
 
   double listing_cost(const SearchSpace& space) const override {
@@ -163,7 +165,7 @@ class MixedScore final : public DataScore {
     return size;
   }
 
-  double penalty(Size size) const { return per_parameter_ * size.parameters(); }
+  double penalty(Size size) const { return penalty_(size.configurations, size.continuous); }
   double ceiling(int child, Size size) const {
     const double log_variance = std::log(column_of(data_, child).least_variance());
     return -data_.sample_size() / 2 * (kLogTwoPi + log_variance) - penalty(size);
@@ -204,7 +206,8 @@ class MixedScore final : public DataScore {
       const double parameters = larger.parameters() - size.parameters();
       if (piloted && likelihood < kPilotEvidence + kPilotEvidenceEach * parameters) return;
       // Chance alone gains half a nat a parameter, whatever the rows.
-      const double gain = scale * likelihood - ((scale - 1) / 2 + per_parameter_) * parameters;
+      const double gain =
+          scale * likelihood - (scale - 1) / 2 * parameters - (penalty(larger) - penalty(size));
       if (gain > pass.floor) out.found.push_back({gain, static_cast<Variable>(parent)});
     };
     for (std::size_t first = 0; first < continuous_.size(); first += Panels::kWidth) {
@@ -238,7 +241,7 @@ class MixedScore final : public DataScore {
   }
 
   Dataset data_;
-  double per_parameter_;
+  RegressionPenalty penalty_;
   std::vector<int> continuous_;
   std::vector<int> places_;  ///< Each variable's among the continuous ones, or kDiscrete.
   std::unique_ptr<DataScore> counts_;

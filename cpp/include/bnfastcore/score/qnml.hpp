@@ -32,6 +32,8 @@ class Qnml final : public Likelihood {
     return shape.configurations;
   }
 
+  bool tolerates_sparse_tables() const override { return true; }
+
   Screen screen(Shape /*shape*/, double /*score*/) const override {
     return {0, 0, 0, 0, pass_tolerance()};
   }

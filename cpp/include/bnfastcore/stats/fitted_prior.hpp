@@ -44,15 +44,20 @@ class FittedPrior {
     };
     int power = 0;
     double here = at(power);
-    double next = at(power + 1);
-    const int direction = next > here ? 1 : -1;
-    if (direction < 0) next = at(power - 1);
-    while (next > here) {
+    double ahead = at(power + 1);
+    const int direction = ahead > here + kFlat ? 1 : -1;
+    double behind = direction > 0 ? -kInfinity : std::exchange(ahead, at(power - 1));
+    while (ahead > here + kFlat) {
       power += direction;
-      here = std::exchange(next, at(power + direction));
+      behind = std::exchange(here, std::exchange(ahead, at(power + direction)));
     }
-    strength_ = std::pow(kStep, power);
-    return here;
+    // The top of the parabola through the three. Without it, the luck of lying near a power would
+    // decide between families.
+    const double curvature = 2 * here - behind - ahead;
+    const bool inside = curvature > kFlat && curvature < kInfinity;
+    const double offset = inside ? std::clamp((ahead - behind) / (2 * curvature), -0.5, 0.5) : 0;
+    strength_ = std::pow(kStep, power + direction * offset);
+    return inside ? here + offset * (ahead - behind) / 4 : here;
   }
 
   /// After `fit`.
@@ -65,6 +70,8 @@ class FittedPrior {
   static constexpr double kStep = 3;
   static constexpr int kLowestPower = -5;
   static constexpr double kStrongestPerState = 100;
+  /// A smaller difference is rounding, as where every configuration has one row.
+  static constexpr double kFlat = 1e-6;
   /// Whole counts below this are tallied, and so share their logarithms.
   static constexpr int kSmall = 12;
 

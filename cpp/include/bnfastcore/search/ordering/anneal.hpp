@@ -44,6 +44,14 @@ class OrderingAnnealer {
     return whole;
   }
 
+  /// Goes on from this graph after the problem's limit on parents has changed. Rounds then start at
+  /// this share of the usual temperature.
+  void resume(const Graph& graph, double heat, const Budget& budget) {
+    heat_ = heat;
+    grower_.forget_memos();
+    return_to(graph, budget);
+  }
+
   /// Anneals until the budget ends.
   void run(const Budget& budget, Incumbent& best) {
     if (grower_.growing() == 0) return;
@@ -137,7 +145,8 @@ class OrderingAnnealer {
 
   void round(const Budget& budget, Incumbent& best) {
     budget.monitor().enter("annealing");
-    const double hot = std::max(kLeastHot, kHot * grower_.mean_gain() / problem_.score->unit());
+    const double hot =
+        std::max(kLeastHot, heat_ * kHot * grower_.mean_gain() / problem_.score->unit());
     const double epoch_work = std::min(kLongestEpoch * problem_.chains,
                                        budget.work_left(problem_.threads) / kFewestEpochs);
     const Budget cooling = budget.share(1 - kPolishShare);
@@ -199,6 +208,7 @@ class OrderingAnnealer {
   std::vector<const ChainState*> states_;
   ReinsertionAnnealer reinsertion_{problem_};
   std::optional<double> reinsertion_share_;
+  double heat_ = 1;
   double sweep_work_ = 1;  ///< Of one sweep by every chain, when last measured.
 };
 

@@ -19,6 +19,9 @@ namespace bnfastcore::detail {
 
 class CountIndex {
  public:
+  /// A heavy row costs the kernels about as much as this many plain ones.
+  static constexpr std::uint32_t kHeavyFrom = 8;
+
   /// Ready for histograms alone. The table must have no missing value.
   explicit CountIndex(const Dataset& data, const Kernel& kernel = active_kernel())
       : CountIndex(whole_counts(data), kernel) {}
@@ -71,8 +74,6 @@ class CountIndex {
   }
 
  private:
-  /// A heavy row costs the kernels about as much as this many plain ones.
-  static constexpr std::uint32_t kHeavyFrom = 8;
   /// Shorter tiles stay in a nearer cache, and pay more often for setting up each bucket.
   static constexpr std::size_t kTileRows = 8192;
 

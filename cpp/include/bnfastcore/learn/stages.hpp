@@ -1,0 +1,53 @@
+// Annealing under a limit on parents that rises in stages.
+//
+// Where large families are cheap, a variable that is out of place makes up for it with many
+// parents, and passes over such families use the work up. With two parents each, only a good
+// ordering scores well, and passes are quick. Later stages start too cool to lose that ordering.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "bnfastcore/learn/run.hpp"
+#include "bnfastcore/search/ordering/anneal.hpp"
+
+namespace bnfastcore::detail {
+
+struct Stage {
+  std::size_t most_parents;
+  double work;  ///< As a multiple of the default.
+  double heat;  ///< As a share of the usual temperature.
+};
+
+/// The last is an ordinary search, for graphs so dense that the earlier ones mislead.
+inline constexpr std::array<Stage, 4> kStages{
+    {{2, 0.8, 1}, {3, 0.2, 0.1}, {kMaxParents, 0.25, 0.03}, {kMaxParents, 0.75, 1}}};
+
+inline Ending anneal_in_stages(const Run& run) {
+  // Of a long time limit, an early stage takes at most this multiple of its work.
+  constexpr double kMostStretch = 8;
+  const Budget& whole = run.allowance.whole;
+  const double work = default_work(run.problem);
+  Problem limited = run.problem;
+  OrderingAnnealer annealer(limited);
+  if (!annealer.start(whole, run.best)) return Ending::kFirstPassCut;
+  if (annealer.grower().growing() == 0) return Ending::kFinished;
+  double left = 0;
+  for (const Stage& stage : kStages) left += stage.work;
+  for (const Stage& stage : kStages) {
+    if (whole.exhausted()) break;
+    const Budget budget =
+        whole.timed() && &stage != &kStages.back()
+            ? whole.share(stage.work / left).capped(kMostStretch * stage.work * work)
+            : run.allowance.for_work(stage.work * work);
+    left -= stage.work;
+    limited.constraints.max_parents =
+        std::min(stage.most_parents, run.problem.constraints.max_parents);
+    annealer.resume(run.best.graph(), stage.heat, budget);
+    annealer.run(budget, run.best);
+  }
+  return Ending::kBudgetSpent;
+}
+
+}  // namespace bnfastcore::detail
