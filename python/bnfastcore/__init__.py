@@ -9,9 +9,11 @@
 from bnfastcore._base.errors import DataWarning, Error
 from bnfastcore._base.installation import __version__, get_cmake_dir, get_include
 from bnfastcore._learning.bootstrap import bootstrap
+from bnfastcore._learning.cross_validation import CrossValidation, cross_validate
 from bnfastcore._learning.fit import fit, score
-from bnfastcore._learning.learn import Interrupted, learn
+from bnfastcore._learning.learn import learn
 from bnfastcore._learning.parent_sets import ParentSets, parent_sets
+from bnfastcore._learning.run import Interrupted
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.comparison import Comparison
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
@@ -26,6 +28,7 @@ __all__ = [
     "Comparison",
     "ContinuousPosterior",
     "Cpdag",
+    "CrossValidation",
     "DataWarning",
     "Dataset",
     "Error",
@@ -38,6 +41,7 @@ __all__ = [
     "__version__",
     "bootstrap",
     "compare",
+    "cross_validate",
     "fit",
     "get_cmake_dir",
     "get_include",
@@ -54,6 +58,7 @@ for _public in (
     Comparison,
     ContinuousPosterior,
     Cpdag,
+    CrossValidation,
     DataWarning,
     Dataset,
     Error,

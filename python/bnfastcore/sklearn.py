@@ -19,11 +19,11 @@ from numpy.typing import NDArray
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, require
 from bnfastcore._learning.learn import learn
+from bnfastcore._learning.options import given, treatment_in
 from bnfastcore._model import row_queries
 from bnfastcore._schema import Name
 from bnfastcore._tables import frames, output
-from bnfastcore._tables.dataset import Dataset
-from bnfastcore._tables.read import read_table
+from bnfastcore._tables.unread import Unread
 
 require("sklearn", "bnfastcore.sklearn", "sklearn")
 
@@ -32,26 +32,38 @@ from sklearn.utils import check_random_state, multiclass, validation  # noqa: E4
 
 __all__ = ["BayesianNetworkClassifier", "BayesianNetworkDensity", "BayesianNetworkRegressor"]
 
+# To scikit-learn, a whole weight repeats its row. With a greater mean, they are a survey's weights.
+_MOST_REPEATS = 10
+# The parameters that `learn` knows by the same names.
+_OF_LEARN = (
+    *("goal", "method", "penalty", "treewidth", "max_parents", "effort", "time_limit"),
+    *("numeric", "continuous", "bins", "binning", "missing", "chains", "threads"),
+)
+
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     # For an estimator that an earlier release pickled.
-    penalty: float = 1.0
+    goal: str | None = None
+    penalty: float | None = None
     numeric: str | None = None
     continuous: Any = None
+    binning: str | None = None
 
     def __init__(
         self,
         *,
+        goal: str | None = None,
         method: str = "auto",
-        structure_score: str = "bic",
-        penalty: float = 1.0,
+        structure_score: str | None = None,
+        penalty: float | None = None,
         treewidth: int | None = None,
         max_parents: int | None = None,
         effort: float | None = None,
         time_limit: float | None = None,
         numeric: str | None = None,
         continuous: Any = None,
-        bins: Any = 4,
+        bins: Any = "auto",
+        binning: str | None = None,
         missing: str = "em",
         unseen: str = "missing",
         random_state: Any = 0,
@@ -59,6 +71,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         threads: int | None = None,
         learn_options: Mapping[str, Any] | None = None,
     ) -> None:
+        self.goal = goal
         self.method = method
         self.structure_score = structure_score
         self.penalty = penalty
@@ -69,6 +82,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self.numeric = numeric
         self.continuous = continuous
         self.bins = bins
+        self.binning = binning
         self.missing = missing
         self.unseen = unseen
         self.random_state = random_state
@@ -96,17 +110,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         # scikit-learn has checked the names, and means columns by their position.
         return dict(zip(self._names, table.columns, strict=True))
 
-    def _read(self, columns: Mapping[Name, Any], numeric: str = "bins", **options: Any) -> Dataset:
-        options = {"continuous": self.continuous, "bins": self.bins} | options
-        return read_table(columns, numeric=self.numeric or numeric, **options)
-
     def _target(self, columns: Mapping[Name, Any], y: Any, name: str) -> tuple[str, NDArray[Any]]:
         """Return a name for ``y`` that no column has, and its values."""
         if y is None:
             raise InputError("this estimator requires y to be passed, but the target y is None")
-        name = str(getattr(y, "name", None) or name)
-        while name in map(str, columns):
-            name += "_"
+        name = _unused(str(getattr(y, "name", None) or name), columns)
         y = validation.column_or_1d(y, warn=True)
         validation.assert_all_finite(y, input_name="y")
         return name, y
@@ -116,22 +124,35 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         target = network.variables[-1]
         return row_queries.posteriors(network._net, columns, target, self.unseen, self.threads)
 
-    def _learn(self, data: Dataset) -> None:
-        self.network_ = learn(
-            data,
-            method=self.method,
-            score=self.structure_score,
-            penalty=self.penalty,
-            treewidth=self.treewidth,
-            max_parents=self.max_parents,
-            effort=self.effort,
-            time_limit=self.time_limit,
-            missing=self.missing,
-            seed=_seed(self.random_state),
-            chains=self.chains,
-            threads=self.threads,
-            **{"progress": False, **(self.learn_options or {})},
-        )
+    def _learn(
+        self, columns: dict[Name, Any], sample_weight: Any, target: str | None, **reading: Any
+    ) -> None:
+        options = {name: getattr(self, name) for name in _OF_LEARN} | {"progress": False}
+        options |= {"score": self.structure_score, "seed": _seed(self.random_state)}
+        options = given(options | dict(self.learn_options or {}))
+        if options.get("goal") == "prediction" or options.get("likelihood") == "conditional":
+            options["target"] = target
+        if sample_weight is not None:
+            columns, reading["weights"] = _weighted(columns, sample_weight)
+        reading |= {name: options.pop(name) for name in treatment_in(options)}
+        self.network_ = learn(Unread.of(columns, target=target, **reading), **options)
+
+
+def _weighted(columns: dict[Name, Any], sample_weight: Any) -> tuple[dict[Name, Any], str | None]:
+    """Return the table, and the name of its column of weights if it needs one."""
+    weights = validation.column_or_1d(sample_weight, dtype=np.float64)
+    validation.check_consistent_length(weights, next(iter(columns.values())))
+    if (weights == weights.round().clip(0)).all() and 0 < weights.mean() <= _MOST_REPEATS:
+        rows = np.repeat(np.arange(len(weights)), weights.astype(np.intp))
+        return {name: column.take(rows) for name, column in columns.items()}, None
+    name = _unused("sample_weight", columns)
+    return columns | {name: weights}, name
+
+
+def _unused(name: str, columns: Mapping[Name, Any]) -> str:
+    while name in map(str, columns):
+        name += "_"
+    return name
 
 
 def _seed(random_state: Any) -> int:
@@ -143,10 +164,11 @@ def _seed(random_state: Any) -> int:
 class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
     """The distribution of a table's rows, as a learned Bayesian network.
 
-    The parameters are those of `learn` and `read_table`, with ``structure_score`` for ``score``
-    and ``random_state`` for ``seed``; ``learn_options`` holds any others. ``numeric`` is by default
-    "bins". A value that ``fit`` never saw tells nothing about the others, and is less likely than
-    any that it saw; with ``unseen="error"`` it is refused.
+    The parameters are those of `learn`, with ``structure_score`` for ``score`` and
+    ``random_state`` for ``seed``; ``learn_options`` holds any others. A value that ``fit`` never
+    saw tells nothing about the others, and is less likely than any that it saw; with
+    ``unseen="error"`` it is refused. ``sample_weight`` is as ``weights`` in `read_table`, so only
+    its ratios matter; but small whole numbers repeat their rows, as elsewhere in scikit-learn.
 
     Attributes
     ----------
@@ -157,10 +179,10 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
     # For an estimator that an earlier release pickled.
     _rows: int | None = None
 
-    def fit(self, X: Any, y: object = None) -> BayesianNetworkDensity:
+    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> BayesianNetworkDensity:
         """Learn the network and its parameters."""
-        self._learn(data := self._read(self._columns(X, fitting=True)))
-        self._rows = data.rows
+        self._learn(columns := self._columns(X, fitting=True), sample_weight, None)
+        self._rows = len(next(iter(columns.values())))
         self._kind = frames.kind_of(X) if hasattr(X, "columns") else "numpy"
         return self
 
@@ -186,7 +208,7 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
 class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Predicts a class by inference in a network learned over features and class together.
 
-    The parameters are those of `BayesianNetworkDensity`.
+    The parameters are those of `BayesianNetworkDensity`. ``goal="prediction"`` predicts best.
 
     Attributes
     ----------
@@ -196,14 +218,14 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
         The labels of the class.
     """
 
-    def fit(self, X: Any, y: Any) -> BayesianNetworkClassifier:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> BayesianNetworkClassifier:
         """Learn the network and its parameters."""
         columns = self._columns(X, fitting=True)
         target, y = self._target(columns, y, "class")
         multiclass.check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         states = {target: range(len(self.classes_))}
-        self._learn(self._read({**columns, target: codes}, states=states))
+        self._learn({**columns, target: codes}, sample_weight, target, states=states)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -228,14 +250,14 @@ class BayesianNetworkRegressor(RegressorMixin, _Estimator):  # type: ignore[misc
         The learned network. Its last variable is the target.
     """
 
-    def fit(self, X: Any, y: Any) -> BayesianNetworkRegressor:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> BayesianNetworkRegressor:
         """Learn the network and its parameters."""
-        numeric = checks.choice(self.numeric or "gaussian", "numeric", ("gaussian", "copula"))
+        checks.choice(self.numeric or "gaussian", "numeric", ("gaussian", "copula"))
         columns = self._columns(X, fitting=True)
         target, y = self._target(columns, y, "target")
         y = validation.check_array(y, dtype=np.float64, ensure_2d=False, ensure_min_samples=2)
-        features = self._read(columns, numeric)
-        self._learn(features._beside(read_table({target: y}, numeric=numeric, continuous=target)))
+        reading = {} if self.goal == "prediction" else {"numeric": "gaussian"}
+        self._learn({**columns, target: y}, sample_weight, target, response=target, **reading)
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:

@@ -5,23 +5,30 @@ from __future__ import annotations
 import argparse
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief
+from bnfastcore._learning.options import GOALS, LIKELIHOODS
 from bnfastcore._network import Network, load
-from bnfastcore._schema import NUMERIC, as_number, numerals
+from bnfastcore._schema import BINNINGS, NUMERIC, as_number, numerals
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.read import read_for
 
+if TYPE_CHECKING:
+    from bnfastcore._tables.unread import Unread
+
 LAYOUT = ("sep", "encoding", "header", "skip_rows", "skip_after_header", "sheet")
-_PLAIN = (*LAYOUT, "decimal", "counts", "ignore_case", "numeric", "binning")
-TABLE = (*_PLAIN, "missing_values", "columns", "exclude", "continuous", "states", "bins", "edges")
+_PLAIN = (*LAYOUT, "decimal", "counts", "weights", "ignore_case", "numeric", "binning")
+_LISTS = ("columns", "exclude", "continuous")
+TABLE = (*_PLAIN, *_LISTS, "missing_values", "interventions", "states", "bins", "edges")
+SCORE = ("score", "equivalent_sample_size", "penalty", "arc_cost", "missing")
 _SEARCH = [
+    *SCORE,
+    "goal",
+    "prior",
+    "likelihood",
     "method",
-    "score",
-    "equivalent_sample_size",
-    "penalty",
     "treewidth",
     "max_parents",
     "time_limit",
@@ -30,7 +37,6 @@ _SEARCH = [
     "seed",
     "chains",
     "threads",
-    "missing",
 ]
 
 
@@ -69,6 +75,13 @@ def declare_table(parser: argparse.ArgumentParser) -> None:
     add("--columns", action="append", metavar="A,B", help="the columns to keep")
     add("--exclude", action="append", metavar="A,B", help="the columns to leave out")
     add("--counts", metavar="COLUMN", help="says how often each row occurred")
+    add("--weights", metavar="COLUMN", help="of real numbers, such as a survey's weights")
+    add(
+        "--interventions",
+        action="append",
+        metavar="[VARIABLE=]COLUMN",
+        help="names what was set in each row; or says whether that variable was",
+    )
     add("--states", action="append", metavar="COLUMN=A,B", help="declare a column's states")
     add("--ignore-case", action="store_true", default=None, help="merge Yes and yes")
     add("--numeric", choices=NUMERIC, help="what becomes of measurements; default: bins")
@@ -80,7 +93,8 @@ def declare_table(parser: argparse.ArgumentParser) -> None:
         help="bins for measurements (default: 4), or 'none'",
     )
     add("--edges", action="append", metavar="COLUMN=X,Y", help="the inner edges of a column's bins")
-    add("--binning", choices=("quantile", "uniform"), help="default: quantile")
+    add("--binning", choices=BINNINGS, help="default: quantile")
+    add("--target", metavar="COLUMN", help="the variable to be predicted")
 
 
 def declare_score(parser: argparse.ArgumentParser, missing: Sequence[str]) -> Any:
@@ -89,6 +103,7 @@ def declare_score(parser: argparse.ArgumentParser, missing: Sequence[str]) -> An
     add("--score", choices=list(_core.SCORES), help="default: bic")
     add("--equivalent-sample-size", type=float, metavar="X", help="of bdeu; default: 1")
     add("--penalty", type=float, metavar="X", help="a multiple of that of bic or aic; default: 1")
+    add("--arc-cost", type=float, metavar="NATS", help="on top of any score; default: 0")
     add(
         "--missing", choices=missing, help=f"what to do about missing values; default: {missing[0]}"
     )
@@ -101,6 +116,11 @@ def declare_search(parser: argparse.ArgumentParser, *, whole: bool) -> None:
         parser, ("em", "state", "drop", "error") if whole else ("error", "state", "drop")
     ).add_argument
     if whole:
+        add("--goal", choices=GOALS, help="chooses whatever the other flags leave unset")
+        add("--prior", type=prior, metavar="X", help="added to every count, or 'auto'; default: 1")
+        add(
+            "--likelihood", choices=LIKELIHOODS, help="that the parameters maximise; default: joint"
+        )
         add(
             "--method",
             metavar="M",
@@ -130,8 +150,19 @@ def declare_search(parser: argparse.ArgumentParser, *, whole: bool) -> None:
 
 def table(given: argparse.Namespace, network: Network | None = None) -> Dataset:
     """Read the table; for a network, as its own was read unless the flags say otherwise."""
-    options = present(given, _PLAIN)
-    for option, texts in present(given, ("columns", "exclude", "continuous")).items():
+    return read_for(network, given.data, **_reading(given))
+
+
+def unread(given: argparse.Namespace) -> Unread:
+    """Parse the table, and leave its numbers for a goal or a fold to treat."""
+    from bnfastcore._tables.unread import Unread
+
+    return Unread.of(given.data, **_reading(given))
+
+
+def _reading(given: argparse.Namespace) -> dict[str, Any]:
+    options = present(given, (*_PLAIN, "target"))
+    for option, texts in present(given, _LISTS).items():
         options[option] = [name for text in texts for name in split(text)]
     if given.states:
         options["states"] = {name: _typed(split(text)) for name, text in map(pair, given.states)}
@@ -142,8 +173,14 @@ def table(given: argparse.Namespace, network: Network | None = None) -> Dataset:
     for name, text in map(pair, given.edges or ()):
         bins[name] = [number(edge) for edge in split(text)]
     if bins:
-        options["bins"] = bins
-    return read_for(network, given.data, missing_values=missing_values(given), **options)
+        options["bins"] = bins[None] if list(bins) == [None] else bins
+    if interventions := dict(_by_column(given.interventions)):
+        if None in interventions and len(given.interventions) > 1:
+            raise InputError(
+                "--interventions takes one COLUMN, or VARIABLE=COLUMN for each variable"
+            )
+        options["interventions"] = interventions.get(None, interventions)
+    return options | {"missing_values": missing_values(given)}
 
 
 def missing_values(given: argparse.Namespace) -> dict[str | None, list[str]] | None:
@@ -154,7 +191,7 @@ def missing_values(given: argparse.Namespace) -> dict[str | None, list[str]] | N
 
 
 def search(given: argparse.Namespace) -> dict[str, Any]:
-    options = present(given, (*_SEARCH, "required", "forbidden", "progress"))
+    options = present(given, (*_SEARCH, "target", "required", "forbidden", "progress"))
     if given.tier:
         options["tiers"] = list(map(split, given.tier))
     if start := getattr(given, "start", None):
@@ -195,6 +232,10 @@ def number(text: str, expected: str = "expected a number") -> float:
     if (number := as_number(text)) is None:
         raise InputError(f"{expected}, not {brief(text)}")
     return number
+
+
+def prior(text: str) -> float | str:
+    return text if text == "auto" else float(text)
 
 
 def _separator(text: str) -> str:

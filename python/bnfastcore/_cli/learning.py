@@ -13,14 +13,18 @@ from bnfastcore._base import files
 from bnfastcore._base.errors import FileError, InputError, require
 from bnfastcore._cli import flags, results
 from bnfastcore._learning.bootstrap import bootstrap
+from bnfastcore._learning.cross_validation import cross_validate
 from bnfastcore._learning.fit import fit, score
-from bnfastcore._learning.learn import Interrupted, learn
+from bnfastcore._learning.learn import learn
 from bnfastcore._learning.parent_sets import parent_sets
+from bnfastcore._learning.run import Interrupted
 from bnfastcore._network import Network, load
 from bnfastcore._plots import picture
 from bnfastcore._tables.dataset import Dataset
 
-_NETWORK_FILES = ".json, .bif, .xmlbif, .net, .xdsl, .uai, .dot, .graphml, .csv, .svg or .png"
+_NETWORK_FILES = (
+    ".json, .bif, .xmlbif, .net, .xdsl, .uai, .dot, .graphml, .csv, .svg, .png or .html"
+)
 _SECONDS_TO_CONNECT = 10
 
 
@@ -31,6 +35,17 @@ def _table(given: Namespace, paths: list[Path], network: Network | None = None) 
         if not results.is_picture(path):
             _formats.check_variables(path, data._variables)
     return data
+
+
+def _to_learn_from(given: Namespace, paths: list[Path]) -> object:
+    """A goal needs the raw table. It keeps to bins for a format that can hold nothing else."""
+    if given.goal is None and given.target is None:
+        return _table(given, paths)
+    if any(not results.is_picture(it) and _formats.holds_only_cpts(it) for it in paths):
+        if given.numeric not in (None, "bins"):
+            _table(given, paths)
+        given.numeric = given.numeric or "bins"
+    return flags.unread(given)
 
 
 def _declare_learn(parser: ArgumentParser) -> None:
@@ -54,12 +69,14 @@ def _learn(given: Namespace) -> None:
         if report := network.report:
             reason = report.stop_reason.replace("_", " ")
             print(f"{report.method} ran for {report.seconds:.2f} s ({reason})", file=sys.stderr)
+            if report.choices:
+                print(f"the goal chose {results.as_flags(report.choices)}", file=sys.stderr)
             if report.bounds:
                 limits = f" ({', '.join(report.relative_to)})" if report.relative_to else ""
                 print(f"no network scores above {report.upper_bound:,.1f}{limits}", file=sys.stderr)
 
     try:
-        network = learn(_table(given, paths) if has_table else given.data, **options)
+        network = learn(_to_learn_from(given, paths) if has_table else given.data, **options)
     except Interrupted as stop:
         put(stop.network)
         raise
@@ -77,6 +94,7 @@ def _declare_parent_sets(parser: ArgumentParser) -> None:
 def _parent_sets(given: Namespace) -> None:
     path = given.output and results.checked_path(given.output, [given.data])
     data, options = flags.table(given), flags.search(given)
+    options.pop("target", None)  # it served the bins
     with _cluster(given.scheduler) as executor:
         sets = parent_sets(data, exhaustive=given.exhaustive, executor=executor, **options)
     if path:
@@ -95,7 +113,7 @@ def _declare_score(parser: ArgumentParser) -> None:
 def _score(given: Namespace) -> None:
     network = load(given.network)
     data = flags.table(given, network)
-    options = flags.present(given, ("score", "equivalent_sample_size", "penalty", "missing"))
+    options = flags.present(given, flags.SCORE)
     print(f"{score(data, network, **options):.6f}")
 
 
@@ -104,7 +122,9 @@ def _declare_fit(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("network", metavar="NETWORK", help="a saved network, or a .csv of arcs")
     add("-o", "--output", action="append", required=True, metavar="FILE", help=_NETWORK_FILES)
-    add("--prior", type=float, metavar="X", help="added to every count; default: 1")
+    add(
+        "--prior", type=flags.prior, metavar="X", help="added to every count, or 'auto'; default: 1"
+    )
     add("--missing", choices=("em", "state", "drop", "error"), help="default: em")
     add("--threads", type=int, metavar="N", help="default: all cores")
 
@@ -128,6 +148,7 @@ def _declare_bootstrap(parser: ArgumentParser) -> None:
     )
     add("--replicates", type=int, metavar="N", help="default: 200")
     add("--output-network", action="append", metavar="FILE", help="for the averaged network")
+    add("--plot-network", metavar="FILE", help="for that network, as thick as its strengths")
     add("--threshold", type=float, metavar="X", help="its least strength; by default estimated")
     add("--plot", metavar="FILE", help="for a chart of the strengths: .svg or .png")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
@@ -141,18 +162,48 @@ def _bootstrap(given: Namespace) -> None:
     if given.plot:
         picture.checked_format(given.plot)
         require("matplotlib", "drawing a chart", "plot")
-    if given.threshold is not None and not (network_paths and 0 <= given.threshold <= 1):
-        raise InputError("--threshold needs --output-network, and must be from 0 to 1")
-    data = _table(given, network_paths)
+    if given.plot_network:
+        picture.checked_format(given.plot_network)
+        require("pygraphviz", "drawing a network", "plot")
+    has_network = network_paths or given.plot_network
+    if given.threshold is not None and not (has_network and 0 <= given.threshold <= 1):
+        raise InputError(
+            "--threshold needs --output-network or --plot-network, and must be from 0 to 1"
+        )
+    data = _to_learn_from(given, network_paths) if given.goal else _table(given, network_paths)
     options = flags.search(given) | flags.present(given, ["replicates"])
+    if not given.goal:
+        options.pop("target", None)  # it served the bins
     with _cluster(given.scheduler) as executor:
         strengths = bootstrap(data, executor=executor, **options)
     results.put_table(strengths.table(), table_path)
-    if network_paths:
-        results.put_network(strengths.network(threshold=given.threshold), network_paths)
+    if has_network:
+        network = strengths.network(threshold=given.threshold)
+        results.put_network(network, network_paths)
+        if given.plot_network:
+            network.plot(given.plot_network, strengths=strengths)
     if given.plot:
         strengths.plot(given.plot)
     print(strengths._summary(), file=sys.stderr)
+
+
+def _declare_cross_validate(parser: ArgumentParser) -> None:
+    parser.add_argument("--folds", type=int, metavar="N", help="default: 5")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+    flags.declare_table(parser)
+    flags.declare_search(parser, whole=True)
+
+
+def _cross_validate(given: Namespace) -> None:
+    data, options = flags.unread(given), flags.search(given) | flags.present(given, ["folds"])
+    with _cluster(given.scheduler) as executor:
+        result = cross_validate(data, executor=executor, **options)
+    figures = {result.measure: result.loss, "standard error": result.standard_error}
+    if result.accuracy is not None:
+        figures["accuracy"] = result.accuracy
+    figures |= {f"fold {number}": loss for number, loss in enumerate(result.losses, 1)}
+    for name, figure in figures.items():
+        print(f"{name}\t{figure:.6g}")
 
 
 def _cluster(address: str | None) -> AbstractContextManager[Any]:
@@ -174,4 +225,9 @@ COMMANDS = {
     "score": ("score a network on a table", _declare_score, _score),
     "fit": ("fit the parameters of a given graph", _declare_fit, _fit),
     "bootstrap": ("say how sure each arc is", _declare_bootstrap, _bootstrap),
+    "cross-validate": (
+        "say how well new rows are predicted",
+        _declare_cross_validate,
+        _cross_validate,
+    ),
 }

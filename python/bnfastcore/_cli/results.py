@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,21 @@ def shown(value: object) -> str:
     """Return a name or label with nothing in it that a terminal would act on."""
     text = spelled(value)
     return text if text.isprintable() else repr(text)
+
+
+def as_flags(choices: Mapping[str, Any]) -> str:
+    """Return the flags that repeat a goal's choices; a long list is only counted."""
+    flags = []
+    for option, value in choices.items():
+        if isinstance(value, dict):
+            value = [[f"{name}={it}"] for name, it in value.items()]
+        uses = value if isinstance(value, list) else [[value]]
+        flag = "--" + option.replace("_", "-")
+        if len(uses) > _MOST_FAMILIES:
+            flags.append(f"{flag} ({len(uses):,} times; a .json file has them)")
+        else:
+            flags += [shlex.join([flag, *map(shown, words)]) for words in uses]
+    return " ".join(flags)
 
 
 def print_summary(network: Network) -> None:

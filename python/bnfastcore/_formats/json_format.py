@@ -23,7 +23,9 @@ from bnfastcore._model.scoring import Scoring
 from bnfastcore._schema import DEFAULT_MISSING, Label, Name, Variable, Variables
 
 VERSION = 2
-# Version 2 adds continuous variables, a penalty, and these types of label.
+# Version 2 adds continuous variables, other scores than these and their costs, and types of label.
+_SCORES_OF_VERSION_1 = ("bic", "aic", "bdeu")
+_COSTS = ("penalty", "arc_cost")
 _TYPES_OF_VERSION_2 = (datetime.timedelta, bytes)
 _CONTINUOUS = "continuous"
 _REGRESSION = ("intercepts", "coefficients", "variances")
@@ -68,9 +70,8 @@ def write(network: BayesNet) -> str:
     if network.score is not None:
         head["score"] = network.score
     if network.scoring:
-        scoring = head["scoring"] = dataclasses.asdict(network.scoring)
-        if network.scoring.penalty == 1:
-            del scoring["penalty"]
+        scoring = {key: it for key, it in vars(network.scoring).items() if key not in _COSTS}
+        head["scoring"] = scoring | _changed(network.scoring, Scoring(), _COSTS)
     if graph.proof:
         head["elimination_order"] = [names[index] for index in graph.proof]
     if network.knowledge:
@@ -100,8 +101,9 @@ def write(network: BayesNet) -> str:
 def _lowest_version(network: BayesNet) -> int:
     first_labels = (label for it in network.variables for label in it.labels[:1])
     has_new_labels = any(isinstance(it, _TYPES_OF_VERSION_2) for it in first_labels)
-    has_penalty = network.scoring is not None and network.scoring.penalty != 1
-    return 2 if network.variables.continuous or has_penalty or has_new_labels else 1
+    scoring = network.scoring or Scoring()
+    has_new_score = scoring.name not in _SCORES_OF_VERSION_1 or _changed(scoring, Scoring(), _COSTS)
+    return 2 if network.variables.continuous or has_new_score or has_new_labels else 1
 
 
 def _parameters(model: _core.Model, child: int) -> dict[str, object]:
@@ -241,8 +243,8 @@ def read(text: str) -> BayesNet:
     if "scoring" in root:
         scoring = _Object(root.get("scoring", dict), "the scoring")
         size = scoring.number("equivalent_sample_size")
-        penalty = scoring.number("penalty") if "penalty" in scoring else 1
-        network.scoring = Scoring.checked(scoring.get("name", str), size, penalty)
+        costs = (scoring.number(it) if it in scoring else getattr(Scoring(), it) for it in _COSTS)
+        network.scoring = Scoring.checked(scoring.get("name", str), size, *costs)
     network.score = root.number("score") if "score" in root else None
     if "knowledge" in root:
         network.knowledge = _knowledge(
@@ -327,8 +329,8 @@ def _choices(fields: dict[str, Any]) -> dict[str, Any]:
     def choice(key: str) -> object:
         if key == "required":
             return list(map(tuple, entry.groups(key, 2)))
-        if isinstance(fields[key], list):
-            return entry.list_of(key, str, int)
+        if isinstance(fields[key], dict):  # bins, by column
+            return {name: _Object(fields[key], entry.where).get(name, int) for name in fields[key]}
         return entry.number(key) if isinstance(fields[key], float) else entry.get(key, str, int)
 
     return {key: choice(key) for key in fields}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -11,13 +10,11 @@ import numpy as np
 
 from bnfastcore import _core
 from bnfastcore._base import checks
-from bnfastcore._base.errors import InputTypeError, engine_errors, listed, warn
+from bnfastcore._base.errors import InputError, InputTypeError, engine_errors, listed, warn
 from bnfastcore._base.progress import Progress, Show, showing
-from bnfastcore._learning.options import Search
+from bnfastcore._learning.options import Search, given
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.graph import Graph
-from bnfastcore._tables.missing import with_missing_rule
-from bnfastcore._tables.read import as_dataset
 
 # Resampling moves a network far more than the last three quarters of a search does.
 _DEFAULT_EFFORT = 0.5
@@ -47,7 +44,7 @@ def bootstrap(
         run at a time.
     learn_options
         Those of `learn`. A time limit or an effort is for each replicate, which by default has an
-        effort of 0.5 and four chains.
+        effort of 0.5 and four chains. A goal chooses once, on the whole table.
 
     Examples
     --------
@@ -57,13 +54,16 @@ def bootstrap(
     # Executors import logging, which is slow, so they wait until they are needed.
     from concurrent.futures import ThreadPoolExecutor
 
-    from bnfastcore._learning import workers
+    from bnfastcore._learning import goals, workers
 
     indices = range(checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
-    if unknown := learn_options.keys() - inspect.signature(Search.checked).parameters.keys():
-        raise InputTypeError(f"bootstrap has no option {listed(sorted(unknown))}")
-    table = with_missing_rule(as_dataset(data), missing)
-    search = Search.checked(table._variables, **learn_options)
+    options = given(learn_options | {"missing": missing})
+    if "target" in options:
+        raise InputError("the bootstrap is about the whole graph, so target= does not apply")
+    limit = options.get("time_limit")
+    table, search = goals.planned(*goals.requested(data, options), None)
+    if limit is not None:  # a goal's trials take none of a replicate's time
+        search.values["time_limit"] = float(limit)
     if search.values["time_limit"] is None:
         defaults = {"effort": _DEFAULT_EFFORT, "chains": _DEFAULT_CHAINS}
         search.values |= {

@@ -5,9 +5,10 @@ from __future__ import annotations
 from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import engine_errors, listed, warn
-from bnfastcore._learning.options import proof_of
+from bnfastcore._learning.options import checked_prior, proof_of
 from bnfastcore._model.bayes_net import DEFAULT_PRIOR, BayesNet
 from bnfastcore._model.graph import Graph
+from bnfastcore._model.knowledge import Knowledge
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._network import Network, parents_of
 from bnfastcore._tables.dataset import Dataset
@@ -22,6 +23,7 @@ def score(
     score: str = "bic",
     equivalent_sample_size: float = 1.0,
     penalty: float = 1.0,
+    arc_cost: float = 0.0,
     missing: str = "error",
 ) -> float:
     """Return the score of any acyclic graph, in natural logs. Higher is better.
@@ -33,12 +35,12 @@ def score(
     parents
         A network, a list of (parent, child) pairs, a networkx graph, or a mapping from names to
         parents. A variable left out has none.
-    score, equivalent_sample_size, penalty
+    score, equivalent_sample_size, penalty, arc_cost
         As for `learn`.
     missing
         "error", "state" or "drop". A score needs a complete table.
     """
-    scoring = Scoring.checked(score, equivalent_sample_size, penalty)
+    scoring = Scoring.checked(score, equivalent_sample_size, penalty, arc_cost)
     table = complete_table(_table_for(parents, data), missing)
     graph = Graph(table._variables, table._variables.parent_lists(parents_of(parents, "parents")))
     return scoring.of_graph(table, graph.parents)
@@ -48,7 +50,7 @@ def fit(
     data: object,
     parents: object,
     *,
-    prior: float = 1.0,
+    prior: float | str = 1.0,
     missing: str = "em",
     threads: int | None = None,
 ) -> Network:
@@ -63,6 +65,7 @@ def fit(
     prior
         Added to the count of every cell, so that no row has probability 0.
         With 0 the parameters are those of maximum likelihood, as regressions always are.
+        "auto" fits a prior to each CPT.
     missing
         "em", "state", "drop" or "error".
 
@@ -72,7 +75,7 @@ def fit(
     [('rain', 'grass'), ('sprinkler', 'grass')]
     """
     table = with_missing_rule(_table_for(parents, data), missing)
-    return fitted(table, parents, Scoring(), checks.real(prior, "prior"), checks.threads(threads))
+    return fitted(table, parents, Scoring(), checked_prior(prior), checks.threads(threads))
 
 
 def _table_for(graph: object, data: object) -> Dataset:
@@ -92,7 +95,7 @@ def fitted(
     table: Dataset,
     parents: object,
     scoring: Scoring,
-    prior: float = DEFAULT_PRIOR,
+    prior: float | None = DEFAULT_PRIOR,
     threads: int | None = None,
 ) -> Network:
     variables = table._variables
@@ -100,10 +103,27 @@ def fitted(
     graph = Graph(variables, parent_lists, proof_of(parents, variables))
     with engine_errors(variables.names):
         model = _core.fit(table._codes, graph.parents, prior, threads)
+    net = BayesNet(graph, model=model, knowledge=_knowledge(parents, table))
     if table._codes.has_missing:
         warn(
             f"fitted by EM, for the missing values in {listed(table.missing)}; "
             "missing= changes that"
         )
-        return Network(BayesNet(graph, model=model))
-    return Network(BayesNet(graph, table, scoring, model, scoring.of_graph(table, graph.parents)))
+    else:
+        net.data, net.scoring, net.score = table, scoring, scoring.of_graph(table, graph.parents)
+    return Network(net)
+
+
+def _knowledge(graph: object, table: Dataset) -> Knowledge:
+    """A network keeps what it was learned under, and adds this table's experiments."""
+    if not isinstance(graph, Network):
+        return Knowledge(interventions=table._intervention_sets())
+    known, new = graph._net.knowledge, table._variables.indices(list(graph.variables))
+    interventions = [sorted(new[it] for it in group) for group in known.interventions]
+    return Knowledge(
+        tiers=[[new[it] for it in tier] for tier in known.tiers],
+        required=[(new[a], new[b]) for a, b in known.required],
+        forbidden=[(new[a], new[b]) for a, b in known.forbidden],
+        interventions=interventions
+        + [group for group in table._intervention_sets() if group not in interventions],
+    )

@@ -30,7 +30,7 @@ def on_search(
     elif not asked_for_none and report.stop_reason != "interrupted":
         if not graph.arcs:
             yield f"the network has no arcs: {_why_empty(source, search)}"
-        if isinstance(source, Dataset):
+        if isinstance(source, Dataset) and "numeric" not in search.chosen.options:
             yield from isolated_measurements(source, graph)
 
 
@@ -40,7 +40,7 @@ def _why_empty(source: Dataset | ParentSets, search: Search) -> str:
     counts = sorted(count for count in source._variables.state_counts() if count > 1)
     if len(counts) < 2:
         return "fewer than two variables vary"
-    rows, fewest, second = source._codes.observations, counts[0], counts[1]
+    rows, fewest, second = round(source._codes.sample_size), counts[0], counts[1]
     # One variable can tell about another at most the entropy of the one with fewer states.
     penalty = _core.arc_penalty(search.scoring.options(), fewest, second, rows)
     if not source.continuous and rows * math.log(fewest) < 10 * penalty:

@@ -15,14 +15,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from bnfastcore import _core
 from bnfastcore._base.errors import InputTypeError, brief, require
 from bnfastcore._base.progress import Show
 
+Table = TypeVar("Table")
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 # Given the table, a task, and a callback for the engine that raises once the call is abandoned.
-Job = Callable[[_core.Dataset, Task, Show | None], Outcome]
+Job = Callable[[Table, Task, Show | None], Outcome]
 
 _SECONDS_BETWEEN_LOOKS = 0.02
 # More would share the tasks out no better, and take seconds to cancel.
@@ -43,8 +43,8 @@ def count(executor: Any) -> int:
 
 def run(
     executor: Any,
-    job: Job[Task, Outcome],
-    table: _core.Dataset,
+    job: Job[Table, Task, Outcome],
+    table: Table,
     tasks: Sequence[Task],
     show: Show | None,
     noun: str,
@@ -77,7 +77,7 @@ def _is_dask(executor: object) -> bool:
     return hasattr(executor, "scatter") and hasattr(executor, "nthreads")
 
 
-def _shared_on_cluster(client: Any, table: _core.Dataset) -> Any:
+def _shared_on_cluster(client: Any, table: object) -> Any:
     """Unlike scattered data, a task's result is made again if the workers that hold it die."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
@@ -92,7 +92,7 @@ def _ends_soon(future: Any) -> bool:
 
 
 def _run_batch(
-    job: Job[Task, Outcome], table: _core.Dataset, batch: Sequence[Task], check: Show | None
+    job: Job[Table, Task, Outcome], table: Table, batch: Sequence[Task], check: Show | None
 ) -> list[Outcome]:
     outcomes = []
     for task in batch:

@@ -17,24 +17,29 @@ class Scoring:
     name: str = "bic"
     equivalent_sample_size: float = 1.0
     penalty: float = 1.0
+    arc_cost: float = 0.0
 
     @classmethod
-    def checked(cls, name: object, equivalent_sample_size: object, penalty: object) -> Scoring:
+    def checked(
+        cls, name: object, equivalent_sample_size: object, penalty: object, arc_cost: object
+    ) -> Scoring:
         return cls(
             checks.choice(name, "score", _core.SCORES),
             checks.real(equivalent_sample_size, "equivalent_sample_size"),
             checks.real(penalty, "penalty"),
+            checks.real(arc_cost, "arc_cost"),
         )
 
     @property
     def title(self) -> str:
-        title = _core.SCORES[self.name]
-        return title if self.penalty == 1 else f"{title} (penalty {self.penalty:g})"
+        costs = [f"penalty {self.penalty:g}"] * (self.penalty != 1)
+        costs += [f"arc cost {self.arc_cost:.3g}"] * (self.arc_cost != 0)
+        return _core.SCORES[self.name] + (f" ({', '.join(costs)})" if costs else "")
 
     def options(self) -> _core.Options:
         options = _core.Options()
         options.score, options.equivalent_sample_size = self.name, self.equivalent_sample_size
-        options.penalty = self.penalty
+        options.penalty, options.arc_cost = self.penalty, self.arc_cost
         return options
 
     def of_families(self, data: Dataset, families: Sequence[Sequence[int]]) -> list[float]:

@@ -1,6 +1,6 @@
 """Variables, labels and bins: what tables and networks share, and the engine does not see."""
 
-from bnfastcore._schema.bins import are_bin_labels, bin_labels
+from bnfastcore._schema.bins import BINNINGS, FITTED_BINNINGS, are_bin_labels, bin_labels
 from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, as_name, folded, spelled
 from bnfastcore._schema.numerals import as_number
 from bnfastcore._schema.scalars import as_shown, as_time, plain
@@ -8,7 +8,9 @@ from bnfastcore._schema.variable import NUMERIC, Variable
 from bnfastcore._schema.variables import HasSchema, Variables
 
 __all__ = [
+    "BINNINGS",
     "DEFAULT_MISSING",
+    "FITTED_BINNINGS",
     "NUMERIC",
     "HasSchema",
     "Label",

@@ -49,7 +49,7 @@ def binned(
     numbers, weights = numbers[order], weights[order]
     option = f"the bins of {brief(name)}"
     if not isinstance(bins, Iterable):
-        edges = _edges(
+        edges = edges_of(
             numbers, weights, checks.whole(bins, option, 2, _core.MAX_STATES - 1), binning
         )
     else:
@@ -82,7 +82,8 @@ def _quantiles(numbers: Floats, weights: NDArray[Any], levels: Any) -> Floats:
     return np.asarray(numbers[np.searchsorted(running, running[-1] * np.asarray(levels))])
 
 
-def _edges(numbers: Floats, weights: NDArray[Any], bins: int, binning: str) -> list[float]:
+def edges_of(numbers: Floats, weights: NDArray[Any], bins: int, binning: str) -> list[float]:
+    """``numbers`` are finite and sorted. Fitted bins start as quantile bins."""
     if len(numbers) < 2 or numbers[0] == numbers[-1]:
         return []
     levels = np.arange(1, bins) / bins

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,11 +20,12 @@ from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_er
 from bnfastcore._schema import HasSchema, Name, Variable, Variables
 from bnfastcore._tables import encode, frames, notices, output, readers
 from bnfastcore._tables.dataset import Dataset
-from bnfastcore._tables.encode import ColumnEncoder, Encoded
+from bnfastcore._tables.encode import NO_COUNTS, ColumnEncoder, Encoded
+from bnfastcore._tables.fitted_bins import FittedBins
+from bnfastcore._tables.observations import Observations
 from bnfastcore._tables.options import DEFAULT_BINS, Layout, Precedent, Selection, Values
 from bnfastcore._tables.raw import RawTable
 
-NO_COUNTS = np.empty(0, np.uint32)
 # From so many rows on, a column's work is mostly outside the GIL, and threads pay.
 _ROWS_FOR_THREADS = 50_000
 
@@ -34,42 +36,115 @@ def dataset(
     if isinstance(source, Dataset):
         raise InputTypeError("this Dataset is already read; pass the options with its source")
     table = raw_table(source, layout, like._variables if isinstance(like, HasSchema) else None)
-    table.names = table.variable_names()
-    unnamed = {name for name in table.names if str(name).startswith("Unnamed: ")}
-    found = Variables(map(Variable, table.names))
-    found.indices(values.columns_named())
-    places = _chosen(found, selection)
-    counts = NO_COUNTS
-    if selection.counts is not None:
-        counts = _counts(table, found.index(selection.counts))
     if like is not None and not isinstance(like, Precedent):
-        known = _variables_of(like, values)
-        chosen = replace(
-            table,
-            names=[table.names[it] for it in places],
-            columns=[table.columns[it] for it in places],
-        )
-        expected_absent = found.names if selection.columns is None else known.names
-        return conformed(
-            chosen, known, unseen, values=values, counts=counts, optional=expected_absent
-        )
+        return _like(table, selection, values, _variables_of(like, values), unseen)
     if unseen != "error":
         raise InputError("unseen= needs like=")
-    with engine_errors():
-        _core.check_shape(table.rows, len(places))
-    precedent = like._variables if like else Variables(())
-    encoded = _map(partial(_encode, table, values, counts, precedent), places, table.rows)
-    for it in encoded:
-        if it.variable.name in unnamed and it.column is not None:
-            it.remarks = {"unnamed": None}
-    notices.announce(encoded, table.has_lists)
-    with engine_errors():
-        codes = _core.Dataset([it.column for it in encoded if it.column is not None], counts)
-    variables = Variables(it.variable for it in encoded if it.column is not None)
-    if table.rows >= _ROWS_FOR_THREADS:
+    data = encoded(table, selection, values, like._variables if like else None)
+    if values.fits_bins:
+        data._unread = table, selection, values
+    elif table.rows >= _ROWS_FOR_THREADS:
         del table.columns[:]
         pa.default_memory_pool().release_unused()
-    return Dataset(variables, codes)
+    return data
+
+
+def encoded(
+    table: RawTable,
+    selection: Selection,
+    values: Values,
+    precedent: Variables | None = None,
+    *,
+    training: NDArray[np.uint32] | None = None,
+    quiet: bool = False,
+) -> Dataset:
+    """Bins and scales are fitted as if the rows had the counts ``training``, if it is given."""
+    unnamed = {name for name in table.variable_names() if str(name).startswith("Unnamed: ")}
+    table, places, observations = _selected(table, selection, values)
+    with engine_errors():
+        _core.check_shape(table.rows, len(places))
+    seen = observations if training is None else replace(observations, counts=training)
+    job = partial(_encode, table, values, seen.whole_weights(), precedent or Variables(()))
+    columns = _map(job, places, table.rows)
+    if values.fits_bins:
+        columns = _with_fitted_bins(table, columns, values, seen)
+    for it in columns:
+        if it.variable.name in unnamed and it.column is not None:
+            it.remarks = {"unnamed": None}
+    if not quiet:
+        notices.announce(columns, table.has_lists)
+    data = _assembled(columns, observations)
+    if not quiet and observations.look_like_survey_weights(data._variables):
+        notices.announce_survey_weights(selection.counts, data._codes.observations)
+    return data
+
+
+def _selected(
+    table: RawTable, selection: Selection, values: Values
+) -> tuple[RawTable, list[int], Observations]:
+    """Return the table with every column named, the places of the variables, and how rows count."""
+    table = replace(table, names=table.variable_names())
+    found = Variables(map(Variable, table.names))
+    found.indices(values.columns_named())
+    places = range(len(found)) if selection.columns is None else found.indices(selection.columns)
+    unwanted = set(found.indices(() if selection.exclude is None else selection.exclude))
+    unwanted.update(map(found.index, selection.about_rows()))
+    places = [place for place in dict.fromkeys(places) if place not in unwanted]
+    return table, places, Observations.of(table, found, selection, values)
+
+
+def _assembled(columns: list[Encoded], observations: Observations) -> Dataset:
+    variables = Variables(it.variable for it in columns if it.column is not None)
+    kept = [it.column for it in columns if it.column is not None]
+    return Dataset(variables, observations.codes(variables, kept))
+
+
+def _with_fitted_bins(
+    table: RawTable, columns: list[Encoded], values: Values, seen: Observations
+) -> list[Encoded]:
+    """Encode each measurement again, with the edges that the other columns suggest."""
+    first, counts, place_of = _assembled(columns, seen), seen.whole_weights(), table.places()
+    target = None
+    if values.binning == "supervised":
+        if values.target is None:
+            raise InputError("binning='supervised' needs target=")
+        target = first._variables.index(values.target)
+    fitted = FittedBins(first._codes.columns(), first._weights(), values.binning, target)
+
+    def again(number: int) -> Encoded:
+        before = columns[number]
+        variable, name = before.variable, before.variable.name
+        bins, place = values.bins_of(name)[0], place_of[str(name)]
+        if isinstance(bins, Iterable) or not (variable.is_continuous or variable.edges):
+            return before
+        numbers = ColumnEncoder(table, place, values, counts).numbers()
+        if not (
+            edges := fitted.edges(first._variables.index(name), numbers, int(bins or DEFAULT_BINS))
+        ):
+            return before
+        kind: dict[str, Any] = (
+            {"continuous": [name]} if variable.is_continuous else {"numeric": "bins"}
+        )
+        after = encode.encode(table, place, replace(values, bins={name: edges}, **kind), counts)
+        after.variable = replace(after.variable, could_be_continuous=variable.could_be_continuous)
+        return replace(after, remarks=before.remarks)
+
+    return _map(again, list(range(len(columns))), table.rows)
+
+
+def _like(
+    table: RawTable, selection: Selection, values: Values, known: Variables, unseen: str
+) -> Dataset:
+    table, places, observations = _selected(table, selection, values)
+    chosen = replace(
+        table,
+        names=[table.names[it] for it in places],
+        columns=[table.columns[it] for it in places],
+    )
+    optional = table.names if selection.columns is None else known.names
+    return conformed(
+        chosen, known, unseen, values=values, observations=observations, optional=optional
+    )
 
 
 def _variables_of(like: object, values: Values) -> Variables:
@@ -116,7 +191,7 @@ def conformed(
     unseen: str,
     *,
     values: Values | None = None,
-    counts: NDArray[np.uint32] = NO_COUNTS,
+    observations: Observations | None = None,
     optional: Collection[Name] = (),
 ) -> Dataset:
     """Encode the columns that these variables name; a variable without one is all missing.
@@ -143,17 +218,13 @@ def conformed(
 
     def conform(index: int) -> Encoded:
         variable, place = present[index]
-        return encode.conform(table, place, options, counts, variable, remedy)
+        return encode.conform(table, place, options, NO_COUNTS, variable, remedy)
 
-    encoded = _map(conform, list(range(len(present))), table.rows)
-    notices.refuse_ambiguous_numbers(encoded)
-    columns = {it.variable.name: it.column for it in encoded}
-    with engine_errors():
-        codes = _core.Dataset(
-            [columns.get(it.name) or encode.unobserved(it, table.rows) for it in known],
-            counts,
-        )
-    return Dataset(known, codes)
+    found = _map(conform, list(range(len(present))), table.rows)
+    notices.refuse_ambiguous_numbers(found)
+    column_of = {it.variable.name: it.column for it in found}
+    columns = [column_of.get(it.name) or encode.unobserved(it, table.rows) for it in known]
+    return Dataset(known, (observations or Observations()).codes(known, columns))
 
 
 def _map(job: Callable[[int], Encoded], places: list[int], rows: int) -> list[Encoded]:
@@ -164,26 +235,3 @@ def _map(job: Callable[[int], Encoded], places: list[int], rows: int) -> list[En
         return list(pool.map(job, places))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long column
-
-
-def _chosen(found: Variables, selection: Selection) -> list[int]:
-    places = range(len(found)) if selection.columns is None else found.indices(selection.columns)
-    unwanted = set(found.indices(() if selection.exclude is None else selection.exclude))
-    if selection.counts is not None:
-        unwanted.add(found.index(selection.counts))
-    return [place for place in dict.fromkeys(places) if place not in unwanted]
-
-
-def _counts(table: RawTable, place: int) -> NDArray[np.uint32]:
-    numbers = ColumnEncoder(table, place, Values(), NO_COUNTS).numbers()
-    faults = np.flatnonzero(
-        ~((numbers >= 0) & (numbers <= _core.MAX_ROWS) & (numbers == np.round(numbers)))
-    )
-    if len(faults):
-        value = table.columns[place][int(faults[0])].as_py()
-        raise InputError(
-            f"column {brief(table.names[place])} has {brief(value)} in row {faults[0] + 1}, "
-            "but counts must be whole numbers "
-            f"from 0 to {_core.MAX_ROWS:,}; fractional weights are not supported"
-        )
-    return numbers.astype(np.uint32)

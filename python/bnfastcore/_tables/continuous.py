@@ -49,7 +49,7 @@ def fit_scale(
     bins, _ = options.bins_of(name)
     bins = DEFAULT_BINS if bins is None else bins
     edges: tuple[float, ...] = ()
-    if isinstance(bins, Iterable) or options.binning != "quantile":
+    if isinstance(bins, Iterable) or options.binning == "uniform":
         weights = counts if len(counts) else np.ones(len(numbers))
         edges = binning.binned(name, numbers, weights, bins, options.binning).edges or ()
         bins = DEFAULT_BINS

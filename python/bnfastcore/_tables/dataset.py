@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
 from bnfastcore import _core
-from bnfastcore._base.errors import counted, engine_errors, listed
+from bnfastcore._base.errors import counted, listed
 from bnfastcore._schema import HasSchema, Name, Variables
 
 
 class Dataset(HasSchema):
     """An encoded table, made by `read_table`. A discrete cell takes about a byte."""
+
+    # If its bins looked at other columns, what it was read from, so that folds can fit theirs.
+    _unread: Any = None
 
     def __init__(self, variables: Variables, codes: _core.Dataset) -> None:
         super().__init__(variables)
@@ -25,12 +33,28 @@ class Dataset(HasSchema):
         columns = zip(self.variables, self._codes.columns(), strict=True)
         return {name: column.missing for name, column in columns if column.missing}
 
-    def _beside(self, other: Dataset) -> Dataset:
-        """Return the columns of both tables, with this one's counts."""
-        with engine_errors():
-            columns = [*self._codes.columns(), *other._codes.columns()]
-            codes = _core.Dataset(columns, self._codes.counts())
-        return Dataset(Variables([*self._variables, *other._variables]), codes)
+    def _counts(self) -> NDArray[np.uint32]:
+        counts = self._codes.counts()
+        return counts if len(counts) else np.ones(self.rows, np.uint32)
+
+    def _weights(self) -> NDArray[np.float64]:
+        """Return how much each row counts. The sum is the sample size."""
+        given = self._codes.weights()
+        weights = self._counts() * (given / given.max() if len(given) else 1.0)
+        return np.asarray(weights * (self._codes.sample_size / weights.sum()))
+
+    def _intervention_sets(self) -> list[list[int]]:
+        """Return the distinct sets of variables that were set together in a row that counts."""
+        interventions = sorted(self._codes.interventions().items())
+        if not interventions:
+            return []
+        sets: list[list[int]] = [[]]
+        set_of_row = np.zeros(self.rows, np.intp)
+        for variable, rows in interventions:
+            before, places = np.unique(set_of_row[rows], return_inverse=True)
+            set_of_row[rows] = len(sets) + places
+            sets += [[*sets[it], variable] for it in before]
+        return sorted(sets[it] for it in np.unique(set_of_row[self._weights() > 0]) if it)
 
     def __len__(self) -> int:
         return self.rows

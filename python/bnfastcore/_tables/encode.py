@@ -24,6 +24,7 @@ from bnfastcore._tables.raw import Distinct, RawTable
 
 # A number that means "no value" is among the few least or greatest.
 _ENDS = 6
+NO_COUNTS = np.empty(0, np.uint32)
 
 
 @dataclass
@@ -295,11 +296,12 @@ class ColumnEncoder:
         bins, by_name = self._bins()
         if bins is None or (not by_name and (self._is_categorical or self._table.is_coded)):
             return False
-        if not by_name and not binning.is_measurement(numbers, self._table.rows):
+        is_asked = by_name or (self._options.fits_bins and self._could_be_continuous)
+        if not is_asked and not binning.is_measurement(numbers, self._table.rows):
             return False
         if not self._has_only_numbers(len(numbers), by_name, "binned"):
             return False
-        if not self._options.bins_of(self._name)[1]:
+        if not self._options.bins_of(self._name)[1] and not self._options.fits_bins:
             self._remarks["binned"] = None
         return True
 

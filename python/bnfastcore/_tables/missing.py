@@ -47,7 +47,8 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
         _without_unseen_states(*pair) for pair in zip(data._variables, codes.columns(), strict=True)
     ]
     variables_left, columns = zip(*kept, strict=True)
-    return Dataset(Variables(variables_left), _core.Dataset(columns, codes.counts()))
+    codes = _core.Dataset(columns, codes.counts(), codes.weights(), codes.interventions())
+    return Dataset(Variables(variables_left), codes)
 
 
 def _notice_tick_boxes(data: Dataset) -> None:

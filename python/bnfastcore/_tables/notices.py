@@ -52,6 +52,14 @@ def announce(columns: list[Encoded], has_lists: bool) -> None:
             )
 
 
+def announce_survey_weights(column: object, observations: int) -> None:
+    _warn(
+        f"the counts in {brief(column)} look like survey weights. As counts they claim "
+        f"{observations:,} observations, which makes chance look like dependence; if each row is "
+        "one respondent, name the column in weights="
+    )
+
+
 def _warn(message: str) -> None:
     warn(message, see="read_table")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +11,9 @@ from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, brief, listed
 from bnfastcore._schema import (
+    BINNINGS,
     DEFAULT_MISSING,
+    FITTED_BINNINGS,
     NUMERIC,
     HasSchema,
     Label,
@@ -67,6 +69,32 @@ class Selection:
     columns: Any = None
     exclude: Any = ()
     counts: Name | None = None
+    weights: Name | None = None
+    interventions: Any = None
+
+    def __post_init__(self) -> None:
+        for option in ("counts", "weights", "interventions"):
+            value = getattr(self, option)
+            if not self.is_name(value) and not (
+                option == "interventions" and isinstance(value, Mapping)
+            ):
+                raise InputTypeError(f"{option} must be the name of a column, not {brief(value)}")
+        # A table may be encoded more than once, and an iterator would be spent.
+        if isinstance(self.columns, Iterator):
+            self.columns = list(self.columns)
+        if isinstance(self.exclude, Iterator):
+            self.exclude = list(self.exclude)
+
+    @staticmethod
+    def is_name(value: object) -> bool:
+        return isinstance(value, str | tuple) or not isinstance(value, Iterable)
+
+    def about_rows(self) -> list[Name]:
+        """Return the columns that are no variables, since they say how the rows count."""
+        flags = self.interventions
+        named = flags.values() if isinstance(flags, Mapping) else [flags]
+        given = (self.counts, self.weights, *named)
+        return [it for it in given if it is not None and self.is_name(it)]
 
 
 @dataclass
@@ -81,10 +109,14 @@ class Values:
     decimal: str | None = None
     numeric: str = "bins"
     continuous: Any = None
+    # For supervised bins.
+    target: Name | None = None
+    # No option: a regressor's target, which is a measurement whatever the rule finds.
+    response: Name | None = None
 
     def __post_init__(self) -> None:
         checks.choice(self.numeric, "numeric", NUMERIC)
-        checks.choice(self.binning, "binning", ("quantile", "uniform"))
+        checks.choice(self.binning, "binning", BINNINGS)
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {brief(self.decimal)}")
         self.states = _by_spelling(checks.mapping(self.states, "states"))
@@ -106,6 +138,10 @@ class Values:
                     f"continuous= names {listed(both)}, but states= or bins=None makes a state "
                     "of each value there"
                 )
+
+    @property
+    def fits_bins(self) -> bool:
+        return self.binning in FITTED_BINNINGS
 
     def _may_be_numbers(self, name: str) -> bool:
         bins, by_name = self.bins_of(name)
@@ -137,7 +173,7 @@ class Values:
         return self.bins.get(str(name), self.bins.get(None, DEFAULT_BINS)), str(name) in self.bins
 
     def names_measurement(self, name: Name) -> bool:
-        return str(name) in (self.continuous or ())
+        return name == self.response or str(name) in (self.continuous or ())
 
     def leaves_to_rule(self, name: Name) -> bool:
         """Whether no option says if this column is a measurement."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bnfastcore._base.errors import InputError
 from bnfastcore._schema import HasSchema, Label, Name
 from bnfastcore._tables.dataset import Dataset
 
@@ -15,6 +16,8 @@ def read_table(
     columns: Iterable[Name] | None = None,
     exclude: Iterable[Name] = (),
     counts: Name | None = None,
+    weights: Name | None = None,
+    interventions: Name | Mapping[Any, Any] | None = None,
     states: Mapping[Any, Sequence[Label]] | None = None,
     missing_values: Iterable[Label] | Mapping[Any, Iterable[Label]] | None = None,
     ignore_case: bool = False,
@@ -22,6 +25,7 @@ def read_table(
     continuous: Iterable[Name] | None = None,
     bins: int | Mapping[Any, int | Sequence[float] | None] | None = 4,
     binning: str = "quantile",
+    target: Name | None = None,
     sep: str | None = None,
     decimal: str | None = None,
     encoding: str = "utf-8",
@@ -44,6 +48,13 @@ def read_table(
         The columns to keep, and those to leave out.
     counts
         A column of whole numbers that says how often each row occurred.
+    weights
+        A column of real numbers, such as a survey's weights. Only their ratios matter: a score's
+        penalty sees the effective sample size.
+    interventions
+        A column that names the variables that an experiment set in each row, with commas between
+        them; or a mapping from variables to columns of truth values. A row tells nothing about
+        what causes a variable that was set in it.
     states
         Labels to declare, by column, in order. Some may be absent from the rows.
     missing_values
@@ -61,8 +72,10 @@ def read_table(
         How many bins a column of measurements gets; None keeps every number as a state.
         By column, it is a number of bins, the inner edges, or None; the key None is for the rest.
         A discrete child sees a continuous parent through these bins.
-    binning
-        "quantile" for equally full bins, or "uniform" for equally wide ones.
+    binning, target
+        "quantile" for equally full bins, or "uniform" for equally wide ones. "supervised" keeps
+        the most information about the target, in ``bins`` bins or fewer, and "dependence" the
+        most about all other columns.
     sep, decimal
         The separator and the decimal mark of a text file. By default they are recognised.
     encoding
@@ -88,11 +101,12 @@ def read_table(
 
     layout = options.Layout(sep, encoding, header, skip_rows, skip_after_header, sheet)
     values = options.Values(
-        states, missing_values, ignore_case, bins, binning, decimal, numeric, continuous
+        states, missing_values, ignore_case, bins, binning, decimal, numeric, continuous, target
     )
-    return build.dataset(
-        source, layout, options.Selection(columns, exclude, counts), values, like, unseen
-    )
+    if target is not None and binning != "supervised":
+        raise InputError("target= applies only to binning='supervised'")
+    selection = options.Selection(columns, exclude, counts, weights, interventions)
+    return build.dataset(source, layout, selection, values, like, unseen)
 
 
 def as_dataset(data: object, graph: object = None) -> Dataset:

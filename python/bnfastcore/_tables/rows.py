@@ -17,7 +17,7 @@ from bnfastcore._base.errors import InputError, brief
 from bnfastcore._schema import Name, Variable, Variables
 from bnfastcore._tables import build, frames, output
 from bnfastcore._tables.dataset import Dataset
-from bnfastcore._tables.encode import ColumnEncoder
+from bnfastcore._tables.encode import NO_COUNTS, ColumnEncoder
 from bnfastcore._tables.options import Layout, Values
 from bnfastcore._tables.raw import RawTable
 
@@ -85,7 +85,7 @@ class Rows:
                 yield variable, self._reader(table, place, variable), column.codes()
 
     def _reader(self, table: RawTable, place: int, variable: Variable) -> ColumnEncoder:
-        return ColumnEncoder(table, place, self._values, build.NO_COUNTS, variable)
+        return ColumnEncoder(table, place, self._values, NO_COUNTS, variable)
 
     def filled(self, complete: _core.Dataset, in_bins: _InBins = _medians) -> Any:
         """Return the table, with its missing values taken from ``complete``."""

@@ -1,0 +1,90 @@
+"""How well a network predicts rows that it has not seen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnfastcore import _core
+from bnfastcore._base.errors import engine_errors
+from bnfastcore._learning.folds import Counts, Sample, part
+from bnfastcore._model import within_bins
+from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._tables.dataset import Dataset
+
+# For a row whose missing values cannot be summed out exactly. The errors average out over rows.
+_SAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Losses:
+    """Of each held-out row."""
+
+    values: NDArray[np.float64]
+    counts: Counts
+    # Of one observation.
+    weights: NDArray[np.float64]
+    # Whether a discrete target's most probable state was the true one.
+    hits: NDArray[np.bool_] | None = None
+
+    @classmethod
+    def joined(cls, parts: list[Losses]) -> Losses:
+        names = [name for name, value in vars(parts[0]).items() if value is not None]
+        return cls(**{name: np.concatenate([getattr(it, name) for it in parts]) for name in names})
+
+    def mean(self, values: NDArray[Any] | None = None) -> float:
+        values = self.values if values is None else values
+        return float(np.average(values, weights=self.counts * self.weights))
+
+    def standard_error(self) -> float:
+        with np.errstate(invalid="ignore"):  # a loss may be infinite
+            spread = self.counts @ (self.weights * (self.values - self.mean())) ** 2
+        return float(np.sqrt(spread) / (self.counts @ self.weights))
+
+
+class HeldOut:
+    def __init__(self, sample: Sample, data: Dataset, counts: Counts, target: int | None) -> None:
+        """``data`` has all the rows, and ``counts`` are those that can be `judged`."""
+        self._table, self._target = part(data, counts), target
+        rows, weights = np.flatnonzero(counts), data._codes.weights()
+        self._counts = counts[rows]
+        self._weights = weights[rows] / weights.max() if len(weights) else np.ones(len(rows))
+        # With these the likelihood is a density, whatever the bins.
+        self._within_bins = np.zeros(len(rows))
+        if target is None and (unread := sample.unread):
+            for variable in (it for it in data._variables if it.edges is not None):
+                numbers = unread.numbers(variable)[rows]
+                self._within_bins += within_bins.log_density(variable, numbers)
+
+    def losses(self, net: BayesNet, threads: int | None) -> Losses:
+        """Return each row's negative log-likelihood; or the target's log loss or squared error."""
+        codes, hits = self._table._codes, None
+        options = _core.InferenceOptions(samples=_SAMPLES, threads=threads)
+        with engine_errors(net.variables.names):
+            if self._target is None:
+                logs = net.get_mixed().log_likelihood(codes, options).values
+                return Losses(-logs - self._within_bins, self._counts, self._weights)
+            answers = net.get_mixed().posteriors(codes, self._target, [], options)
+        posteriors, truth = answers.values.reshape(codes.rows, -1), codes.columns()[self._target]
+        if truth.scale is not None:
+            values = (posteriors[:, 0] - truth.values()) ** 2
+        else:
+            # As is usual, one certain mistake does not make the mean infinite.
+            chances = posteriors[np.arange(codes.rows), truth.codes()]
+            values = -np.log(np.maximum(chances, np.finfo(float).eps))
+            hits = posteriors.argmax(axis=1) == truth.codes()
+        return Losses(values, self._counts, self._weights, hits)
+
+
+def judged(data: Dataset, counts: Counts, target: int | None) -> Counts:
+    """Leave out the rows that lack the target, or in which something was set."""
+    counts = counts.copy()
+    for rows in data._codes.interventions().values():
+        counts[rows] = 0
+    if target is not None:
+        column = data._codes.columns()[target]
+        counts[column.codes() == column.states] = 0
+    return counts

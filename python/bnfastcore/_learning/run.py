@@ -1,0 +1,109 @@
+"""One search by the engine, and the network that comes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bnfastcore import _core
+from bnfastcore._base.errors import engine_errors
+from bnfastcore._base.progress import Show
+from bnfastcore._learning import notices
+from bnfastcore._learning.options import Search
+from bnfastcore._learning.parent_sets import ParentSets
+from bnfastcore._model.bayes_net import DEFAULT_PRIOR, BayesNet
+from bnfastcore._model.graph import Graph
+from bnfastcore._model.record import SearchRecord
+from bnfastcore._network import Network
+from bnfastcore._tables.dataset import Dataset
+
+# Of a time limit, for maximising the conditional likelihood.
+_CONDITIONAL_SHARE = 0.3
+_SECONDS_AFTER_CTRL_C = 0.2
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `learn`. ``network`` is the best network found until then."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self.network = network
+
+    def __str__(self) -> str:
+        return "the best network so far is this exception's .network"
+
+
+def searched(source: Dataset | ParentSets, search: Search, show: Show | None) -> BayesNet:
+    """Its report has the notes, of which the caller may warn."""
+    codes = source._codes if isinstance(source, Dataset) else source._sets
+    options, for_fit = search.options(), None
+    if search.is_conditional and options.time_limit is not None:
+        for_fit = _CONDITIONAL_SHARE * options.time_limit
+        options.time_limit -= for_fit
+    try:
+        with engine_errors(source.variables):
+            result = _core.learn(codes, options, show)
+    except KeyboardInterrupt as stop:
+        partial = getattr(stop, "partial", None)
+        if partial is None:
+            raise
+        net = _with_parameters(_network(partial, source, search), search, _SECONDS_AFTER_CTRL_C)
+        raise Interrupted(Network(net)) from None
+    net = _network(result, source, search)
+    try:
+        return _with_parameters(net, search, for_fit)
+    except KeyboardInterrupt:
+        raise Interrupted(Network(net)) from None
+
+
+def parameters(table: Dataset, graph: Graph, search: Search, seconds: float | None) -> _core.Model:
+    """The table is complete. Only the conditional likelihood heeds ``seconds``."""
+    with engine_errors(table.variables):
+        if search.target is None or search.prior is None or not search.is_conditional:
+            return _core.fit(table._codes, graph.parents, search.prior, search.values["threads"])
+        return _core.fit_conditional(
+            table._codes, graph.parents, search.target, search.prior, seconds
+        )
+
+
+def _with_parameters(net: BayesNet, search: Search, seconds: float | None) -> BayesNet:
+    """Structural EM has fitted its own, and the default ones wait until they are needed."""
+    is_wanted = search.is_conditional or (net.model is None and search.prior != DEFAULT_PRIOR)
+    if net.data is not None and is_wanted:
+        net.model = parameters(net.data, net.graph, search, seconds)
+    return net
+
+
+def _network(result: _core.Result, source: Dataset | ParentSets, search: Search) -> BayesNet:
+    graph = Graph(source._variables, result.parents, result.elimination_order)
+    if isinstance(source, ParentSets):
+        net = BayesNet(graph, scoring=source._scoring, knowledge=search.knowledge(None))
+    else:
+        table = Dataset(source._variables, result.completed or source._codes)
+        net = BayesNet(graph, table, search.scoring, result.model)
+        net.knowledge = search.knowledge(source)
+    raw, chosen = result.report, search.chosen
+    net.score = result.score
+    net.report = SearchRecord(
+        method=raw.method,
+        seconds=chosen.seconds + raw.seconds,
+        work=chosen.work + raw.work,
+        trace=[(chosen.seconds + seconds, score) for seconds, score in raw.trace],
+        stop_reason=raw.stop_reason,
+        optimal=raw.optimal,
+        em_rounds=raw.em_rounds,
+        notes=tuple(notices.on_search(raw, graph, source, search)),
+        bounds=[(chosen.seconds + seconds, bound) for seconds, bound in raw.bounds],
+        relative_to=tuple(_limits(source, search)) if raw.optimal or raw.bounds else (),
+        goal=search.goal,
+        choices=dict(chosen.options),
+    )
+    return net
+
+
+def _limits(source: Dataset | ParentSets, search: Search) -> Iterator[str]:
+    if isinstance(source, ParentSets):
+        yield "the given parent sets"
+    for name in ("max_parents", "treewidth"):
+        if search.values[name] is not None:
+            yield f"{name}={search.values[name]}"
+    yield from (name for name in ("required", "forbidden", "tiers") if search.values.get(name))
