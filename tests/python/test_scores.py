@@ -73,3 +73,54 @@ def test_a_column_that_the_network_lacks_is_noticed(call):
 def test_missing_values_in_a_table_to_score_name_only_the_rules_that_apply(call):
     with pytest.raises(bn.Error, match=r"'a'.*pass missing='state' or missing='drop'$"):
         call({"a": ["x", None, "y"], "b": ["x", "y", "y"]})
+
+
+@pytest.mark.parametrize("score", ["adaptive", "bdeu", "qnml"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"max_parents": 1}, {"required": [("v0", "v7"), ("v1", "v7"), ("v2", "v7")]}],
+)
+def test_a_search_in_stages_reaches_the_optimum_within_the_constraints(score, options):
+    table = bn.read_table(random_table(4, variables=8, rows=600, parents=4))
+    options = {"score": score, "arc_cost": 1, **options}
+    annealed = bn.learn(table, method="anneal", **options)
+    assert annealed.score == pytest.approx(bn.learn(table, method="exact", **options).score)
+    assert annealed.score == pytest.approx(bn.score(table, annealed, score=score, arc_cost=1))
+
+
+@pytest.mark.parametrize("score", ["bic", "bge", "adaptive"])
+def test_a_gaussian_search_pays_for_its_arcs(score):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(200, 8)) @ np.triu(rng.normal(0, 0.4, (8, 8)) + np.eye(8))
+    table = bn.read_table(pd.DataFrame(values).add_prefix("v"), numeric="gaussian")
+    net = bn.learn(table, score=score, arc_cost=6, method="anneal")
+    assert net.score == pytest.approx(bn.score(table, net, score=score) - 6 * len(net.arcs))
+    assert net.score == pytest.approx(
+        bn.learn(table, score=score, arc_cost=6, method="exact").score
+    )
+    assert len(net.arcs) < len(bn.learn(table, score=score).arcs)
+
+
+def test_the_adaptive_score_corrects_regressions_for_small_samples():
+    rng = np.random.default_rng(0)
+    columns = {"g": ["x", "y"] * 15, "a": rng.normal(size=30), "b": rng.normal(size=30)}
+    table = bn.read_table(columns, numeric="gaussian")
+
+    def correction(parents):
+        return bn.score(table, {"b": parents}) - bn.score(table, {"b": parents}, score="adaptive")
+
+    alone = 2 * 3 / (30 - 3)
+    assert correction(["a"]) - correction([]) == pytest.approx(math.log(3) + 12 / 26 - alone)
+    assert correction(["a", "g"]) - correction([]) == pytest.approx(
+        2 * math.log(3) + 2 * 12 / (15 - 4) - alone
+    )
+
+
+@pytest.mark.filterwarnings("ignore:the network has no arcs")
+@pytest.mark.parametrize(("rows", "continuous"), [(500, False), (500, True), (20, True)])
+def test_the_goal_of_structure_leaves_independent_columns_alone(rows, continuous):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(rows, 60)) if continuous else rng.integers(0, 2, (rows, 60))
+    table = bn.read_table(pd.DataFrame(values).add_prefix("v"), numeric="gaussian")
+    assert len(bn.learn(table, effort=0.1).arcs) > 5
+    assert len(bn.learn(table, goal="structure", effort=0.1).arcs) <= 1
