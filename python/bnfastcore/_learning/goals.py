@@ -33,7 +33,7 @@ _SCORES_FOR_PREDICTION: tuple[Choices, ...] = (
     {"score": "aic"},
     {"score": "bic"},
 )
-_JOINT_PRIORS = ("auto", 1.0)
+_JOINT_PRIORS = ("auto", 1.0, 2.0)
 _CONDITIONAL_PRIORS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 # Choosing between treatments of numbers needs only a rough graph.
 _SEARCHES_FOR_STRUCTURE = 7
