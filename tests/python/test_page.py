@@ -95,8 +95,10 @@ def test_two_thousand_variables_can_be_panned_searched_and_opened(opened):
     page.mouse.down()
     page.mouse.move(380, 250)
     page.mouse.up()
-    after = node.bounding_box()
-    assert (after["x"] - before["x"], after["y"] - before["y"]) == pytest.approx((80, -50), abs=1)
+    moving = node.bounding_box()
+    page.wait_for_selector("#graph svg:not([style*=translate])")
+    for now in (moving, node.bounding_box()):
+        assert (now["x"] - before["x"], now["y"] - before["y"]) == pytest.approx((80, -50), abs=1)
     assert page.text_content("h2") == "gene 1234"  # a drag is no click
 
     page.mouse.wheel(0, -300)

@@ -8,6 +8,9 @@ const READABLE = 1.1;
 const CLOSEST = 6;
 // A press that moves farther, in pixels, is a drag and not a click.
 const SLIP = 4;
+// More shapes than this cannot be drawn for every frame. A rest is so many milliseconds.
+const MOST_REDRAWN = 1000;
+const REST = 150;
 
 const byId = (id) => document.getElementById(id);
 const { variables, links } = JSON.parse(byId("data").textContent);
@@ -27,11 +30,25 @@ const count = (number) => number.toLocaleString("en");
 
 const { width, height } = svg.viewBox.baseVal;
 const view = { x: 0, y: 0, scale: 1 };
+let drawn, redrawing;
 
 function look(changes) {
+  clearTimeout(redrawing);
   const { x, y, scale } = Object.assign(view, changes);
   const [across, down] = [graph.clientWidth / scale, graph.clientHeight / scale];
   svg.setAttribute("viewBox", `${x - across / 2} ${y - down / 2} ${across} ${down}`);
+  svg.style.transform = "";
+  drawn = { ...view };
+}
+
+// During a gesture, a large graph's last image is moved, and it is drawn anew at the first rest.
+function glide(changes) {
+  if (variables.length + links.length <= MOST_REDRAWN) return look(changes);
+  const { x, y, scale } = Object.assign(view, changes);
+  const shift = `${(drawn.x - x) * scale}px, ${(drawn.y - y) * scale}px`;
+  svg.style.transform = `translate(${shift}) scale(${scale / drawn.scale})`;
+  clearTimeout(redrawing);
+  redrawing = setTimeout(look, REST, {});
 }
 
 const fitting = () => Math.min(graph.clientWidth / width, graph.clientHeight / height, 2) * 0.95;
@@ -48,7 +65,7 @@ function pointAt(clientX, clientY) {
 function zoom(factor, still = view) {
   const scale = Math.min(Math.max(view.scale * factor, fitting() / 2), CLOSEST);
   const toward = (axis) => still[axis] + ((view[axis] - still[axis]) * view.scale) / scale;
-  look({ x: toward("x"), y: toward("y"), scale });
+  glide({ x: toward("x"), y: toward("y"), scale });
 }
 
 function bringIntoView(node) {
@@ -82,7 +99,7 @@ addEventListener("pointermove", (event) => {
     const spread = distance(event, other) / distance(last, other);
     if (spread > 0) zoom(spread, pointAt(other.clientX, other.clientY));
   } else {
-    look({
+    glide({
       x: view.x - (event.clientX - last.clientX) / view.scale,
       y: view.y - (event.clientY - last.clientY) / view.scale,
     });
