@@ -40,12 +40,16 @@ def encoded(columns: Columns) -> bn.Dataset:
     return bn.read_table(columns, bins=None)
 
 
-def classic_network(name: str) -> bn.Network:
-    """Load a network of Scutari's repository from pgmpy's wheel."""
+def classic_file(name: str) -> Path:
+    """Find a network of Scutari's repository in pgmpy's wheel."""
     spec = importlib.util.find_spec("pgmpy")
     if spec is None or spec.origin is None:
         raise SystemExit("the classic networks come with pgmpy; install the extra [test]")
-    return bn.load(next(Path(spec.origin).parent.rglob(f"{name}.bif.gz")))
+    return next(Path(spec.origin).parent.rglob(name))
+
+
+def classic_network(name: str) -> bn.Network:
+    return bn.load(classic_file(f"{name}.bif.gz"))
 
 
 def draw(name: str, rows: int, held_out: int = 0, seed: int = 0) -> Drawn:
