@@ -13,25 +13,36 @@ namespace {
 
 using Observations = std::vector<std::pair<int, double>>;
 
-/// Binds a query of the form `(targets, evidence, options)`.
-template <auto Ask>
-auto ask_query(const MixedInference& inference, const std::vector<int>& targets,
-               const Observations& given, InferenceOptions options) {
-  std::vector<Observation> evidence;
-  evidence.reserve(given.size());
-  for (const auto& [variable, value] : given) evidence.push_back({variable, value});
-  return run_here([&](const ProgressCallback& progress) {
-    options.progress = progress;
-    return (inference.*Ask)(targets, evidence, options);
-  });
-}
-
 template <class Job>
-auto ask_rows(InferenceOptions options, const Job& job) {
+auto ask_on_threads(InferenceOptions options, const Job& job) {
   return run_interruptibly(py::none(), [&](const ProgressCallback& progress) {
     options.progress = progress;
     return job(options);
   });
+}
+
+/// Binds a query of the form `(what is wanted, evidence, options)`.
+template <auto Ask, class Wanted = std::vector<int>>
+auto ask_query(const MixedInference& inference, const Wanted& wanted, const Observations& given,
+               InferenceOptions options) {
+  std::vector<Observation> evidence;
+  evidence.reserve(given.size());
+  for (const auto& [variable, value] : given) evidence.push_back({variable, value});
+  const auto ask = [&](const InferenceOptions& with) {
+    return (inference.*Ask)(wanted, evidence, with);
+  };
+  if (options.threads != 1) return ask_on_threads(options, ask);
+  return run_here([&](const ProgressCallback& progress) {
+    options.progress = progress;
+    return ask(options);
+  });
+}
+
+/// Binds a query of the form `(table, options)`.
+template <auto Ask>
+auto ask_rows(const MixedInference& inference, const Dataset& data, const InferenceOptions& given) {
+  return ask_on_threads(
+      given, [&](const InferenceOptions& options) { return (inference.*Ask)(data, options); });
 }
 
 }  // namespace
@@ -39,11 +50,11 @@ auto ask_rows(InferenceOptions options, const Job& job) {
 void register_mixed(py::module_& module) {
   py::class_<InferenceOptions>(module, "InferenceOptions")
       .def(py::init([](std::optional<std::size_t> samples, std::uint64_t seed,
-                       std::optional<int> threads) {
-             return InferenceOptions{samples, seed, threads, {}};
+                       std::optional<int> threads, bool always_sample) {
+             return InferenceOptions{samples, seed, threads, {}, always_sample};
            }),
            py::kw_only(), py::arg("samples") = py::none(), py::arg("seed") = 0,
-           py::arg("threads") = py::none());
+           py::arg("threads") = py::none(), py::arg("always_sample") = false);
 
   py::class_<ContinuousPosterior>(module, "ContinuousPosterior")
       .def_property_readonly("mean", &ContinuousPosterior::mean)
@@ -71,25 +82,16 @@ void register_mixed(py::module_& module) {
       .def(py::init<const Model&>(), WithoutGil())
       .def("marginals", &ask_query<&MixedInference::marginals>)
       .def("joint", &ask_query<&MixedInference::joint>)
-      .def("log_likelihood",
-           [](const MixedInference& inference, const Dataset& data, const InferenceOptions& given) {
-             return ask_rows(given, [&](const InferenceOptions& options) {
-               return inference.log_likelihood(data, options);
-             });
-           })
-      .def("posteriors",
-           [](const MixedInference& inference, const Dataset& data, int target,
-              const std::vector<double>& levels, const InferenceOptions& given) {
-             return ask_rows(given, [&](const InferenceOptions& options) {
-               return inference.posteriors(data, target, levels, options);
-             });
-           })
-      .def("impute",
-           [](const MixedInference& inference, const Dataset& data, const InferenceOptions& given) {
-             return ask_rows(given, [&](const InferenceOptions& options) {
-               return inference.impute(data, options);
-             });
-           });
+      .def("sample", &ask_query<&MixedInference::sample, std::size_t>)
+      .def("log_likelihood", &ask_rows<&MixedInference::log_likelihood>)
+      .def("impute", &ask_rows<&MixedInference::impute>)
+      .def("draw_missing", &ask_rows<&MixedInference::draw_missing>)
+      .def("posteriors", [](const MixedInference& inference, const Dataset& data, int target,
+                            const std::vector<double>& levels, const InferenceOptions& given) {
+        return ask_on_threads(given, [&](const InferenceOptions& options) {
+          return inference.posteriors(data, target, levels, options);
+        });
+      });
 }
 
 }  // namespace bnfastcore::bindings

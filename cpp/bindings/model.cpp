@@ -7,7 +7,7 @@
 
 #include "bindings.hpp"
 #include "bnfastcore/infer/junction_tree.hpp"
-#include "bnfastcore/learn/fit.hpp"
+#include "bnfastcore/model/amendment.hpp"
 #include "bnfastcore/model/sampling.hpp"
 
 namespace bnfastcore::bindings {
@@ -55,6 +55,13 @@ std::vector<int> most_probable(const JunctionTree& tree, const Evidence& evidenc
       [&](const ProgressCallback& progress) { return tree.most_probable(evidence, progress); });
 }
 
+Dataset draw_given(const JunctionTree& tree, std::size_t rows, const Evidence& evidence,
+                   std::uint64_t seed) {
+  return run_here([&](const ProgressCallback& progress) {
+    return tree.sample(rows, evidence, seed, progress);
+  });
+}
+
 }  // namespace
 
 void register_model(py::module_& module) {
@@ -74,6 +81,9 @@ void register_model(py::module_& module) {
       .def_property_readonly("scale",
                              [](const LinearGaussian& gaussian) { return gaussian.scale; });
 
+  py::class_<Likelihood>(module, "Likelihood")
+      .def(py::init<int, std::vector<double>, std::vector<double>>());
+
   py::class_<Model>(module, "Model")
       .def(py::init(&make_model))
       .def(py::init<Parents, std::vector<LocalDistribution>>())
@@ -81,18 +91,21 @@ void register_model(py::module_& module) {
       .def("gaussian", &Model::gaussian, py::return_value_policy::copy)
       .def("table",
            [](const Model& model, int variable) { return to_array(model.table(variable)); })
+      .def("amended", &amended, WithoutGil())
       .def("sample", &draw_rows);
-
-  module.def("fit", [](const Dataset& data, const Parents& parents, double prior, Threads threads) {
-    return run_batch(
-        threads, [&](const BatchOptions& options) { return fit(data, parents, prior, options); });
-  });
 
   py::class_<JunctionTree>(module, "JunctionTree")
       .def(py::init<const Model&, const std::vector<int>&>(), WithoutGil())
       .def("marginals", &marginals)
       .def("joint", &joint)
       .def("most_probable", &most_probable)
+      .def("sample", &draw_given)
+      .def("draw_missing",
+           [](const JunctionTree& tree, const Dataset& data, std::uint64_t seed, Threads threads) {
+             return run_batch(threads, [&](const BatchOptions& options) {
+               return tree.draw_missing(data, seed, options);
+             });
+           })
       .def("log_likelihood",
            [](const JunctionTree& tree, const Dataset& data, Threads threads) {
              return to_array(run_batch(threads, [&](const BatchOptions& options) {

@@ -16,6 +16,8 @@ from bnfastcore._learning.parent_sets import ParentSets, parent_sets
 from bnfastcore._learning.run import Interrupted
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.comparison import Comparison
+from bnfastcore._model.effects import Effect
+from bnfastcore._model.evidence import Between
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
 from bnfastcore._network import Cpdag, Network, compare, load
 from bnfastcore._plots.picture import Picture
@@ -25,12 +27,14 @@ from bnfastcore._tables.read import read_table
 
 __all__ = [
     "ArcStrengths",
+    "Between",
     "Comparison",
     "ContinuousPosterior",
     "Cpdag",
     "CrossValidation",
     "DataWarning",
     "Dataset",
+    "Effect",
     "Error",
     "Interrupted",
     "Network",
@@ -55,12 +59,14 @@ __all__ = [
 # Tracebacks and a network's pickle then use the public path, which outlives any private module.
 for _public in (
     ArcStrengths,
+    Between,
     Comparison,
     ContinuousPosterior,
     Cpdag,
     CrossValidation,
     DataWarning,
     Dataset,
+    Effect,
     Error,
     Interrupted,
     Network,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from bnfastcore._base.errors import require
+from bnfastcore._base.errors import InputError, listed, require
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._schema import spelled
@@ -14,7 +14,9 @@ def to_networkx(net: BayesNet) -> Any:
     graph, gains = net.graph, net.get_gains()
     names = graph.variables.names
     result = require("networkx", "to_networkx", "networkx").DiGraph()
-    result.add_nodes_from((it.name, {"states": it.labels}) for it in graph.variables)
+    result.add_nodes_from(
+        (it.name, {} if it.is_continuous else {"states": it.labels}) for it in graph.variables
+    )
     result.add_edges_from(
         (names[parent], names[child], {"gain": gains[place]} if gains else {})
         for place, (parent, child) in enumerate(graph.arcs)
@@ -38,6 +40,8 @@ def tree_decomposition(graph: Graph) -> Any:
 
 def to_pgmpy(net: BayesNet) -> Any:
     graph, variables = net.graph, net.graph.variables
+    if variables.continuous:
+        return _linear_gaussian_pgmpy(net)
     model = net.get_model()
     result = require("pgmpy.models", "to_pgmpy").DiscreteBayesianNetwork()
     factors = require("pgmpy.factors.discrete", "to_pgmpy")
@@ -58,7 +62,33 @@ def to_pgmpy(net: BayesNet) -> Any:
     return result
 
 
+def _linear_gaussian_pgmpy(net: BayesNet) -> Any:
+    names = net.variables.names
+    if not all(it.is_continuous and not it.is_copula for it in net.variables):
+        raise InputError(
+            "pgmpy holds networks that are all discrete or all linear Gaussian, "
+            "but this one is mixed or has a copula"
+        )
+    model = net.get_model()
+    result = require("pgmpy.models", "to_pgmpy").LinearGaussianBayesianNetwork()
+    factors = require("pgmpy.factors.continuous", "to_pgmpy")
+    result.add_nodes_from(names)
+    result.add_edges_from(net.graph.named_arcs)
+    for child, parents in enumerate(net.graph.parents):
+        line = model.gaussian(child)
+        beta, sd = [*line.intercepts, *line.coefficients], line.variances[0] ** 0.5
+        result.add_cpds(
+            factors.LinearGaussianCPD(names[child], beta, sd, [names[it] for it in parents])
+        )
+    return result
+
+
 def to_pyagrum(net: BayesNet) -> Any:
+    if net.variables.continuous:
+        raise InputError(
+            "pyAgrum holds only discrete variables, but this network has the continuous "
+            f"{listed(net.variables.continuous)}"
+        )
     graph, model = net.graph, net.get_model()
     agrum = require("pyagrum", "to_pyagrum")
     result = agrum.BayesNet()

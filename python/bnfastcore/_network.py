@@ -15,11 +15,13 @@ from bnfastcore._base.errors import (
     counted,
     listed,
 )
-from bnfastcore._model import graph_forms, queries
+from bnfastcore._model import effects, graph_forms, queries
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.comparison import Comparison, difference
+from bnfastcore._model.effects import Effect
+from bnfastcore._model.evidence import Evidence
 from bnfastcore._model.graph import Graph
-from bnfastcore._model.queries import Evidence
+from bnfastcore._model.inference import Sampling
 from bnfastcore._plots.links import Reference, Strengths
 from bnfastcore._plots.picture import Picture, saved
 from bnfastcore._report import Report
@@ -129,19 +131,24 @@ class Network(HasSchema):
         names: Name | Iterable[Name] | None = None,
         evidence: Evidence | None = None,
         *,
+        do: Evidence | None = None,
         samples: int | None = None,
         seed: int = 0,
+        threads: int | None = None,
     ) -> dict[Name, Any]:
         """Return each named variable's posterior, or every variable's.
 
-        That is ``{label: probability}``, or a `ContinuousPosterior`. Evidence for a binned variable
-        may be a raw number.
+        That is ``{label: probability}``, or a `ContinuousPosterior`.
 
         Parameters
         ----------
-        samples, seed
-            For importance sampling, which gives the answers that cannot be exact, with a notice.
-            Networks with continuous variables draw 20,000 by default, and others only if asked.
+        evidence
+            By name: a label, a number, a set of labels, ``{label: likelihood}`` or a `Between`.
+        do
+            By name, values that are set from outside. They tell nothing of their variables' causes.
+        samples, seed, threads
+            For importance sampling. A discrete network is sampled if ``samples`` is given. Any
+            other is sampled where its answer cannot be exact, by default 20,000 times.
 
         Examples
         --------
@@ -150,36 +157,86 @@ class Network(HasSchema):
         >>> net.query("rain", evidence={"grass": "dry"})["rain"]["yes"] < 0.1
         True
         """
-        return queries.marginals(self._net, names, evidence, samples, seed)
+        sampling = Sampling.checked(samples, seed, threads)
+        return queries.marginals(self._net, names, evidence, do=do, sampling=sampling)
 
     def joint(
         self,
         names: Iterable[Name],
         evidence: Evidence | None = None,
         *,
+        do: Evidence | None = None,
         samples: int | None = None,
         seed: int = 0,
+        threads: int | None = None,
     ) -> dict[tuple[Label, ...], float]:
         """Return ``{labels, in the order of names: posterior probability}``, for discrete names."""
-        return queries.joint(self._net, names, evidence, samples, seed)
+        sampling = Sampling.checked(samples, seed, threads)
+        return queries.joint(self._net, names, evidence, do, sampling)
 
-    def most_probable(self, evidence: Evidence | None = None) -> dict[Name, Label]:
+    def most_probable(
+        self, evidence: Evidence | None = None, *, do: Evidence | None = None
+    ) -> dict[Name, Label]:
         """Return the most probable assignment of all variables that agrees with the evidence.
 
         They must all be discrete.
         """
-        return queries.most_probable(self._net, evidence)
+        return queries.most_probable(self._net, evidence, do)
+
+    def effect(
+        self,
+        cause: Name,
+        outcome: Name,
+        *,
+        between: Iterable[Label] | None = None,
+        label: Label = None,
+        samples: int | None = None,
+        seed: int = 0,
+    ) -> Effect:
+        """Return what setting the cause does to the outcome, and whether that is identified.
+
+        It assumes that no unobserved variable causes two of the network's.
+
+        Parameters
+        ----------
+        between
+            Two values of the cause. By default its first and last state, or its quartiles.
+        label
+            The state of a discrete outcome whose probability is followed. By default its last.
+
+        Examples
+        --------
+        >>> import bnfastcore as bn
+        >>> effect = bn.learn("examples/lawn.csv").effect("grass", "shoes")
+        >>> effect.identified, effect.value > 0.4
+        (True, True)
+        """
+        sampling = Sampling.checked(samples, seed)
+        return effects.effect(self._net, cause, outcome, between, label, sampling)
 
     # Tables. Columns are matched by name, and any cell may be missing. With unseen="missing", a
-    # value that is no known state counts as missing. Importing pyarrow waits until it is needed.
+    # value that is no known state counts as missing. A row that has no exact answer gets `samples`
+    # draws. Importing pyarrow waits until it is needed.
 
     def predict(
-        self, data: object, target: Name, *, unseen: str = "error", threads: int | None = None
+        self,
+        data: object,
+        target: Name,
+        *,
+        keep: Name | Iterable[Name] | None = None,
+        unseen: str = "error",
+        samples: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
     ) -> Any:
-        """Return the target's most probable label, or its mean, as a column of the table's kind."""
-        from bnfastcore._model import row_queries
+        """Return the target's most probable label, or its mean, as a column of the table's kind.
 
-        return row_queries.predict(self._net, data, target, unseen, threads)
+        With ``keep`` it is a table, which starts with those columns of the data, such as an ID.
+        """
+        from bnfastcore._model.row_queries import Prediction
+
+        sampling = Sampling.checked(samples, seed, threads)
+        return Prediction(self._net, data, target, unseen, sampling, keep=keep).column()
 
     def predict_proba(
         self,
@@ -187,26 +244,46 @@ class Network(HasSchema):
         target: Name,
         *,
         quantiles: Iterable[float] = (),
+        keep: Name | Iterable[Name] | None = None,
         unseen: str = "error",
+        samples: int | None = None,
+        seed: int = 0,
         threads: int | None = None,
     ) -> Any:
         """Return the target's posterior in each row, as a table with a column for each label.
 
         A continuous target has the columns "mean" and "sd", and one for each of ``quantiles``.
+        The columns of the data that ``keep`` names come first.
         """
-        from bnfastcore._model import row_queries
+        from bnfastcore._model.row_queries import Prediction
 
-        return row_queries.predict_proba(self._net, data, target, unseen, threads, quantiles)
+        sampling = Sampling.checked(samples, seed, threads)
+        return Prediction(
+            self._net, data, target, unseen, sampling, quantiles=quantiles, keep=keep
+        ).probabilities()
 
-    def impute(self, data: object, *, unseen: str = "error", threads: int | None = None) -> Any:
+    def impute(
+        self,
+        data: object,
+        *,
+        draws: int | None = None,
+        unseen: str = "error",
+        samples: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> Any:
         """Return the table with each row's missing values set to the jointly most probable.
 
-        With continuous variables, each is set by its own posterior: to the most probable state, or
-        to the mean, which under the copula is that of the normal score.
+        With continuous variables or ``samples``, each is set by its own posterior: to the most
+        probable state, or to the mean, which under the copula is that of the normal score. Columns
+        that are not the network's stay as they are.
+
+        With ``draws``, return a list of so many tables, each filled at random from the posterior.
         """
         from bnfastcore._model import row_queries
 
-        return row_queries.impute(self._net, data, unseen, threads)
+        sampling = Sampling.checked(samples, seed, threads)
+        return row_queries.impute(self._net, data, unseen, sampling, draws)
 
     def log_likelihood(
         self,
@@ -214,6 +291,8 @@ class Network(HasSchema):
         *,
         density: bool = False,
         unseen: str = "error",
+        samples: int | None = None,
+        seed: int = 0,
         threads: int | None = None,
     ) -> NDArray[np.float64]:
         """Return the natural log of the probability of the values that each row has.
@@ -223,16 +302,29 @@ class Network(HasSchema):
         """
         from bnfastcore._model import row_queries
 
-        return row_queries.log_likelihood(self._net, data, unseen, threads, density)
+        return row_queries.log_likelihood(
+            self._net, data, unseen, threads, density, samples=samples, seed=seed
+        )
 
-    def sample(self, rows: int, *, seed: int = 0, numbers: bool = False) -> Any:
-        """Draw rows, and return them as an Arrow table.
+    def sample(
+        self,
+        rows: int,
+        *,
+        evidence: Evidence | None = None,
+        do: Evidence | None = None,
+        numbers: bool = False,
+        samples: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> Any:
+        """Draw rows, given any ``evidence`` and ``do`` as in `query`, and return an Arrow table.
 
         With ``numbers``, a binned variable has a number from within its bin, in place of the label.
         """
         from bnfastcore._model import row_queries
 
-        return row_queries.sample(self._net, rows, seed, numbers)
+        sampling = Sampling.checked(samples, seed, threads)
+        return row_queries.sample(self._net, rows, evidence, do, sampling, numbers)
 
     # Files, other libraries and pictures
 

@@ -7,6 +7,7 @@
 
 #include "bnfastcore/infer/mixed_inference.hpp"
 #include "bnfastcore/learn/fit.hpp"
+#include "bnfastcore/model/amendment.hpp"
 #include "bnfastcore/model/sampling.hpp"
 #include "check.hpp"
 
@@ -291,6 +292,81 @@ TEST(binned_parents_give_exact_answers_or_honest_errors) {
   }
   const double spread = std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0);
   CHECK_NEAR(std::sqrt(spread / errors.size()), 1, 0.35);
+}
+
+TEST(the_sampler_agrees_with_exact_answers_on_any_number_of_threads) {
+  Random random(5);
+  std::vector<double> errors;  // in standard errors
+  for (int trial = 0; trial < 6; ++trial) {
+    const Model model = random_model(random, 14, trial % 2 == 0 ? 1 : 0.6, false);
+    const std::vector<Observation> evidence =
+        evidence_in(row_of(sample(model, 1, trial), 0, 0.6, random));
+    const MixedInference inference(model);
+    InferenceOptions options{1500, 0, 1, {}, true};
+    const auto exact = inference.marginals(indices(14), evidence);
+    const auto found = inference.marginals(indices(14), evidence, options);
+    options.threads = 2;
+    const auto shared = inference.marginals(indices(14), evidence, options);
+    for (const int variable : indices(14)) {
+      CHECK(mean_of(shared[variable]) == mean_of(found[variable]));
+      if (found[variable].exact) continue;
+      errors.push_back((mean_of(found[variable]) - mean_of(exact[variable])) /
+                       found[variable].standard_errors.back());
+      CHECK(std::abs(errors.back()) < 4);
+    }
+  }
+  const double spread = std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0);
+  CHECK_NEAR(std::sqrt(spread / errors.size()), 1, 0.35);
+}
+
+TEST(the_proposal_finds_evidence_that_forward_draws_would_miss) {
+  // A rare root is copied down a chain, whose end is seen.
+  Parents parents{{}};
+  std::vector<std::vector<double>> tables{{1 - 1e-9, 1e-9}};
+  for (int child = 1; child < 10; ++child) {
+    parents.push_back({child - 1});
+    tables.push_back({1, 0, 0.1, 0.9});
+  }
+  const MixedInference chain(Model(std::vector<int>(10, 2), parents, tables));
+  const InferenceOptions options{2000, 0, 1, {}, true};
+  CHECK(chain.marginals({0}, {{9, 1}}, options)[0].effective_samples > 1900);
+
+  // Each of 60 roots is seen to equal the last root, which only the narrow order draws first.
+  parents.assign(61, {});
+  tables.assign(61, {0.5, 0.5});
+  std::vector<Observation> equal;
+  for (int root = 0; root < 60; ++root) {
+    equal.push_back({61 + root, 1});
+    parents.push_back({root, 60});
+    tables.push_back({0, 1, 1, 0, 1, 0, 0, 1});
+  }
+  const MixedInference star(Model(std::vector<int>(121, 2), parents, tables));
+  CHECK(star.marginals({0}, equal, {1000, 0, 1, {}, true})[0].effective_samples > 999);
+
+  // Only the pilots can learn what a continuous grandchild says of the discrete root.
+  const MixedInference mixed(Model(
+      {{}, {0}, {1}},
+      {Cpt{2, {0.98, 0.02}}, LinearGaussian{{0, 8}, {}, {1, 1}}, LinearGaussian{{0}, {1}, {1}}}));
+  CHECK(mixed.marginals({0}, {{2, 8}}, {8000, 0, 1, {}, true})[0].effective_samples > 4000);
+}
+
+TEST(intervals_far_in_the_tails_of_two_variables_are_both_kept) {
+  const Model pair({{}, {0}}, {LinearGaussian{{0}, {}, {1}}, LinearGaussian{{0}, {0.5}, {1}}});
+  const Model model = amended(pair, {}, {{0, {0, 1}, {4}}, {1, {0, 1, 0}, {5, 5.5}}});
+  const Sums wanted = integrate(model, {NAN, NAN, 1, 1}, 0, 1);
+  const MixedInference inference(model);
+  const InferenceOptions options{1000, 0, 1, {}};
+  const Dataset drawn = inference.sample(100, {{2, 1}, {3, 1}}, options).data;
+  for (const double value : drawn.values(0)) CHECK(value > 4);
+  for (const double value : drawn.values(1)) CHECK(value > 5 && value <= 5.5);
+  const auto found = inference.marginals({0, 1}, {{2, 1}, {3, 1}}, options);
+  for (const int variable : {0, 1}) {
+    CHECK(found[variable].standard_errors[0] < 0.02);
+    CHECK_NEAR(mean_of(found[variable]), wanted.mean(variable),
+               5e-3 + 4 * found[variable].standard_errors[0]);
+  }
+  CHECK(refuses("every value", [&] { amended(pair, {}, {{0, {0, 0}, {4}}}); }));
+  CHECK(refuses("listed twice", [&] { amended(pair, {0}, {{0, {0, 1}, {4}}}); }));
 }
 
 TEST(a_copula_has_a_proper_density_and_keeps_its_range) {

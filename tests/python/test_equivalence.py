@@ -11,11 +11,7 @@ import bnfastcore as bn
 from bnfastcore import _core
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
-
-
-def random_dag(rng, size, density):
-    order = rng.sample(range(size), size)
-    return [arc for arc in itertools.combinations(order, 2) if rng.random() < density], order
+from equivalents import equivalent_graphs, random_dag
 
 
 def graph_of(size, arcs):
@@ -34,32 +30,6 @@ def random_knowledge(rng, arcs, order):
         forbidden=some(absent, 0.15),
         interventions=[some(order, 0.3) for _ in range(rng.randrange(3))],
     )
-
-
-def equivalent_graphs(size, arcs, knowledge):
-    """By the definition: the same skeleton and v-structures, also after each intervention."""
-    links = {frozenset(arc) for arc in arcs}
-    tier = {it: rank for rank, members in enumerate(knowledge.tiers) for it in members}
-
-    def pattern(dag):
-        colliders = {
-            (a, b, c) for a, b in dag for c, d in dag if b == d and a < c and {a, c} not in links
-        }
-        cut = [
-            {frozenset(arc) for arc in dag if arc[1] not in it} for it in knowledge.interventions
-        ]
-        return colliders, cut
-
-    def allowed(dag):
-        in_order = all(tier[a] <= tier[b] for a, b in dag if a in tier and b in tier)
-        return in_order and dag >= set(knowledge.required) and dag.isdisjoint(knowledge.forbidden)
-
-    dags = {
-        frozenset((a, b) if rank[a] < rank[b] else (b, a) for a, b in arcs)
-        for rank in itertools.permutations(range(size))
-    }
-    wanted = pattern(arcs)
-    return [dag for dag in dags if allowed(dag) and pattern(dag) == wanted]
 
 
 def classes(count):

@@ -7,48 +7,16 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from bnfastcore._base.errors import InputError, brief
-from bnfastcore._cli import flags, results
+from bnfastcore._base.errors import InputError
+from bnfastcore._cli import causes, flags, questions, results
 from bnfastcore._cli.results import shown
+from bnfastcore._model.inference import Sampling
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior, percent
 from bnfastcore._network import Network, compare, load
 from bnfastcore._plots import picture
 from bnfastcore._schema import spelled
 
 _TABLE_FILES = ".csv, .tsv or .parquet; default: the terminal"
-
-
-def _declare_network(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "network", metavar="NETWORK", help=".json, .bif, .xmlbif, .net, .xdsl or .uai"
-    )
-
-
-def _declare_evidence(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-e",
-        "--evidence",
-        action="append",
-        metavar="NAME=VALUE",
-        help="an observation; repeat for more",
-    )
-
-
-def _evidence(given: Namespace, network: Network) -> dict[str, str]:
-    evidence: dict[str, str] = {}
-    most_signs = max(str(name).count("=") for name in network.variables)
-    for text in given.evidence or ():
-        # Names and values may both hold "=", so split where a known name ends.
-        splits = (
-            (text[:at].strip(), text[at + 1 :]) for at, sign in enumerate(text) if sign == "="
-        )
-        possible = islice(splits, most_signs + 1)
-        known = (it for it in possible if network._variables.find(it[0]) is not None)
-        name, value = next(known, None) or flags.pair(text)
-        if name in evidence:
-            raise InputError(f"{brief(name)} is in the evidence twice")
-        evidence[name] = value
-    return evidence
 
 
 def _declare_quantiles(parser: ArgumentParser) -> None:
@@ -77,12 +45,11 @@ def _figures(
 
 
 def _declare_query(parser: ArgumentParser) -> None:
-    _declare_network(parser)
+    questions.declare_network(parser)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every variable")
-    _declare_evidence(parser)
+    questions.declare_conditions(parser)
     _declare_quantiles(parser)
-    parser.add_argument("--samples", type=int, metavar="N", help="for answers that cannot be exact")
-    parser.add_argument("--seed", type=int, metavar="N", help="of those samples; default: 0")
+    questions.declare_sampling(parser)
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--joint", action="store_true", help="the named variables' joint posterior")
     kind.add_argument(
@@ -92,33 +59,33 @@ def _declare_query(parser: ArgumentParser) -> None:
 
 def _query(given: Namespace) -> None:
     network = load(given.network)
-    evidence, names = _evidence(given, network), given.names or network.variables
-    sampling, levels = flags.present(given, ("samples", "seed")), _levels(given)
+    conditions, names = questions.conditions(given, network), given.names or network.variables
+    sampling, levels = flags.present(given, questions.SAMPLING), _levels(given)
     if levels and (given.joint or not network.continuous):
         raise InputError("--quantiles needs a continuous variable")
     if given.most_probable:
         if sampling:
-            raise InputError("--most-probable is exact, so it takes no --samples or --seed")
+            raise InputError(
+                "--most-probable is exact, so it takes no --samples, --seed or --threads"
+            )
         if given.names:
             raise InputError("--most-probable assigns all variables together, so it takes no names")
-        rows = [
-            (shown(name), shown(label)) for name, label in network.most_probable(evidence).items()
-        ]
-        lines = ["\t".join(row) for row in rows]
+        best = network.most_probable(**conditions)
+        lines = [f"{shown(name)}\t{shown(label)}" for name, label in best.items()]
     elif given.joint:
-        figures = _figures(network.joint(names, evidence, **sampling), levels)
+        figures = _figures(network.joint(names, **conditions, **sampling), levels)
         lines = ["\t".join([*map(shown, labels), figure]) for labels, figure in figures]
     else:
         lines = [
             f"{shown(name)}\t{shown(label)}\t{figure}"
-            for name, posterior in network.query(names, evidence, **sampling).items()
+            for name, posterior in network.query(names, **conditions, **sampling).items()
             for label, figure in _figures(posterior, levels)
         ]
     print("\n".join(lines))
 
 
 def _declare_predict(parser: ArgumentParser) -> None:
-    _declare_network(parser)
+    questions.declare_network(parser)
     flags.declare_layout(parser)
     add = parser.add_argument
     kind = parser.add_mutually_exclusive_group(required=True)
@@ -134,14 +101,13 @@ def _declare_predict(parser: ArgumentParser) -> None:
         default="error",
         help="what a value that is no known state is; default: error",
     )
-    add("--threads", type=int, metavar="N", help="default: all cores")
+    add("--keep", metavar="A,B", help="columns to carry through, such as an ID; --impute keeps all")
+    add("--draws", type=int, metavar="N", help="with --impute: so many random fillings, stacked")
+    questions.declare_sampling(parser)
     add("-o", "--output", metavar="FILE", help=_TABLE_FILES)
 
 
 def _predict(given: Namespace) -> None:
-    import pyarrow as pa
-
-    from bnfastcore._model import row_queries
     from bnfastcore._tables import options, rows
 
     path = results.table_path(given.output, given.data, given.network)
@@ -151,43 +117,73 @@ def _predict(given: Namespace) -> None:
         options.Layout(**flags.present(given, flags.LAYOUT)),
         options.Values(missing_values=flags.missing_values(given), decimal=given.decimal),
     )
-    if given.impute:
-        if given.probabilities or given.quantiles:
-            flag = "--probabilities" if given.probabilities else "--quantiles"
-            raise InputError(f"{flag} needs --target")
-        results.put_table(network.impute(source, unseen=given.unseen, threads=given.threads), path)
-        return
-    variable = network._variables[network._variables.index(given.target)]
-    levels = _levels(given)
-    posteriors = row_queries.posteriors(
-        network._net, source, variable.name, given.unseen, given.threads, levels
+    results.put_table((_imputed if given.impute else _predicted)(given, network, source), path)
+
+
+def _imputed(given: Namespace, network: Network, source: object) -> Any:
+    import pyarrow as pa
+
+    for flag in ("probabilities", "quantiles", "keep"):
+        if getattr(given, flag):
+            raise InputError(f"--{flag} needs --target" + "; --impute keeps all" * (flag == "keep"))
+    options = flags.present(given, ("draws", "unseen", *questions.SAMPLING))
+    filled = network.impute(source, **options)
+    if given.draws is None:
+        return filled
+    if "draw" in filled[0].column_names:
+        raise InputError("--draws adds the column 'draw', but the table has one")
+    return pa.concat_tables(
+        table.add_column(0, "draw", pa.repeat(number, len(table)))
+        for number, table in enumerate(filled, 1)
     )
-    columns = {str(variable.name): row_queries.predictions(variable, posteriors)}
-    if variable.is_continuous and (given.probabilities or levels):
-        names = (f"{it}({variable.name})" for it in row_queries.headings(variable, levels)[1:])
-        columns.update(zip(names, posteriors.T[1:], strict=True))
+
+
+def _predicted(given: Namespace, network: Network, source: object) -> Any:
+    import pyarrow as pa
+
+    from bnfastcore._model.row_queries import Prediction
+
+    if given.draws is not None:
+        raise InputError("--draws needs --impute")
+    sampling, levels = Sampling.checked(**flags.present(given, questions.SAMPLING)), _levels(given)
+    prediction = Prediction(
+        network._net,
+        source,
+        given.target,
+        given.unseen,
+        sampling,
+        quantiles=levels,
+        keep=flags.split(given.keep or ""),
+    )
+    name, figures = prediction.variable.name, map(pa.array, prediction.posteriors.T)
+    columns = {str(name): prediction.best()}
+    if prediction.variable.is_continuous and (given.probabilities or levels):
+        spreads = islice(zip(prediction.headings, figures, strict=True), 1, None)
+        columns |= {f"{heading}({name})": column for heading, column in spreads}
     elif given.probabilities:
-        names = (f"P({variable.name}={spelled(label)})" for label in variable.labels)
-        columns.update(zip(names, posteriors.T, strict=True))
-    results.put_table(pa.table(columns), path)
+        names = (f"P({name}={spelled(label)})" for label in prediction.headings)
+        columns.update(zip(names, figures, strict=True))
+    return prediction.table(list(columns), list(columns.values()))
 
 
 def _declare_sample(parser: ArgumentParser) -> None:
-    _declare_network(parser)
+    questions.declare_network(parser)
     parser.add_argument("-n", "--rows", type=int, default=10, metavar="N", help="default: 10")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    questions.declare_conditions(parser)
+    questions.declare_sampling(parser)
     parser.add_argument("--numbers", action="store_true", help="in place of the labels of bins")
     parser.add_argument("-o", "--output", metavar="FILE", help=_TABLE_FILES)
 
 
 def _sample(given: Namespace) -> None:
     path = results.table_path(given.output, given.network)
-    rows = load(given.network).sample(given.rows, seed=given.seed, numbers=given.numbers)
-    results.put_table(rows, path)
+    network = load(given.network)
+    options = questions.conditions(given, network) | flags.present(given, questions.SAMPLING)
+    results.put_table(network.sample(given.rows, numbers=given.numbers, **options), path)
 
 
 def _declare_convert(parser: ArgumentParser) -> None:
-    _declare_network(parser)
+    questions.declare_network(parser)
     parser.add_argument("output", metavar="FILE", help="its extension names the format")
 
 
@@ -197,7 +193,7 @@ def _convert(given: Namespace) -> None:
 
 
 def _declare_compare(parser: ArgumentParser) -> None:
-    _declare_network(parser)
+    questions.declare_network(parser)
     parser.add_argument("reference", metavar="REFERENCE", help="the network taken as true")
     parser.add_argument("--arcs", action="store_true", help="list the arcs that differ")
 
@@ -212,12 +208,12 @@ def _compare(given: Namespace) -> None:
 
 
 def _declare_plot(parser: ArgumentParser) -> None:
-    _declare_network(parser)
+    questions.declare_network(parser)
     add = parser.add_argument
     add("-o", "--output", required=True, metavar="FILE", help=".svg, .png, .pdf or .html")
     add("--around", action="append", metavar="NAME", help="draw only this variable's surroundings")
     add("--depth", type=int, metavar="N", help="of those, in Markov blankets; default: 1")
-    _declare_evidence(parser)
+    questions.declare_conditions(parser)
     add("--posteriors", action="store_true", help="show them even without evidence")
     add("--cpdag", action=BooleanOptionalAction, help="no arrow on an unidentified direction")
     add("--tier", action="append", metavar="A,B", help="repeat, from the top; default: as learned")
@@ -237,8 +233,9 @@ def _plot(given: Namespace) -> None:
         options["tiers"] = list(map(flags.split, given.tier or ()))
     if given.reference:
         options["reference"] = load(given.reference)
-    if given.evidence or given.posteriors:
-        options["evidence"] = _evidence(given, network)
+    if given.posteriors:
+        options["evidence"] = {}
+    options |= questions.conditions(given, network)
     if not given.trace:
         network.plot(given.output, **options)
     elif options or network.report is None:
@@ -255,6 +252,7 @@ COMMANDS = {
         _predict,
     ),
     "sample": ("draw rows from a network", _declare_sample, _sample),
+    **causes.COMMANDS,
     "convert": ("write a network in another format", _declare_convert, _convert),
     "compare": ("say how far a network is from another", _declare_compare, _compare),
     "plot": ("draw a network", _declare_plot, _plot),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -52,13 +53,14 @@ class SampledPosterior(dict[Any, float]):
     standard_errors
         By label.
     effective_samples
-        As many independent draws would be as accurate.
+        As many independent draws would be as accurate. Infinite for a variable that was observed.
     """
 
     def __init__(self, labels: Sequence[Any], answer: _core.Posterior) -> None:
         super().__init__(zip(labels, answer.probabilities.tolist(), strict=True))
-        self.standard_errors = dict(zip(labels, answer.standard_errors.tolist(), strict=True))
-        self.effective_samples = answer.effective_samples
+        errors = [0.0] * len(labels) if answer.exact else answer.standard_errors.tolist()
+        self.standard_errors = dict(zip(labels, errors, strict=True))
+        self.effective_samples = math.inf if answer.exact else answer.effective_samples
 
 
 def percent(level: float) -> str:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
 from bnfastcore._base.errors import InputError, brief, engine_errors
 from bnfastcore._model.bayes_net import BayesNet
-from bnfastcore._model.inference import inference_in
+from bnfastcore._model.evidence import Conditions
+from bnfastcore._model.evidence import Evidence as Evidence
+from bnfastcore._model.inference import DEFAULT_SAMPLING, Sampling, inference_given
 from bnfastcore._schema import Label, Name
-
-Evidence: TypeAlias = Mapping[Any, Label]
 
 
 def cpt(net: BayesNet, name: Name) -> dict[tuple[Label, ...], dict[Label, float]]:
@@ -53,32 +53,39 @@ def marginals(
     net: BayesNet,
     names: Name | Iterable[Name] | None,
     evidence: Evidence | None,
-    samples: int | None = None,
-    seed: int = 0,
+    *,
+    do: Evidence | None = None,
+    sampling: Sampling = DEFAULT_SAMPLING,
 ) -> dict[Name, Any]:
-    variables, inference = net.variables, inference_in(net, samples=samples, seed=seed)
+    variables = net.variables
     targets = range(len(variables)) if names is None else dict.fromkeys(variables.indices(names))
     chosen = list(variables if names is None else map(variables.__getitem__, targets))
-    labels = [it.labels for it in chosen]
     with engine_errors(variables.names):
-        posteriors = inference.marginals(list(targets), labels, variables.evidence(evidence))
+        inference = inference_given(net, Conditions.of(variables, evidence, do), sampling)
+        posteriors = inference.marginals(list(targets), [it.labels for it in chosen])
     return dict(zip([it.name for it in chosen], posteriors, strict=True))
 
 
 def joint(
-    net: BayesNet, names: Iterable[Name], evidence: Evidence | None, samples: int | None, seed: int
+    net: BayesNet,
+    names: Iterable[Name],
+    evidence: Evidence | None,
+    do: Evidence | None,
+    sampling: Sampling,
 ) -> dict[tuple[Label, ...], float]:
-    targets, inference = net.variables.indices(names), inference_in(net, samples=samples, seed=seed)
+    targets = net.variables.indices(names)
     with engine_errors(net.variables.names):
-        labels = _configurations(net, targets)
-        return inference.joint(targets, labels, net.variables.evidence(evidence))
+        inference = inference_given(net, Conditions.of(net.variables, evidence, do), sampling)
+        return inference.joint(targets, _configurations(net, targets))
 
 
-def most_probable(net: BayesNet, evidence: Evidence | None) -> dict[Name, Label]:
-    inference = inference_in(net)
+def most_probable(
+    net: BayesNet, evidence: Evidence | None, do: Evidence | None
+) -> dict[Name, Label]:
     with engine_errors(net.variables.names):
-        codes = inference.most_probable(net.variables.evidence(evidence))
-    return {it.name: it.labels[code] for it, code in zip(net.variables, codes, strict=True)}
+        conditions = Conditions.of(net.variables, evidence, do)
+        codes = inference_given(net, conditions, DEFAULT_SAMPLING).most_probable()
+    return {it.name: it.labels[codes[index]] for index, it in enumerate(net.variables)}
 
 
 def _configurations(net: BayesNet, indices: Iterable[int]) -> Iterable[tuple[Label, ...]]:

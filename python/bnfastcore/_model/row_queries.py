@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,64 +13,106 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bnfastcore._base import checks
-from bnfastcore._base.errors import InputError, brief, engine_errors
+from bnfastcore._base.errors import InputError, brief, engine_errors, listed
 from bnfastcore._model import within_bins
 from bnfastcore._model.bayes_net import BayesNet
-from bnfastcore._model.inference import inference_in
+from bnfastcore._model.evidence import Conditions
+from bnfastcore._model.inference import Sampling, inference_given, inference_in
 from bnfastcore._model.posteriors import percent
-from bnfastcore._schema import Label, Name, Variable
-from bnfastcore._tables import output
+from bnfastcore._schema import Label, Name, as_name, spelled
+from bnfastcore._tables import frames, output
+from bnfastcore._tables.raw import RawTable
 from bnfastcore._tables.rows import Rows
+
+# Each is a whole table. Multiple imputation seldom gains from more than a hundred.
+_MOST_DRAWS = 10_000
 
 
 def posteriors(
-    net: BayesNet,
-    data: object,
-    target: Name,
-    unseen: str,
-    threads: int | None,
-    levels: Sequence[float] = (),
+    net: BayesNet, data: object, target: Name, unseen: str, threads: int | None
 ) -> NDArray[np.float64]:
-    """Return a row for each of the table's, with the columns that `headings` names."""
-    index, inference = net.variables.index(target), inference_in(net, threads=threads)
-    if levels and not net.variables[index].is_continuous:
-        raise InputError(f"{brief(target)} is discrete, so quantiles= does not apply")
-    rows = Rows(data, net.variables, unseen, [net.variables.names[index]])
+    """Return a row for each of the table's, with the columns of `Network.predict_proba`."""
+    return Prediction(net, data, target, unseen, Sampling.checked(threads=threads)).posteriors
+
+
+class Prediction:
+    """One variable's posterior in each row of a table, and the columns to be carried with it."""
+
+    def __init__(
+        self,
+        net: BayesNet,
+        data: object,
+        target: Name,
+        unseen: str,
+        sampling: Sampling,
+        *,
+        quantiles: object = (),
+        keep: object = None,
+    ) -> None:
+        index, inference = net.variables.index(target), inference_in(net, sampling)
+        self.variable = net.variables[index]
+        levels = [checks.real(level, "a quantile") for level in checks.one_or_many(quantiles)]
+        if levels and not self.variable.is_continuous:
+            raise InputError(f"{brief(target)} is discrete, so quantiles= does not apply")
+        self._rows = rows = Rows(data, net.variables, unseen, [self.variable.name])
+        self._kept = None if keep is None else _places(rows.table(), keep)
+        self.headings = self.variable.labels or ("mean", "sd", *map(percent, levels))
+        with engine_errors(net.variables.names):
+            answers = inference.posteriors(rows.codes, index, levels)
+        self.posteriors = answers.reshape(rows.codes.rows, -1)
+
+    def best(self) -> Any:
+        """Return an Arrow array of each row's most probable label, or of its mean."""
+        if self.variable.is_continuous:
+            return pa.array(self.posteriors[:, 0])
+        return output.labelled(self.variable, self.posteriors.argmax(axis=1))
+
+    def table(self, names: Sequence[Label], columns: Sequence[Any]) -> Any:
+        """Return the kept columns and then these, as a table of the source's kind."""
+        source = self._rows.source
+        if not self._kept:
+            return output.table_like(source, names, columns)
+        table, taken = self._rows.table(), set(map(spelled, names))
+        kept = {table.variable_names()[place]: place for place in self._kept}
+        if clashes := [name for name in kept if spelled(name) in taken]:
+            raise InputError(f"cannot keep {listed(clashes)}: the answer has a column of that name")
+        if frames.kind_of(source) != "pandas":
+            own = [output.as_written(table, table.columns[place]) for place in kept.values()]
+            return output.table_like(source, [*kept, *names], [*own, *columns])
+        frame = output.table_like(source, names, columns)
+        for at, place in enumerate(kept.values()):  # a frame's own columns keep their exact types
+            frame.insert(at, source.columns[place], source.iloc[:, place].array)
+        return frame
+
+    def column(self) -> Any:
+        """Return the best values alone, or as a table if columns are kept."""
+        if self._kept is None:
+            return output.column_like(self._rows.source, self.variable, self.best())
+        return self.table([self.variable.name], [self.best()])
+
+    def probabilities(self) -> Any:
+        return self.table(self.headings, [pa.array(column) for column in self.posteriors.T])
+
+
+def _places(table: RawTable, names: object) -> list[int]:
+    places, wanted = table.places(), [str(as_name(it)) for it in checks.one_or_many(names)]
+    if absent := [name for name in wanted if name not in places]:
+        raise InputError(f"the table has no column {listed(absent)} to keep")
+    return [places[name] for name in wanted]
+
+
+def impute(net: BayesNet, data: object, unseen: str, sampling: Sampling, draws: object) -> Any:
+    count = None if draws is None else checks.whole(draws, "draws", 1, _MOST_DRAWS)
+    inference, rows = inference_in(net, sampling), Rows(data, net.variables, unseen)
     with engine_errors(net.variables.names):
-        return inference.posteriors(rows.codes, index, levels).reshape(rows.codes.rows, -1)
-
-
-def headings(variable: Variable, levels: Sequence[float]) -> Sequence[Label]:
-    if not variable.is_continuous:
-        return variable.labels
-    return ["mean", "sd", *map(percent, levels)]
-
-
-def predictions(variable: Variable, posteriors: NDArray[np.float64]) -> Any:
-    """Return an Arrow array of each row's most probable label, or of its mean."""
-    if variable.is_continuous:
-        return pa.array(posteriors[:, 0])
-    return output.labelled(variable, posteriors.argmax(axis=1))
-
-
-def predict(net: BayesNet, data: object, target: Name, unseen: str, threads: int | None) -> Any:
-    variable = net.variables[net.variables.index(target)]
-    column = predictions(variable, posteriors(net, data, target, unseen, threads))
-    return output.column_like(data, variable, column)
-
-
-def predict_proba(
-    net: BayesNet, data: object, target: Name, unseen: str, threads: int | None, quantiles: object
-) -> Any:
-    levels = [checks.real(level, "a quantile") for level in checks.one_or_many(quantiles)]
-    names = headings(net.variables[net.variables.index(target)], levels)
-    return output.numbers_like(data, names, posteriors(net, data, target, unseen, threads, levels))
-
-
-def impute(net: BayesNet, data: object, unseen: str, threads: int | None) -> Any:
-    inference, rows = inference_in(net, threads=threads), Rows(data, net.variables, unseen)
-    with engine_errors(net.variables.names):
-        return rows.filled(inference.impute(rows.codes))
+        if count is None:
+            return rows.filled(inference.impute(rows.codes))
+        in_bins = partial(within_bins.draw, random=np.random.default_rng(sampling.seed))
+        tables = []
+        for draw in range(count):
+            inference = inference_in(net, replace(sampling.stream(draw), quiet=draw > 0))
+            tables.append(rows.filled(inference.impute(rows.codes, at_random=True), in_bins))
+        return tables
 
 
 def log_likelihood(
@@ -78,12 +122,16 @@ def log_likelihood(
     threads: int | None,
     density: bool,
     trained_on: int | None = None,
+    *,
+    samples: int | None = None,
+    seed: int = 0,
 ) -> NDArray[np.float64]:
     """For a density, ``trained_on`` rows give an unseen value the probability that the prior would.
 
     That is less than any state's. Otherwise such a value is missing, and costs nothing.
     """
-    inference, rows = inference_in(net, threads=threads), Rows(data, net.variables, unseen)
+    inference = inference_in(net, Sampling.checked(samples, seed, threads))
+    rows = Rows(data, net.variables, unseen)
     with engine_errors(net.variables.names):
         logs = inference.log_likelihood(rows.codes)
     for variable, reader, codes in rows.readers() if density else ():
@@ -95,15 +143,31 @@ def log_likelihood(
     return logs
 
 
-def sample(net: BayesNet, rows: int, seed: int, numbers: bool) -> Any:
-    model, seed = net.get_model(), checks.seed(seed)
+def sample(
+    net: BayesNet, rows: int, evidence: object, do: object, sampling: Sampling, numbers: bool
+) -> Any:
+    count, conditions = (
+        checks.whole(rows, "rows", 1, 2**62),
+        Conditions.of(net.variables, evidence, do),
+    )
     with engine_errors(net.variables.names):
-        drawn = model.sample(checks.whole(rows, "rows", 1, 2**62), seed)
-    random = np.random.default_rng(seed)
+        if conditions.observed or conditions.likelihoods:
+            drawn = inference_given(net, conditions, sampling).sample(count)
+        else:
+            drawn = net.get_model().sample(count, sampling.seed)
+    random = np.random.default_rng(sampling.seed)
+
+    def in_bins(index: int, codes: NDArray[Any]) -> Any:
+        variable, ends = net.variables[index], conditions.within_bins.get(index, ())
+        return output.numbered(within_bins.draw(variable, codes, random, *ends), variable.whole)
+
+    # Past the network's own variables come those that stand for likelihoods.
     columns = [
-        output.numbered(within_bins.draw(variable, column.codes(), random), variable.whole)
+        in_bins(index, column.codes())
         if numbers and variable.edges is not None
         else output.values_of(variable, column)
-        for variable, column in zip(net.variables, drawn.columns(), strict=True)
+        for index, (variable, column) in enumerate(
+            zip(net.variables, drawn.columns(), strict=False)
+        )
     ]
     return output.table_of_kind("arrow", net.variables.names, columns)

@@ -12,6 +12,9 @@ from bnfastcore._schema import Variable
 
 _Floats: TypeAlias = NDArray[np.float64]
 
+# A share of a bin is found to nine digits.
+_HALVINGS = 32
+
 
 def log_density(variable: Variable, numbers: _Floats) -> _Floats:
     """Return each number's log-density given its bin, and 0 for NaN.
@@ -30,15 +33,45 @@ def log_density(variable: Variable, numbers: _Floats) -> _Floats:
     return np.where(np.isnan(numbers), 0, logs)
 
 
-def draw(variable: Variable, codes: NDArray[Any], random: np.random.Generator) -> _Floats:
-    """Return a number in each code's bin, or NaN for the state of a missing value.
+def draw(
+    variable: Variable,
+    codes: NDArray[Any],
+    random: np.random.Generator,
+    low: float = -math.inf,
+    high: float = math.inf,
+) -> _Floats:
+    """Return a number in each code's bin and from ``low`` to ``high``; NaN for a missing value."""
+    levels = random.random(len(codes))
+    if low == -math.inf and high == math.inf:
+        return _quantiles(variable, codes, levels)
+    first, last = _levels(variable, low, high).take(codes, axis=1, mode="clip")
+    return _quantiles(variable, codes, first + levels * (last - first)).clip(low, high)
+
+
+def shares_between(variable: Variable, low: float, high: float) -> _Floats:
+    """Return the share of each bin's numbers that lie from ``low`` to ``high``."""
+    return np.diff(_levels(variable, low, high), axis=0)[0]
+
+
+def _levels(variable: Variable, low: float, high: float) -> _Floats:
+    """Return the share of each bin below ``low``, and that up to ``high``, by bisection."""
+    bins = len(variable.medians or ())
+    codes, ends = np.tile(np.arange(bins), 2), np.repeat([np.nextafter(low, -np.inf), high], bins)
+    levels = np.zeros(2 * bins)
+    for step in 0.5 ** np.arange(1, _HALVINGS + 1):
+        levels += step * (_quantiles(variable, codes, levels + step) <= ends)
+    return levels.reshape(2, bins)
+
+
+def _quantiles(variable: Variable, codes: NDArray[Any], levels: _Floats) -> _Floats:
+    """Return the number at each level of each code's bin.
 
     Each side of a bin's median gets half, uniformly. Beyond the outer medians the density falls
     exponentially, as far as the column's range.
     """
     edges, medians = np.array(variable.edges), np.array(variable.medians)
     knots = np.insert(medians, np.arange(1, len(medians)), edges)
-    places = 2 * (codes + random.random(len(codes))) - 1
+    places = 2 * (codes + levels) - 1
     numbers = np.interp(places, np.arange(len(knots)), knots)
     if len(edges):
         lowest, highest = variable.extent or (-math.inf, math.inf)

@@ -72,6 +72,7 @@ inline std::vector<int> topological_order(const Adjacency& parents,
 
 /// The variables along a cycle, each a parent of the next and the last of the first, or none.
 inline std::vector<int> find_cycle(const Adjacency& parents) {
+  std::vector<bool> walked(parents.size());
   for (std::vector<int>& component : strong_components(parents, indices(parents.size()))) {
     std::sort(component.begin(), component.end());
     const auto inside = [&](int variable) {
@@ -82,8 +83,9 @@ inline std::vector<int> find_cycle(const Adjacency& parents) {
       const std::vector<int>& next = parents[walk.back()];
       const auto parent = std::find_if(next.begin(), next.end(), inside);
       if (parent == next.end()) break;
-      const auto again = std::find(walk.rbegin(), walk.rend(), *parent);
-      if (again != walk.rend()) return {walk.rbegin(), again + 1};
+      walked[walk.back()] = true;
+      if (walked[*parent])
+        return {walk.rbegin(), std::find(walk.rbegin(), walk.rend(), *parent) + 1};
       walk.push_back(*parent);
     }
   }

@@ -25,6 +25,7 @@ class ExactRegion {
   /// Whether the region can be solved with tables, and solutions of blocks, of so many entries.
   /// `together` are discrete variables whose joint posterior will be wanted.
   bool plan(double most_cells, const std::vector<int>& together = {}) {
+    if (most_cells == 0) return false;
     scopes_.resize(region_.blocks() + region_.factors().size() + 1);
     auto scope = scopes_.begin();
     for (std::size_t index = 0; index < region_.blocks(); ++index, ++scope) {
@@ -166,15 +167,12 @@ class ExactRegion {
                                    std::sqrt(block.qr.variance(unknown)));
   }
 
-  /// Gives any binned variable in `values_` this value. The others follow by their regression on
-  /// it.
+  /// Gives any binned variable in `values_` this value.
   void move_binned(GaussianBlock& block, double value) {
     if (block.binned.empty()) return;
     const int unknown = region_.unknown_of(block.binned.front());
     block.qr.covariances(unknown, covariances_);
-    const double step = (value - values_[unknown]) / covariances_[unknown];
-    for (std::size_t other = 0; other < values_.size(); ++other)
-      values_[other] += step * covariances_[other];
+    move_to(values_, unknown, value, covariances_);
   }
 
   /// Calls `visit(block, probability)` with the block conditioned on each entry of its table.

@@ -1,9 +1,8 @@
-// Importance sampling for a region that has no exact answer.
+// Adaptive importance sampling for a region that has no exact answer.
 //
-// Variables are drawn parents first, as in likelihood weighting, but with more of the evidence in
-// the proposal. A discrete variable is drawn in proportion to every local distribution that it is
-// the last to complete. A block is drawn whole, from its exact Gaussian posterior, unless one of
-// its own bins must be known before its selectors are.
+// Pilot draws tune the proposal and are then dropped, so the draws that count are independent and
+// their standard errors hold. Those come in waves, which are tallied and forgotten. Threads share a
+// wave by batches, each with its own random numbers, so no answer depends on them.
 #pragma once
 
 #include <algorithm>
@@ -11,239 +10,156 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/infer/adaptation.hpp"
 #include "bnfastcore/infer/posterior.hpp"
-#include "bnfastcore/infer/potentials.hpp"
-#include "bnfastcore/infer/region.hpp"
+#include "bnfastcore/infer/proposal.hpp"
+#include "bnfastcore/infer/weighted_draws.hpp"
 
 namespace bnfastcore::detail {
 
 class ImportanceSampler {
  public:
-  explicit ImportanceSampler(Region& region) : region_(region), step_of_(region.row.codes.size()) {}
+  ImportanceSampler(Region& region, int threads)
+      : region_(region), threads_(threads), proposal_(region.row.codes.size()) {}
 
-  /// Draws the region, and keeps these of its variables. Returns the logarithm of the estimated
-  /// density of its evidence. If that is finite, the functions below may follow.
-  double run(std::size_t samples, const std::vector<int>& kept, Random& random) {
-    checked_answer_size(static_cast<double>(samples) * static_cast<double>(kept.size() + 1));
-    plan();
-    kept_ = kept;
-    weights_.clear();
-    drawn_.clear();
-    while (weights_.size() < samples) {
-      weights_.push_back(draw_once(random));
-      for (const int variable : kept) {
-        drawn_.push_back(continuous(variable) ? region_.row.values[variable]
-                                              : region_.row.codes[variable]);
-      }
+  /// Draws the region, and tallies these of its variables, each alone or all `together`. Returns
+  /// the logarithm of the estimated density of its evidence. If that is finite, the functions
+  /// below may follow.
+  double run(std::size_t samples, const std::vector<int>& kept, bool together, Random& random) {
+    summary_.start(region_.locals(), kept, together, samples, region_.watch);
+    proposal_.plan(region_, samples, DrawOrder::kParentsFirst);
+    const std::size_t workers = std::min<std::size_t>(threads_, batches_in(samples));
+    helpers_.clear();
+    for (std::size_t worker = 1; worker < workers; ++worker) helpers_.push_back(region_);
+    adapt(samples, random);
+    const std::size_t most = most_draws(kept.size());
+    // Waves are of one size, so that the last is as good to pick from as any.
+    for (std::size_t waves = (samples + most - 1) / most, left = samples; waves > 0; --waves) {
+      draw_wave(left / waves, kept, random);
+      left -= wave_.draws();
+      summary_.add(wave_, threads_);
     }
-    return normalise_logarithms(weights_) - std::log(samples);
+    picks_left_.reset();
+    return summary_.log_mean_weight();
   }
 
-  double effective_samples() const { return 1 / squared_weights(); }
-
-  /// Of what `run` returned.
-  double variance_of_logarithm() const {
-    return std::max(0.0, squared_weights() - 1 / static_cast<double>(weights_.size()));
-  }
-
-  /// Of the kept variable at this place.
-  Posterior marginal(std::size_t place) const {
-    const int variable = kept_[place];
-    if (!continuous(variable)) {
-      return tabulate(region_.locals().states()[variable],
-                      [&](std::size_t sample) { return at(sample, place); });
-    }
-    Mixture points;
-    for (std::size_t sample = 0; sample < weights_.size(); ++sample) {
-      if (weights_[sample] > 0)
-        points.emplace_back(weights_[sample], TruncatedNormal{at(sample, place), 0});
-    }
-    const auto& scale = region_.locals().scale(variable);
-    Posterior posterior = sampled();
-    const double mean = posterior.continuous.emplace(std::move(points), scale).mean();
-    double variance = 0;
-    for (std::size_t sample = 0; sample < weights_.size(); ++sample)
-      variance += std::pow(weights_[sample] * (scale->from_modelled(at(sample, place)) - mean), 2);
-    posterior.standard_errors = {std::sqrt(variance)};
-    return posterior;
-  }
-
-  /// Of discrete variables that are each kept or observed.
-  Posterior joint(const std::vector<int>& targets) {
-    const std::vector<int>& states = region_.locals().states();
-    return tabulate(static_cast<std::size_t>(cells_of(targets, states)), [&](std::size_t sample) {
-      restore(sample);
-      return entry_of(targets, states, region_.row.codes);
-    });
-  }
+  const Summary& summary() const { return summary_; }
 
   /// Gives each kept variable in the row its most probable state, or its mean on the modelled
   /// scale.
-  void estimate() {
-    for (std::size_t place = 0; place < kept_.size(); ++place) {
-      if (continuous(kept_[place])) {
-        double mean = 0;
-        for (std::size_t sample = 0; sample < weights_.size(); ++sample)
-          mean += weights_[sample] * at(sample, place);
-        region_.locals().set_value(kept_[place], mean, region_.row);
-      } else {
-        const std::vector<double> shares = marginal(place).probabilities;
-        region_.row.codes[kept_[place]] =
-            static_cast<int>(std::max_element(shares.begin(), shares.end()) - shares.begin());
-      }
-    }
-  }
+  void estimate() { summary_.estimate(region_.row); }
 
-  /// Puts one of the samples into the row, chosen by weight.
-  void draw(Random& random) { restore(draw_index(weights_, random)); }
+  /// Puts one of the last wave's draws into the row, chosen by weight. A wave is replaced before
+  /// many of its draws would be chosen twice.
+  void draw(Random& random) {
+    if (!picks_left_) prepare_picks();
+    while (picks_left_ == 0) {
+      draw_wave(wave_.draws(), std::vector<int>(wave_.variables()), random);
+      prepare_picks();
+    }
+    picks_left_ = picks_left_.value_or(1) - 1;
+    const auto chosen = std::lower_bound(cumulative_.begin(), cumulative_.end(),
+                                         random.unit() * cumulative_.back());
+    wave_.restore(chosen - cumulative_.begin(), region_.row);
+  }
 
  private:
-  struct Step {
-    int time;
-    int variable;  ///< Drawn alone, unless there is a block.
-    GaussianBlock* block;
-    std::vector<int> completed;  ///< The children of the factors that are then known.
-  };
+  /// Enough draws to outweigh handing them to a thread.
+  static constexpr std::size_t kBatch = 64;
+  /// A wave is long enough to keep many threads busy, and small enough for the caches.
+  static constexpr std::size_t kMostDrawsInWave = 1 << 13;
+  static constexpr std::size_t kMostCellsInWave = 1 << 22;
+  /// The pilots add at most a quarter to the draws. With a higher effective share they would
+  /// cost more than they could gain.
+  static constexpr std::size_t kRetilts = 3;
+  static constexpr std::size_t kSamplesPerPilotDraw = 20;
+  static constexpr std::size_t kFewestPilotDraws = 50;
+  static constexpr double kGoodEffectiveShare = 0.7;
+  /// About one pick in twice so many repeats another.
+  static constexpr double kEffectiveDrawsPerPick = 20;
 
-  bool continuous(int variable) const { return region_.locals().continuous(variable); }
-  double at(std::size_t sample, std::size_t place) const {
-    return drawn_[sample * kept_.size() + place];
-  }
-  double squared_weights() const {
-    return std::inner_product(weights_.begin(), weights_.end(), weights_.begin(), 0.0);
+  static std::size_t batches_in(std::size_t draws) { return (draws + kBatch - 1) / kBatch; }
+  static std::size_t most_draws(std::size_t cells_each) {
+    return std::clamp<std::size_t>(kMostCellsInWave / (cells_each + 1), 1, kMostDrawsInWave);
   }
 
-  void plan() {
-    // By block: the rank of the first unobserved variable that needs one of its bins.
-    std::vector<int> due(region_.blocks(), kMaxVariables);
-    for (const int child : region_.factors()) {
-      region_.for_each_hidden(child, [&](int member) {
-        if (!continuous(member) || !region_.hidden(child)) return;
-        int& rank = due[region_.block_of(member)];
-        rank = std::min(rank, region_.rank(child));
+  /// With `shares`, keeps the probabilities that each draw's choices had.
+  void draw_wave(std::size_t draws, const std::vector<int>& kept, Random& random,
+                 float* shares = nullptr) {
+    wave_.resize(region_.locals(), kept, draws);
+    const std::uint64_t seed = random.next();
+    const int workers = static_cast<int>(helpers_.size()) + 1;
+    parallel_for(batches_in(draws), workers, [&](std::size_t batch, int worker) {
+      Region& region = worker == 0 ? region_ : helpers_[worker - 1];
+      Random own(seed, batch);
+      Proposal::Scratch scratch;
+      for (std::size_t draw = batch * kBatch; draw < std::min(draws, (batch + 1) * kBatch);
+           ++draw) {
+        if (shares != nullptr) scratch.shares = shares + draw * proposal_.states();
+        const double log_weight = proposal_.draw(region, scratch, own);
+        wave_.keep(draw, log_weight, region.row);
+      }
+    });
+  }
+
+  /// Tries the other order of drawing, and then tilts the better one.
+  void adapt(std::size_t samples, Random& random) {
+    const std::size_t states = proposal_.states();
+    const std::size_t draws = std::min(samples / kSamplesPerPilotDraw, most_draws(states));
+    if (states == 0 || draws < kFewestPilotDraws) return;
+    std::vector<float> shares(draws * states);
+    double effective = run_pilot(draws, shares, random);
+    if (effective < kGoodEffectiveShare && proposal_.can_be_narrow()) {
+      Proposal first = proposal_;
+      proposal_.plan(region_, samples, DrawOrder::kNarrow);
+      const double narrow = run_pilot(draws, shares, random);
+      if (narrow < effective) proposal_ = std::move(first);
+      effective = std::max(effective, narrow);
+    }
+    std::vector<Choice>& choices = proposal_.choices();
+    for (std::size_t round = 0; round < kRetilts && effective < kGoodEffectiveShare; ++round) {
+      effective = run_pilot(draws, shares, random);
+      if (effective == 0) continue;
+      const std::vector<double> weights = tempered_weights(wave_.log_weights());
+      parallel_for(choices.size(), threads_, [&](std::size_t place, int /*worker*/) {
+        const float* const own = &shares[choices[place].first_state];
+        retilt(
+            choices[place], weights, [&](std::size_t draw) { return wave_.code(draw, place); },
+            [&](std::size_t draw) { return own + draw * states; });
       });
     }
-    // A variable's time is twice its rank, so that a block can come just after its last selector.
-    steps_.clear();
-    const auto add_alone = [&](int variable) {
-      steps_.push_back({2 * region_.rank(variable), variable, nullptr, {}});
-    };
-    std::vector<int> factors = region_.factors();
-    for (const int variable : region_.variables()) {
-      if (!continuous(variable)) add_alone(variable);
-    }
-    for (std::size_t index = 0; index < region_.blocks(); ++index) {
-      GaussianBlock& block = region_.block(index);
-      int ready = -1;
-      for (const int selector : block.selectors) ready = std::max(ready, region_.rank(selector));
-      if (ready < due[index] && static_cast<double>(block.qr.cells()) <= kMaxModelCells) {
-        steps_.push_back({2 * ready + 1, block.variables.front(), &block, {}});
-      } else {
-        std::for_each(block.variables.begin(), block.variables.end(), add_alone);
-        factors.insert(factors.end(), block.equations.begin(), block.equations.end());
-      }
-    }
-    std::stable_sort(steps_.begin(), steps_.end(),
-                     [](const Step& a, const Step& b) { return a.time < b.time; });
-    for (std::size_t index = 0; index < steps_.size(); ++index) {
-      step_of_[steps_[index].variable] = index;
-      if (steps_[index].block == nullptr) continue;
-      for (const int variable : steps_[index].block->variables) step_of_[variable] = index;
-    }
-    for (const int child : factors) {
-      if (continuous(child) && region_.hidden(child)) continue;  // it is its own proposal
-      std::size_t last = 0;
-      region_.for_each_hidden(child, [&](int member) { last = std::max(last, step_of_[member]); });
-      steps_[last].completed.push_back(child);
-    }
   }
 
-  /// Returns the logarithm of the sample's weight.
-  double draw_once(Random& random) {
-    constexpr Work kWorkPerFactor = 50;
-    double log_weight = 0;
-    for (const Step& step : steps_) {
-      region_.watch.tick(kWorkPerFactor * (1 + step.completed.size()));
-      log_weight +=
-          continuous(step.variable) ? draw_continuous(step, random) : draw_discrete(step, random);
-      if (log_weight == -kInfinity) break;
-    }
-    return log_weight;
+  /// Draws a wave of the choices' variables, and returns its effective size as a share.
+  double run_pilot(std::size_t draws, std::vector<float>& shares, Random& random) {
+    std::vector<int> chosen;
+    for (const Choice& choice : proposal_.choices()) chosen.push_back(choice.variable);
+    draw_wave(draws, chosen, random, shares.data());
+    std::vector<double> weights = wave_.log_weights();
+    if (normalise_logarithms(weights) == -kInfinity) return 0;
+    return effective_size(weights) / static_cast<double>(draws);
   }
 
-  double log_completed(const Step& step) const {
-    double sum = 0;
-    for (const int child : step.completed) sum += region_.locals().log_density(child, region_.row);
-    return sum;
-  }
-
-  double draw_discrete(const Step& step, Random& random) {
-    int& code = region_.row.codes[step.variable];
-    scratch_.clear();
-    for (code = 0; code < region_.locals().states()[step.variable]; ++code)
-      scratch_.push_back(log_completed(step));
-    const double log_total = normalise_logarithms(scratch_);
-    code = log_total == -kInfinity ? 0 : draw_index(scratch_, random);
-    return log_total;
-  }
-
-  double draw_continuous(const Step& step, Random& random) {
-    if (step.block == nullptr) {
-      region_.locals().draw(step.variable, region_.row, random);
-      return log_completed(step);
-    }
-    const double log_evidence = region_.condition(*step.block);
-    region_.watch.tick(step.block->qr.cells());
-    step.block->qr.draw(scratch_, random);
-    region_.assign(*step.block, scratch_);
-    return log_evidence + log_completed(step);
-  }
-
-  void restore(std::size_t sample) {
-    for (std::size_t place = 0; place < kept_.size(); ++place) {
-      if (continuous(kept_[place])) {
-        region_.locals().set_value(kept_[place], at(sample, place), region_.row);
-      } else {
-        region_.row.codes[kept_[place]] = static_cast<int>(at(sample, place));
-      }
-    }
-  }
-
-  Posterior sampled() const {
-    Posterior posterior;
-    posterior.exact = false;
-    posterior.effective_samples = effective_samples();
-    return posterior;
-  }
-
-  /// The variance of a self-normalised mean of f is about the sum of (weight (f - mean))^2.
-  template <class CellOf>
-  Posterior tabulate(std::size_t cells, const CellOf& cell_of) const {
-    Posterior posterior = sampled();
-    posterior.probabilities.resize(cells);
-    posterior.standard_errors.resize(cells);
-    for (std::size_t sample = 0; sample < weights_.size(); ++sample) {
-      const auto cell = static_cast<std::size_t>(cell_of(sample));
-      posterior.probabilities[cell] += weights_[sample];
-      posterior.standard_errors[cell] += weights_[sample] * weights_[sample];
-    }
-    const double all = squared_weights();
-    for (std::size_t cell = 0; cell < cells; ++cell) {
-      const double share = posterior.probabilities[cell];
-      double& error = posterior.standard_errors[cell];
-      error = std::sqrt(std::max(0.0, error * (1 - 2 * share) + all * share * share));
-    }
-    return posterior;
+  void prepare_picks() {
+    cumulative_ = wave_.log_weights();
+    picks_left_ = 0;
+    if (normalise_logarithms(cumulative_) == -kInfinity) return;
+    picks_left_ = 1 + static_cast<int>(effective_size(cumulative_) / kEffectiveDrawsPerPick);
+    std::partial_sum(cumulative_.begin(), cumulative_.end(), cumulative_.begin());
   }
 
   Region& region_;
-  std::vector<Step> steps_;
-  std::vector<std::size_t> step_of_;
-  std::vector<int> kept_;
-  std::vector<double> weights_, drawn_, scratch_;
+  int threads_;
+  std::vector<Region> helpers_;  ///< For the threads after the first.
+  Proposal proposal_;
+  Wave wave_;
+  Summary summary_;
+  std::vector<double> cumulative_;
+  std::optional<int> picks_left_;  ///< Nothing until `cumulative_` is that of the wave.
 };
 
 }  // namespace bnfastcore::detail

@@ -119,8 +119,22 @@ class Inference {
 
   /// Draws the unobserved variables from their posterior.
   void draw(Random& random) {
-    plan_or_refuse({}, Needs::kEverything);
+    prepare_draws(Needs::kEverything);
+    draw_again(random);
+  }
+
+  /// Does the work that many draws share. They then set the unobserved variables that are needed.
+  void prepare_draws(Needs needs) {
+    plan_or_refuse({}, needs);
     require_possible(main_.collect(values_.data()));
+  }
+
+  /// After `prepare_draws`: whether the evidence or a draw gives the variable its value.
+  bool sets(int variable) const {
+    return query_.observed[variable] != 0 || main_.tree().clique_of(variable) != CliquePlan::kNone;
+  }
+
+  void draw_again(Random& random) {
     main_.complete(values_.data(), [&](int states, const auto& weight) {
       double total = 0;
       for (int state = 0; state < states; ++state) total += weight(state);
@@ -170,7 +184,8 @@ class Inference {
     fail<TooLargeError>("exact inference for this query needs tables of ",
                         readable_bytes(cells * sizeof(double)), ", at width ", main_.tree().width(),
                         "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
-                        ". Learn the network with treewidth=, or observe more variables");
+                        ". Learn the network with treewidth=, or observe more variables",
+                        needs == Needs::kEverything ? "" : "; or samples= gives an estimate");
   }
 
   /// Descendants come first, since their trees hold their ancestors'.

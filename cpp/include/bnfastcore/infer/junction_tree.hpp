@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "bnfastcore/infer/inference.hpp"
+#include "bnfastcore/model/column_writer.hpp"
 
 namespace bnfastcore {
 
@@ -79,6 +81,26 @@ class JunctionTree {
                });
   }
 
+  /// Independent rows from the posterior.
+  Dataset sample(std::size_t rows, const Evidence& evidence, std::uint64_t seed = 0,
+                 const ProgressCallback& progress = {}) const {
+    const detail::Conditionals locals(model());
+    detail::Assignment row(model().variables());
+    detail::Random random(seed);
+    return ask(evidence, progress, [&](detail::Inference& inference, const detail::Watch& watch) {
+      inference.prepare_draws(detail::Needs::kAncestors);
+      const auto next = [&]() -> const detail::Assignment& {
+        inference.draw_again(random);
+        row.codes = inference.values();
+        for (const int variable : locals.order()) {
+          if (!inference.sets(variable)) locals.draw(variable, row, random);
+        }
+        return row;
+      };
+      return detail::DatasetAccess::make(detail::write_sample(locals, rows, watch, next), {});
+    });
+  }
+
   /// For each row, the logarithm of the probability of the values that it has.
   std::vector<double> log_likelihood(const Dataset& data, const BatchOptions& options = {}) const {
     std::vector<double> logarithms(data.rows());
@@ -109,12 +131,17 @@ class JunctionTree {
 
   /// The table with each row's missing values filled by their jointly most probable values.
   Dataset impute(const Dataset& data, const BatchOptions& options = {}) const {
-    detail::Monitor monitor(options.progress);
-    const std::optional<Dataset> filled = detail::fill_missing(
-        shared_->compiled, data, detail::thread_count(options.threads), detail::Budget(monitor),
-        [](detail::Inference& inference, std::size_t /*row*/) { inference.maximise(); });
-    if (!filled) throw Cancelled();
-    return *filled;
+    return fill(data, options,
+                [](detail::Inference& inference, std::size_t /*row*/) { inference.maximise(); });
+  }
+
+  /// The table with each row's missing values drawn from their joint posterior.
+  Dataset draw_missing(const Dataset& data, std::uint64_t seed = 0,
+                       const BatchOptions& options = {}) const {
+    return fill(data, options, [=](detail::Inference& inference, std::size_t row) {
+      detail::Random random(seed, row);
+      inference.draw(random);
+    });
   }
 
  private:
@@ -155,6 +182,16 @@ class JunctionTree {
                               detail::Budget(monitor), answer)) {
       throw Cancelled();
     }
+  }
+
+  template <class Fill>
+  Dataset fill(const Dataset& data, const BatchOptions& options, const Fill& fill_row) const {
+    detail::Monitor monitor(options.progress);
+    const std::optional<Dataset> filled =
+        detail::fill_missing(shared_->compiled, data, detail::thread_count(options.threads),
+                             detail::Budget(monitor), fill_row);
+    if (!filled) throw Cancelled();
+    return *filled;
   }
 
   std::shared_ptr<Shared> shared_;

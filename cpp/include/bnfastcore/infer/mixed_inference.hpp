@@ -24,8 +24,9 @@ struct InferenceOptions {
   /// For answers that cannot be exact. By default 20,000 for a query, and 1,000 for a row.
   std::optional<std::size_t> samples;
   std::uint64_t seed = 0;
-  std::optional<int> threads;  ///< For tables. No answer depends on it.
+  std::optional<int> threads;  ///< For tables and for sampling. No answer depends on it.
   ProgressCallback progress;   ///< Cancelling throws Cancelled.
+  bool always_sample = false;  ///< Even where an answer could be exact.
 };
 
 struct RowAnswers {
@@ -99,11 +100,43 @@ class MixedInference {
 
   /// Fills each missing value with its most probable state, or with its mean on the modelled scale.
   Imputation impute(const Dataset& data, const InferenceOptions& options = {}) const {
-    detail::Monitor monitor(options.progress);
-    auto [filled, sampled] = detail::fill_mixed(
-        *compiled_, data, sampling(options, kForRow), detail::thread_count(options.threads),
-        detail::Budget(monitor), [](detail::MixedRow& row) { row.estimate(); });
-    return {std::move(filled), sampled};
+    return fill(data, options, [](detail::MixedRow& row) { row.estimate(); });
+  }
+
+  /// Draws each row's missing values from their joint posterior.
+  Imputation draw_missing(const Dataset& data, const InferenceOptions& options = {}) const {
+    return fill(data, options, [](detail::MixedRow& row) {
+      row.check_observed_families();
+      row.draw();
+    });
+  }
+
+  /// Rows from the posterior. Where that has no exact answer they are chosen by weight from
+  /// importance samples, and a few may repeat.
+  Imputation sample(std::size_t rows, const std::vector<Observation>& evidence,
+                    const InferenceOptions& options = {}) const {
+    const detail::Conditionals& locals = compiled_->locals;
+    const std::size_t at_once = std::min(rows, kCellsDrawnAtOnce / model().variables());
+    return ask(evidence, options, [&](detail::MixedRow& inference) {
+      std::vector<detail::Assignment> drawn(at_once, detail::Assignment(0));
+      std::size_t used = drawn.size();
+      const auto next = [&]() -> const detail::Assignment& {
+        if (used == drawn.size()) {
+          inference.draw(drawn);
+          used = 0;
+        }
+        return drawn[used++];
+      };
+      detail::Columns columns = detail::write_sample(locals, rows, inference.watch(), next);
+      // What was given is neither rounded nor kept to the range.
+      for (const auto& [variable, value] : evidence) {
+        if (!locals.continuous(variable)) continue;
+        columns[variable] = std::make_shared<detail::Column>(std::vector<double>(rows, value),
+                                                             locals.scale(variable));
+      }
+      return Imputation{detail::DatasetAccess::make(std::move(columns), {}),
+                        inference.sampled() ? rows : 0};
+    });
   }
 
  private:
@@ -111,10 +144,14 @@ class MixedInference {
   static constexpr detail::Sampling kForQuery{1 << 24, 20'000, 0};
   static constexpr detail::Sampling kForRow{1 << 20, 1'000, 0};
 
+  /// Each region is solved again for so many cells of a sample.
+  static constexpr std::size_t kCellsDrawnAtOnce = 1 << 21;
+
   static detail::Sampling sampling(const InferenceOptions& options, detail::Sampling defaults) {
     if (options.samples && *options.samples < 2)
       detail::fail("samples must be at least 2, not ", *options.samples);
-    return {defaults.most_exact_cells, options.samples.value_or(defaults.samples), options.seed};
+    return {options.always_sample ? 0 : defaults.most_exact_cells,
+            options.samples.value_or(defaults.samples), options.seed};
   }
 
   std::vector<double> checked_values(const std::vector<Observation>& evidence) const {
@@ -139,8 +176,10 @@ class MixedInference {
   auto ask(const std::vector<Observation>& evidence, const InferenceOptions& options,
            const Answer& answer) const -> decltype(answer(std::declval<detail::MixedRow&>())) {
     const std::vector<double> values = checked_values(evidence);
+    detail::Sampling how = sampling(options, kForQuery);
+    how.threads = detail::thread_count(options.threads);
     return detail::watched(options.progress, [&](const detail::Watch& watch) {
-      detail::MixedRow row(*compiled_, sampling(options, kForQuery), watch);
+      detail::MixedRow row(*compiled_, how, watch);
       row.observe([&](int variable) { return values[variable]; });
       return answer(row);
     });
@@ -160,6 +199,16 @@ class MixedInference {
           answer(inference, &answers.values[row * width], answers.standard_errors[row]);
         });
     return answers;
+  }
+
+  template <class Fill>
+  Imputation fill(const Dataset& data, const InferenceOptions& options,
+                  const Fill& fill_row) const {
+    detail::Monitor monitor(options.progress);
+    auto [filled, sampled] = detail::fill_mixed(*compiled_, data, sampling(options, kForRow),
+                                                detail::thread_count(options.threads),
+                                                detail::Budget(monitor), fill_row);
+    return {std::move(filled), sampled};
   }
 
   std::shared_ptr<const detail::CompiledMixedModel> compiled_;

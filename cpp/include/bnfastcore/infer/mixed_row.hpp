@@ -21,9 +21,10 @@ namespace bnfastcore::detail {
 
 /// When a region is sampled, and how.
 struct Sampling {
-  double most_exact_cells;
+  double most_exact_cells;  ///< With 0, every region is sampled.
   std::size_t samples;
   std::uint64_t seed;
+  int threads = 1;  ///< For one region.
 };
 
 /// Belongs to one thread.
@@ -34,7 +35,7 @@ class MixedRow {
         sampling_(sampling),
         region_(compiled),
         exact_(region_),
-        sampler_(region_),
+        sampler_(region_, sampling.threads),
         given_(compiled.rank.size()) {
     region_.watch = watch;
   }
@@ -66,6 +67,7 @@ class MixedRow {
   /// Whether any answer for this row was sampled.
   bool sampled() const { return sampled_; }
   Work work() const { return work_; }
+  const Watch& watch() const { return region_.watch; }
 
   /// The logarithm of the evidence's density in the variables' own units, and its standard error.
   std::pair<double, double> log_likelihood() {
@@ -79,7 +81,7 @@ class MixedRow {
       if (exact_.plan(sampling_.most_exact_cells)) {
         sum += exact_.solve();
       } else if (sum += run_sampler({}); sum > -kInfinity) {
-        variance += sampler_.variance_of_logarithm();
+        variance += sampler_.summary().variance_of_logarithm();
       }
     });
     return {sum, std::sqrt(variance)};
@@ -101,7 +103,7 @@ class MixedRow {
       open.erase(std::remove_if(open.begin(), open.end(), is_found), open.end());
     };
     answer_exactly(open, found);
-    if (open.size() > 1) {
+    if (open.size() > 1 && sampling_.most_exact_cells > 0) {
       // A target alone needs less of the model, which may be within reach when all of it is not.
       close();
       for (const int target : open) answer_exactly({target}, found);
@@ -109,8 +111,11 @@ class MixedRow {
     close();
     for_each_region_of(open, [&](const std::vector<int>& inside) {
       require_agreement(run_sampler(inside));
-      for (std::size_t place = 0; place < inside.size(); ++place)
-        found[inside[place]] = sampler_.marginal(place);
+      for (std::size_t place = 0; place < inside.size(); ++place) {
+        region_.watch.tick(locals().continuous(inside[place]) ? kWorkPerDraw * sampling_.samples
+                                                              : 1);
+        found[inside[place]] = sampler_.summary().marginal(place);
+      }
     });
     std::vector<Posterior> posteriors;
     posteriors.reserve(targets.size());
@@ -126,17 +131,23 @@ class MixedRow {
     const std::vector<int> open = hidden_among(targets);
     region_.start(open);
     region_.grow(open);
-    if (!exact_.plan(sampling_.most_exact_cells, open)) {
-      require_agreement(run_sampler(open));
-      return sampler_.joint(targets);
-    }
-    require_possible(exact_.solve());
-    const std::vector<double> shares = exact_.probabilities(open);
     Posterior posterior;
-    posterior.probabilities = region_.watch.zeros(cells);
-    for_each_configuration(open, states, region_.row.codes, [&](std::size_t entry) {
-      posterior.probabilities[entry_of(targets, states, region_.row.codes)] = shares[entry];
-    });
+    if (exact_.plan(sampling_.most_exact_cells, open)) {
+      require_possible(exact_.solve());
+      posterior.probabilities = exact_.probabilities(open);
+    } else {
+      require_agreement(run_sampler(open, true));
+      posterior = sampler_.summary().joint();
+    }
+    // The observed targets take their places among the others.
+    for (std::vector<double>* table : {&posterior.probabilities, &posterior.standard_errors}) {
+      if (table->empty()) continue;
+      const std::vector<double> of_open = std::exchange(*table, region_.watch.zeros(cells));
+      for_each_configuration(open, states, region_.row.codes, [&](std::size_t entry) {
+        region_.watch.tick(targets.size());
+        (*table)[entry_of(targets, states, region_.row.codes)] = of_open[entry];
+      });
+    }
     return posterior;
   }
 
@@ -150,9 +161,31 @@ class MixedRow {
   /// Draws the unobserved variables from their posterior.
   void draw() {
     for_each_region({}, [&] { solve_then([&](auto& solution) { solution.draw(random_); }); });
-    for (const int variable : locals().order()) {
-      if (!region_.needed(variable)) locals().draw(variable, region_.row, random_);
-    }
+    draw_the_rest(region_.row);
+  }
+
+  /// The same for many rows, which share the work of solving each region.
+  void draw(std::vector<Assignment>& rows) {
+    check_observed_families();
+    std::fill(rows.begin(), rows.end(), region_.row);
+    for_each_region({}, [&] {
+      solve_then([&](auto& solution) {
+        for (Assignment& row : rows) {
+          region_.watch.tick(kWorkPerDraw * region_.variables().size());
+          solution.draw(random_);
+          for (const int variable : region_.variables()) {
+            row.codes[variable] = region_.row.codes[variable];
+            row.values[variable] = region_.row.values[variable];
+          }
+        }
+      });
+    });
+    for (Assignment& row : rows) draw_the_rest(row);
+  }
+
+  /// Refuses evidence that some wholly observed family rules out.
+  void check_observed_families() const {
+    if (compiled_.graph.has_zeros()) require_possible(log_observed_families());
   }
 
  private:
@@ -219,6 +252,14 @@ class MixedRow {
     });
   }
 
+  /// What is no ancestor of the evidence follows from its parents.
+  void draw_the_rest(Assignment& row) {
+    region_.watch.tick(kWorkPerVariable * given_.size());
+    for (const int variable : locals().order()) {
+      if (!region_.needed(variable)) locals().draw(variable, row, random_);
+    }
+  }
+
   template <class Use>
   void solve_then(const Use& use) {
     if (exact_.plan(sampling_.most_exact_cells)) {
@@ -230,10 +271,10 @@ class MixedRow {
     }
   }
 
-  double run_sampler(const std::vector<int>& kept) {
+  double run_sampler(const std::vector<int>& kept, bool together = false) {
     sampled_ = true;
     work_ += kWorkPerDraw * sampling_.samples * region_.variables().size();
-    return sampler_.run(sampling_.samples, kept, random_);
+    return sampler_.run(sampling_.samples, kept, together, random_);
   }
 
   Posterior certain(int variable) const {
@@ -255,10 +296,6 @@ class MixedRow {
       if (whole) sum += locals().log_density(child, region_.row);
     }
     return sum;
-  }
-
-  void check_observed_families() const {
-    if (compiled_.graph.has_zeros()) require_possible(log_observed_families());
   }
 
   void require_possible(double log_density) const { require_possible_row(log_density, row_); }

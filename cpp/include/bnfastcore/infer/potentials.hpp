@@ -26,11 +26,6 @@ inline double normalise_logarithms(std::vector<double>& weights) {
   return largest + std::log(sum);
 }
 
-inline int draw_index(const std::vector<double>& shares, Random& random) {
-  return random.weighted(static_cast<int>(shares.size()), 1,
-                         [&](int index) { return shares[index]; });
-}
-
 /// Variables are numbered from 0. Belongs to one thread.
 class Potentials {
  public:
@@ -70,7 +65,10 @@ class Potentials {
   std::vector<double> posterior(const std::vector<int>& scope, const Watch& watch) {
     if (scope.empty()) return {1};
     const auto cells = static_cast<std::size_t>(cells_of(scope, states));
-    if (tree_) return tree_->inference.joint(scope, cells, watch);
+    if (tree_) {
+      tree_->drawing = false;
+      return scope.size() == 1 ? marginal(scope[0]) : tree_->inference.joint(scope, cells, watch);
+    }
     std::vector<double> table(cells);
     for_each_configuration(all_, states, codes_, [&](std::size_t entry) {
       table[entry_of(scope, states, codes_)] += joint_[entry];
@@ -81,7 +79,8 @@ class Potentials {
   /// A state for each variable.
   const std::vector<int>& draw(Random& random) {
     if (tree_) {
-      tree_->inference.draw(random);
+      if (!std::exchange(tree_->drawing, true)) tree_->inference.prepare_draws(Needs::kEverything);
+      tree_->inference.draw_again(random);
       return tree_->inference.values();
     }
     int entry = draw_index(joint_, random);
@@ -96,7 +95,22 @@ class Potentials {
         : compiled(std::move(model), std::move(order)), inference(compiled) {}
     CompiledModel compiled;
     Inference inference;
+    bool drawing = false;             ///< Whether its tables are still those that draws need.
+    std::vector<std::size_t> firsts;  ///< By variable, in `marginals`.
+    std::vector<double> marginals;
   };
+
+  /// One propagation gives every variable's.
+  std::vector<double> marginal(int variable) {
+    if (tree_->firsts.empty()) {
+      std::size_t end = 0;
+      for (const int count : states) tree_->firsts.push_back(std::exchange(end, end + count));
+      tree_->marginals.resize(end);
+      tree_->inference.marginals(all_, tree_->marginals.data());
+    }
+    const double* const first = &tree_->marginals[tree_->firsts[variable]];
+    return {first, first + states[variable]};
+  }
 
   double solve_on_tree(const Watch& watch) {
     Parents parents(states.size());

@@ -37,9 +37,19 @@ struct GaussianBlock {
   SparseQr qr;
   std::vector<int> solved_for;  ///< The selectors' states in `qr`, if `log_evidence` is set.
   std::optional<double> log_evidence;
+  /// For a sampler, while `qr` stands: some unknowns, each with its covariances given those before.
+  std::vector<std::pair<int, std::vector<double>>> covariances;
 };
 
-/// Belongs to one thread.
+/// Gives one of some Gaussian unknowns this value. The others follow by their regression on it.
+inline void move_to(std::vector<double>& values, int unknown, double value,
+                    const std::vector<double>& covariances) {
+  const double step = (value - values[unknown]) / covariances[unknown];
+  for (std::size_t other = 0; other < values.size(); ++other)
+    values[other] += step * covariances[other];
+}
+
+/// Belongs to one thread. A copy may draw the present region on another.
 class Region {
  public:
   explicit Region(const CompiledMixedModel& compiled)
@@ -112,6 +122,7 @@ class Region {
     }
     if (block.log_evidence) return *block.log_evidence;
     block.qr.clear();
+    block.covariances.clear();
     double log_sds = 0;
     for (const int child : block.equations) {
       const Conditionals::Equation line = locals().equation(child, row);

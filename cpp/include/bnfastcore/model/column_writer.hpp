@@ -7,8 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/data/column.hpp"
+#include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/model/conditionals.hpp"
+#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::detail {
 
@@ -52,5 +53,37 @@ class ColumnWriter {
   std::vector<double> values_;
   std::vector<std::uint16_t> codes_;
 };
+
+/// The columns of a sample, whose rows are the assignments that `next()` returns.
+template <class Next>
+Columns write_sample(const Conditionals& model, std::size_t rows, const Watch& watch,
+                     const Next& next) {
+  constexpr Work kWorkPerValue = 50;
+  const int variables = model.model().variables();
+  check_shape(rows, variables);
+  const double cells = static_cast<double>(rows) * variables;
+  if (cells > kMaxModelCells) {
+    fail<TooLargeError>("the sample would have ", cells,
+                        " cells; with evidence or continuous variables the limit is ",
+                        kMaxModelCells, ". Draw fewer rows at a time");
+  }
+  std::vector<ColumnWriter> writers;
+  writers.reserve(variables);
+  for (int variable = 0; variable < variables; ++variable) {
+    watch.tick(rows);
+    writers.emplace_back(model, variable, rows);
+  }
+  for (std::size_t row = 0; row < rows; ++row) {
+    watch.tick(kWorkPerValue * writers.size());
+    const Assignment& values = next();
+    for (ColumnWriter& writer : writers) writer.write(row, values);
+  }
+  Columns columns;
+  for (ColumnWriter& writer : writers) {
+    watch.tick(kWorkPerValue * rows);
+    columns.push_back(std::move(writer).finish());
+  }
+  return columns;
+}
 
 }  // namespace bnfastcore::detail

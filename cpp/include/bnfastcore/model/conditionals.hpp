@@ -50,6 +50,11 @@ void for_each_configuration(const std::vector<int>& scope, const std::vector<int
   }
 }
 
+inline int draw_index(const std::vector<double>& shares, Random& random) {
+  return random.weighted(static_cast<int>(shares.size()), 1,
+                         [&](int index) { return shares[index]; });
+}
+
 class Conditionals {
  public:
   /// A continuous variable is `intercept + coefficients . regressors`, plus noise.
@@ -98,6 +103,13 @@ class Conditionals {
             std::sqrt(local.gaussian->variances[index])};
   }
 
+  double mean(int child, const Equation& line, const Assignment& row) const {
+    const double* coefficient = line.coefficients;
+    double sum = line.intercept;
+    for (const int parent : regressors(child)) sum += *coefficient++ * row.values[parent];
+    return sum;
+  }
+
   /// The logarithm of the child's probability, or of its density on the modelled scale.
   double log_density(int child, const Assignment& row) const {
     if (!continuous(child)) return std::log(probabilities(child, row)[row.codes[child]]);
@@ -142,13 +154,6 @@ class Conditionals {
 
   const double* probabilities(int child, const Assignment& row) const {
     return locals_[child].table + entry_of(coded(child), states(), row.codes) * states()[child];
-  }
-
-  double mean(int child, const Equation& line, const Assignment& row) const {
-    const double* coefficient = line.coefficients;
-    double sum = line.intercept;
-    for (const int parent : regressors(child)) sum += *coefficient++ * row.values[parent];
-    return sum;
   }
 
   Model model_;

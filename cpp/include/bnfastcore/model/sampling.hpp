@@ -40,33 +40,13 @@ inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint6
 /// A continuous child sees its parents before they are rounded, which their columns do not keep.
 inline Columns sample_by_row(const Model& model, std::size_t rows, std::uint64_t seed,
                              const Watch& watch) {
-  constexpr Work kWorkPerValue = 50;
-  const double cells = static_cast<double>(rows) * model.variables();
-  if (cells > kMaxModelCells) {
-    fail<TooLargeError>("the sample would have ", cells,
-                        " cells; with continuous variables the limit is ", kMaxModelCells,
-                        ". Draw fewer rows at a time");
-  }
   const Conditionals locals(model);
-  std::vector<ColumnWriter> writers;
-  writers.reserve(model.variables());
-  for (int variable = 0; variable < model.variables(); ++variable) {
-    watch.tick(rows);
-    writers.emplace_back(locals, variable, rows);
-  }
   Assignment values(model.variables());
   Random random(seed);
-  for (std::size_t row = 0; row < rows; ++row) {
-    watch.tick(kWorkPerValue * writers.size());
+  return write_sample(locals, rows, watch, [&]() -> const Assignment& {
     for (const int child : locals.order()) locals.draw(child, values, random);
-    for (ColumnWriter& writer : writers) writer.write(row, values);
-  }
-  Columns columns;
-  for (ColumnWriter& writer : writers) {
-    watch.tick(kWorkPerValue * rows);
-    columns.push_back(std::move(writer).finish());
-  }
-  return columns;
+    return values;
+  });
 }
 
 }  // namespace detail

@@ -1,0 +1,88 @@
+"""The flags of a question to a saved network: what was seen, what was set, and any sampling."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from bnfastcore._base.errors import InputError, brief
+from bnfastcore._cli import flags
+from bnfastcore._model.evidence import Between
+from bnfastcore._network import Network
+
+SAMPLING = ("samples", "seed", "threads")
+
+
+def declare_network(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "network", metavar="NETWORK", help=".json, .bif, .xmlbif, .net, .xdsl or .uai"
+    )
+
+
+def declare_sampling(parser: ArgumentParser, threads: bool = True) -> None:
+    add = parser.add_argument
+    add("--samples", type=int, metavar="N", help="for answers that cannot be exact")
+    add("--seed", type=int, metavar="N", help="of all that is drawn; default: 0")
+    if threads:
+        add("--threads", type=int, metavar="N", help="default: all cores")
+
+
+def declare_conditions(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("evidence and interventions; repeat a flag for more")
+
+    def add(*names: str, meaning: str, form: str = "NAME=VALUE") -> None:
+        group.add_argument(*names, action="append", metavar=form, help=meaning)
+
+    add("-e", "--evidence", meaning="an observation")
+    add("--one-of", meaning="one of the states that the variable may be in")
+    add("--likelihood", meaning="a state's likelihood; others have 0", form="NAME=VALUE:NUMBER")
+    add("--at-least", meaning="the low end of a range")
+    add("--at-most", meaning="the high end of a range")
+    add("--do", meaning="a value that is set from outside")
+
+
+def conditions(given: Namespace, network: Network) -> dict[str, dict[str, Any]]:
+    """Return the arguments ``evidence`` and ``do``, as far as flags give them."""
+    evidence: dict[str, Any] = _once(given.evidence, network)
+    sets: dict[str, set[str]] = {}
+    for name, label in _pairs(given.one_of, network):
+        sets.setdefault(name, set()).add(label)
+    likelihoods: dict[str, dict[str, float]] = {}
+    for name, text in _pairs(given.likelihood, network):
+        label, colon, number = text.rpartition(":")
+        if not colon or label in likelihoods.setdefault(name, {}):
+            raise InputError(f"expected NAME=VALUE:NUMBER once for each state, not {brief(text)}")
+        likelihoods[name][label] = flags.number(number)
+    lows, highs = _once(given.at_least, network), _once(given.at_most, network)
+    ranges = {name: Between(lows.get(name), highs.get(name)) for name in lows | highs}
+    for more in (sets, likelihoods, ranges):
+        if twice := evidence.keys() & more.keys():
+            raise InputError(f"{brief(min(twice))} is in the evidence twice")
+        evidence.update(more)
+    both = {"evidence": evidence, "do": _once(given.do, network, "set")}
+    return {argument: values for argument, values in both.items() if values}
+
+
+def _once(
+    texts: list[str] | None, network: Network, how: str = "in the evidence"
+) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, value in _pairs(texts, network):
+        if name in values:
+            raise InputError(f"{brief(name)} is {how} twice")
+        values[name] = value
+    return values
+
+
+def _pairs(texts: list[str] | None, network: Network) -> Iterator[tuple[str, str]]:
+    """Names and values may both hold "=", so split where a known name ends."""
+    most_signs = max(str(name).count("=") for name in network.variables)
+    for text in texts or ():
+        splits = (
+            (text[:at].strip(), text[at + 1 :]) for at, sign in enumerate(text) if sign == "="
+        )
+        possible = islice(splits, most_signs + 1)
+        known = (it for it in possible if network._variables.find(it[0]) is not None)
+        yield next(known, None) or flags.pair(text)

@@ -1,0 +1,158 @@
+"""Evidence and interventions, from the user's names and labels to the engine's terms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from bnfastcore import _core
+from bnfastcore._base import checks
+from bnfastcore._base.errors import InputError, InputTypeError, brief, listed
+from bnfastcore._model import within_bins
+from bnfastcore._schema import Label, Variable, Variables, as_number, plain, spelled
+
+Evidence: TypeAlias = Mapping[Any, Label]
+
+
+@dataclass(frozen=True)
+class Between:
+    """Evidence that a value is from ``low`` to ``high``, both included. None leaves an end open.
+
+    The ends are numbers or, for an ordered categorical, labels.
+
+    Examples
+    --------
+    >>> print(Between(60, None))
+    60 or more
+    """
+
+    low: Any = None
+    high: Any = None
+
+    def __post_init__(self) -> None:
+        if self.low is None and self.high is None:
+            raise InputError("Between needs a low end, a high end or both")
+
+    def __str__(self) -> str:
+        if self.low is None:
+            return f"{spelled(self.high)} or less"
+        return spelled(self.low) + (
+            " or more" if self.high is None else f" to {spelled(self.high)}"
+        )
+
+
+_UNCERTAIN = (Between, Set, Mapping)
+
+
+@dataclass
+class Conditions:
+    """What a query takes as given. Variables are numbers here."""
+
+    # Each with the code of its state, or its number. Those that were set are among them.
+    observed: list[tuple[int, Any]]
+    intervened: list[int] = field(default_factory=list)
+    likelihoods: list[_core.Likelihood] = field(default_factory=list)
+    # Of binned variables that were given as Between: the least and the greatest that they may be.
+    within_bins: dict[int, tuple[float, float]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, variables: Variables, evidence: object, do: object = None) -> Conditions:
+        given = checks.row(evidence, "evidence")
+        # Evidence may have thousands of values, but has few types.
+        kinds = {it for it in set(map(type, given.values())) if issubclass(it, _UNCERTAIN)}
+        if not kinds and do is None:
+            return cls(variables.evidence(evidence))
+        certain = {name: value for name, value in given.items() if type(value) not in kinds}
+        uncertain = [(variables.index(it), given[it]) for it in given if it not in certain]
+        observed = variables.evidence(certain if kinds else evidence)
+        settings = [_setting(variables, *it) for it in checks.row(do, "do").items()]
+        seen = set()
+        for index, _ in (*observed, *uncertain, *settings):
+            if index in seen:
+                raise InputError(
+                    f"{brief(variables.names[index])} is given twice, as evidence or do"
+                )
+            seen.add(index)
+        return cls(
+            observed + settings,
+            [index for index, _ in settings],
+            [_core.Likelihood(at, *_likelihood(variables[at], value)) for at, value in uncertain],
+            {
+                at: _numbers(variables[at], value)
+                for at, value in uncertain
+                if isinstance(value, Between) and variables[at].edges is not None
+            },
+        )
+
+
+def _setting(variables: Variables, name: object, value: object) -> tuple[int, Any]:
+    """Unlike in evidence, a missing value is a mistake here."""
+    index = variables.index(name)
+    if isinstance(value, _UNCERTAIN):
+        raise InputTypeError(f"do sets {brief(name)} to one value, not to {brief(value)}")
+    return index, variables[index].observed(value)
+
+
+def _likelihood(variable: Variable, value: Any) -> tuple[list[float], list[float]]:
+    """Return the weights and, for a continuous variable, the edges between them."""
+    if variable.scale is not None:
+        if not isinstance(value, Between):
+            raise InputError(
+                f"{brief(variable.name)} is continuous, so it takes a number or Between, "
+                f"not {brief(value)}"
+            )
+        return _interval(variable, value, variable.scale.whole)
+    if isinstance(value, Between):
+        return _shares(variable, value), []
+    if isinstance(value, Set):
+        weights = dict.fromkeys(map(variable.code, value), 1.0)
+    else:
+        weights = {variable.code(it): checks.real(value[it], "a likelihood") for it in value}
+        if len(weights) < len(value):
+            raise InputError(f"a state of {brief(variable.name)} has two likelihoods")
+    return [weights.get(code, 0.0) for code in range(len(variable.labels))], []
+
+
+def _interval(variable: Variable, ends: Between, whole: bool) -> tuple[list[float], list[float]]:
+    low, high = _numbers(variable, ends)
+    if whole:  # a whole number stands for all that round to it
+        low = math.ceil(low) - 0.5 if math.isfinite(low) else low
+        high = math.floor(high) + 0.5 if math.isfinite(high) else high
+    if low >= high:
+        raise InputError(f"the evidence {ends} leaves {brief(variable.name)} no room")
+    weights = [0.0] * math.isfinite(low) + [1.0] + [0.0] * math.isfinite(high)
+    return weights, [end for end in (low, high) if math.isfinite(end)]
+
+
+def _shares(variable: Variable, ends: Between) -> list[float]:
+    """Return how much of each state lies between the ends."""
+    labels = [label for label in variable.labels if label is not None]
+    numbers = [number for number in map(as_number, labels) if number is not None]
+    if variable.edges is not None:
+        shares = within_bins.shares_between(variable, *_numbers(variable, ends)).tolist()
+    elif len(numbers) == len(labels):
+        low, high = _numbers(variable, ends)
+        shares = [float(low <= number <= high) for number in numbers]
+    elif variable.categorical == "ordered":
+        first = 0 if ends.low is None else variable.code(ends.low)
+        last = len(labels) if ends.high is None else variable.code(ends.high)
+        shares = [float(first <= code <= last) for code in range(len(labels))]
+    else:
+        raise InputError(
+            f"the states of {brief(variable.name)} have no order, so it takes a set of them "
+            f"and not Between; it has {listed(labels)}"
+        )
+    return [*shares, 0.0][: len(variable.labels)]
+
+
+def _numbers(variable: Variable, ends: Between) -> tuple[float, float]:
+    low = -math.inf if ends.low is None else as_number(plain(ends.low))
+    high = math.inf if ends.high is None else as_number(plain(ends.high))
+    if low is None or high is None or low > high:
+        raise InputError(
+            f"the ends for {brief(variable.name)} must be numbers, the lower first, "
+            f"not {brief(ends.low)} and {brief(ends.high)}"
+        )
+    return low, high
