@@ -43,7 +43,7 @@ def declare_conditions(parser: ArgumentParser) -> None:
     add("--do", meaning="a value that is set from outside")
 
 
-def conditions(given: Namespace, network: Network) -> dict[str, dict[str, Any]]:
+def conditions(given: Namespace, network: Network) -> dict[str, Any]:
     """Return the arguments ``evidence`` and ``do``, as far as flags give them."""
     evidence: dict[str, Any] = _once(given.evidence, network)
     sets: dict[str, set[str]] = {}

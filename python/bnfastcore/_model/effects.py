@@ -240,15 +240,18 @@ def _statement(effect: Effect, cause: Variable, outcome: Variable) -> str:
         else f"P({outcome.name} = {spelled(effect.label)})"
     )
     first, second = (f"{it:.4g}" if cause.is_continuous else spelled(it) for it in effect.between)
+    value, low, high = (
+        f"{it:+.3g}" if it else "0" for it in (effect.value, effect.low, effect.high)
+    )
     unit = " per unit" * cause.is_continuous
     setting = f"setting {cause.name} to {second} rather than {first} changes {followed} by"
     if effect.adjustment is None:
         own = f"no directed path leads from {cause.name} to {outcome.name}, so the effect is 0."
     elif effect.adjustment:
         adjusted = ", ".join(map(str, effect.adjustment))
-        own = f"{setting} {effect.value:+.3g}{unit}. Adjust for {adjusted}."
+        own = f"{setting} {value}{unit}. Adjust for {adjusted}."
     else:
-        own = f"{setting} {effect.value:+.3g}{unit}. No adjustment is needed."
+        own = f"{setting} {value}{unit}. No adjustment is needed."
     if effect.standard_error:
         own += f" Sampling adds a standard error of {effect.standard_error:.2g}."
     if effect.identified:
@@ -256,5 +259,5 @@ def _statement(effect: Effect, cause: Variable, outcome: Variable) -> str:
     return (
         f"The effect of {cause.name} on {outcome.name} is not identified: it depends on the "
         f"direction of edges that the data do not settle. Among the equivalent graphs, {setting} "
-        f"{effect.low:+.3g} to {effect.high:+.3g}{unit}. By this network's own arcs, {own}"
+        f"between {low} and {high}{unit}. By this network's own arcs, {own}"
     )

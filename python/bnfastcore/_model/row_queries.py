@@ -69,7 +69,7 @@ class Prediction:
 
     def table(self, names: Sequence[Label], columns: Sequence[Any]) -> Any:
         """Return the kept columns and then these, as a table of the source's kind."""
-        source = self._rows.source
+        source: Any = self._rows.source
         if not self._kept:
             return output.table_like(source, names, columns)
         table, taken = self._rows.table(), set(map(spelled, names))

@@ -50,7 +50,7 @@ def draw(
 
 def shares_between(variable: Variable, low: float, high: float) -> _Floats:
     """Return the share of each bin's numbers that lie from ``low`` to ``high``."""
-    return np.diff(_levels(variable, low, high), axis=0)[0]
+    return np.diff(_levels(variable, low, high), axis=0).ravel()
 
 
 def _levels(variable: Variable, low: float, high: float) -> _Floats:

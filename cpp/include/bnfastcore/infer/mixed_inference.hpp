@@ -116,7 +116,8 @@ class MixedInference {
   Imputation sample(std::size_t rows, const std::vector<Observation>& evidence,
                     const InferenceOptions& options = {}) const {
     const detail::Conditionals& locals = compiled_->locals;
-    const std::size_t at_once = std::min(rows, kCellsDrawnAtOnce / model().variables());
+    const std::size_t at_once =
+        std::min({rows, kRowsDrawnAtOnce, kCellsDrawnAtOnce / model().variables()});
     return ask(evidence, options, [&](detail::MixedRow& inference) {
       std::vector<detail::Assignment> drawn(at_once, detail::Assignment(0));
       std::size_t used = drawn.size();
@@ -144,7 +145,8 @@ class MixedInference {
   static constexpr detail::Sampling kForQuery{1 << 24, 20'000, 0};
   static constexpr detail::Sampling kForRow{1 << 20, 1'000, 0};
 
-  /// Each region is solved again for so many cells of a sample.
+  /// Each region is solved again for so many rows, or cells, of a sample.
+  static constexpr std::size_t kRowsDrawnAtOnce = 1 << 16;
   static constexpr std::size_t kCellsDrawnAtOnce = 1 << 21;
 
   static detail::Sampling sampling(const InferenceOptions& options, detail::Sampling defaults) {

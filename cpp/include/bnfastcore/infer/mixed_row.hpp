@@ -58,6 +58,7 @@ class MixedRow {
     random_ = Random(sampling_.seed, row);
     sampled_ = false;
     work_ = kWorkPerVariable * given_.size();
+    region_.watch.tick(work_);
   }
 
   void forget(int variable) { region_.query.observed[variable] = 0; }

@@ -77,7 +77,9 @@ class Summary {
       cells += continuous ? 0 : locals.states()[variable];
     }
     if (together) cells = checked_answer_size(2 * cells_of(variables, locals.states())) / 2;
-    checked_answer_size(static_cast<double>(draws * continuous_));
+    constexpr double kCellsPerPoint = 12;  // its weight, and its place in a growing mixture
+    if (continuous_ > 0)
+      checked_answer_size(static_cast<double>(draws) * (kCellsPerPoint + continuous_));
     watch.tick(cells);
     cells_.assign(cells, {});
     all_ = {};
