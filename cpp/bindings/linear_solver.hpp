@@ -33,11 +33,6 @@ class PythonSolver final : public detail::LinearSolver {
     return numbers<double>(solver_.attr("probe")(rows, iterations));
   }
 
-  std::vector<double> inverse_rows(const std::vector<int>& places) override {
-    const py::gil_scoped_acquire acquire;
-    return numbers<double>(solver_.attr("inverse_rows")(places));
-  }
-
  private:
   template <class T>
   static std::vector<T> numbers(const py::object& sequence) {

@@ -89,6 +89,45 @@ TEST(no_bound_is_below_the_optimum_and_tightening_narrows_the_gap) {
   CHECK(gaps[2] < 0.7 * gaps[1]);
 }
 
+TEST(twins_give_way_without_loss_in_any_order) {
+  std::size_t removed = 0;
+  for (int seed = 0; seed < 150; ++seed) {
+    Random random(seed);
+    // Variables 0 to 2 are interchangeable, until a set is taken away or changed.
+    Caches all(5);
+    std::map<std::pair<int, Word>, double> drawn;
+    for (int child = 0; child < 5; ++child) {
+      for (Word members = 0; members < 32; ++members) {
+        if ((members & bit(child)) != 0) continue;
+        const Word alike = (members & 24) | ((members & 7) != 0 ? 1 : 0);
+        ScoredSet set{drawn.try_emplace({std::max(child, 2), alike}, random.below(4)).first->second,
+                      {}};
+        for_each_bit(members, [&](int parent) { set.parents.insert(parent); });
+        if (random.chance(0.02)) set.score += 1;
+        if (members == 0 || !random.chance(0.02)) all[child].push_back(set);
+      }
+      prune(all[child]);
+    }
+    Caches fewer = all;
+    const Twins twins(fewer, 1e-7);
+    for (const int child : indices(5)) removed += all[child].size() - fewer[child].size();
+    const auto score_of = [](const Caches& caches, const std::vector<int>& order) {
+      double score = 0;
+      for (auto child = order.begin(); child != order.end(); ++child) {
+        score += best_within(caches[*child], [&](int parent) {
+                   return std::find(order.begin(), child, parent) != child;
+                 })->score;
+      }
+      return score;
+    };
+    std::vector<int> order = indices(5);
+    do {
+      CHECK(score_of(fewer, twins.rearranged(order)) >= score_of(all, order));
+    } while (std::next_permutation(order.begin(), order.end()));
+  }
+  CHECK(removed > 150);
+}
+
 TEST(a_cut_is_broken_by_its_point_and_by_no_dag) {
   std::size_t clusters = 0;
   std::size_t rounded = 0;
@@ -105,19 +144,12 @@ TEST(a_cut_is_broken_by_its_point_and_by_no_dag) {
     const Budget budget(monitor);
     std::vector<Inequality> cuts = ClusterSearch(table, point, random).find(10, budget);
     clusters += cuts.size();
-    std::vector<Row> rows;
+    std::vector<LpRow> rows;
     for (int a = 0; a < table.variables(); ++a) {
       for (int b = 0; b < a; ++b) rows.push_back(row_of(cluster_inequality(table, {b, a}, 1)));
     }
     for (const Inequality& cut : cuts) rows.push_back(row_of(cut));
-    GomoryCuts gomory(table, rows, point);
-    gomory.try_halves(random, budget);
-    for (int tries = 0; tries < 20; ++tries) {
-      std::vector<double> multiples(rows.size());
-      for (int terms = 0; terms < 3; ++terms) multiples[random.below(rows.size())] = random.unit();
-      gomory.try_multiples(multiples);
-    }
-    for (Inequality& cut : gomory.best(10, budget)) {
+    for (Inequality& cut : ZeroHalfSearch(table, rows, point, random).find(10, budget)) {
       cuts.push_back(std::move(cut));
       ++rounded;
     }
@@ -137,7 +169,7 @@ TEST(the_terms_of_subsets_give_the_sets_that_a_search_of_each_child_finds) {
     std::vector<int> states = random_states(random, 12, 1, 4);
     if (seed % 4 == 0) states[3] = states[7] = 40;  // too many for a lane
     const Dataset data = random_table(random, 700, states, seed % 5 == 0);
-    const std::string name = std::vector{"bic", "aic", "bdeu"}[seed % 3];
+    const std::string name = std::vector{"bic", "aic", "bdeu", "qnml"}[seed / 2 % 4];
     Prepared prepared(data, name);
     Problem& problem = prepared.problem;
     problem.constraints.max_parents = seed % 5;

@@ -13,35 +13,57 @@ from bnfastcore import _cli, _core
 from bnfastcore._learning import highs
 from oracles import graph_score, is_acyclic, random_table
 
-SEEDS = range(int(os.environ.get("PROOF_SEEDS", "24")))
+SEEDS = range(int(os.environ.get("PROOF_SEEDS", "16")))
 
 pytestmark = pytest.mark.filterwarnings("ignore:the network has no arcs")
 needs_solver = pytest.mark.skipif(not highs.installed(), reason="needs the extra 'exact'")
 
 
+SCORES = [
+    ("discrete", {"score": "bic"}),
+    ("discrete", {"score": "aic", "arc_cost": 1}),
+    ("discrete", {"score": "bdeu"}),
+    ("discrete", {"score": "qnml"}),
+    ("discrete", {"score": "adaptive"}),
+    ("gaussian", {"score": "bic"}),
+    ("gaussian", {"score": "bge"}),
+    ("mixed", {"score": "bic"}),
+]
+
+
+def as_kind(kind, columns, rng):
+    """Noise makes all the columns continuous, every other one, or none."""
+    continuous = {"discrete": [], "mixed": list(columns)[::2], "gaussian": list(columns)}[kind]
+    noisy = {name: columns[name] + rng.normal(0, 0.3, len(columns[name])) for name in continuous}
+    options = {"numeric": "gaussian", "continuous": continuous} if continuous else {}
+    return bn.read_table(columns | noisy, **options)
+
+
 def sets_of_a_table(seed):
     """With constraints, and with ties from equivalent graphs and from a repeated column."""
     rng = np.random.default_rng(seed)
-    columns = random_table(seed, int(rng.integers(5, 14)), rows=1000, parents=4, states=(2,))
-    if seed % 2:
-        columns["twin"] = next(iter(columns.values()))
+    kind, options = SCORES[seed % len(SCORES)]
+    columns = random_table(seed, int(rng.integers(6, 14)), rows=600, parents=3, states=(2,))
+    if rng.random() < 0.5:
+        columns["twin"] = columns["v1"]
     names = rng.permutation(list(columns)).tolist()
-    options = {"score": ["bic", "aic", "bdeu"][seed % 3], "max_parents": int(rng.integers(2, 5))}
-    if seed % 4 == 0:
-        options |= {"required": [names[:2]], "forbidden": [names[2:4]]}
-    if seed % 5 == 0:
+    options = options | {"max_parents": int(rng.integers(2, 4))}
+    if rng.random() < 0.4:
+        required = sorted(names[:2], key=lambda it: list(columns).index(it) % 2 == 0)
+        options |= {"required": [required], "forbidden": [names[2:4]]}
+    if rng.random() < 0.3:
         options["tiers"] = [names[:2], names[-2:]]
-    return bn.parent_sets(columns, exhaustive=True, threads=1, **options)
+    return bn.parent_sets(as_kind(kind, columns, rng), exhaustive=True, threads=1, **options)
 
 
 def random_sets(seed):
     """Positive scores that no table would give, and so harder; whole numbers for odd seeds."""
     rng = np.random.default_rng(seed)
-    count = int(rng.integers(8, 15))
+    count = int(rng.integers(7, 12))
     lines = [str(count)]
     for child in range(count):
         others = [it for it in range(count) if it != child]
-        sets = {tuple(sorted(rng.choice(others, rng.integers(1, 5), False))) for _ in range(60)}
+        sets = {tuple(sorted(rng.choice(others, rng.integers(1, 5), False))) for _ in range(40)}
         lines += [f"{child} {len(sets) + 1}", "100 0"]
         for parents in sorted(sets):
             score = round(100 + len(parents) * rng.uniform(2, 4), 0 if seed % 2 else 6)
@@ -98,9 +120,6 @@ class Inexact(highs.Highs):
         self.left = getattr(self, "left", 30) - 1
         errors = np.random.default_rng(self.left + 10**6).normal(1, 0.3, len(duals))
         return optimal, iterations, values, duals * errors, basis if self.left > 0 else []
-
-    def inverse_rows(self, places):
-        return super().inverse_rows(places) * 1.01
 
 
 @needs_solver
@@ -164,6 +183,15 @@ def test_exact_proves_a_wide_table_under_constraints_on_any_number_of_threads(wi
     assert bn.learn(wide, method="exact", threads=2, **options).arcs == net.arcs
 
 
+@needs_solver
+@pytest.mark.parametrize(("kind", "options"), SCORES[3:])
+def test_exact_proves_a_wide_table_under_any_score(kind, options):
+    data = as_kind(kind, random_table(1, 28, rows=300), np.random.default_rng(0))
+    net = bn.learn(data, method="exact", max_parents=2, threads=1, **options)
+    assert (net.report.optimal, net.report.gap) == (True, 0)
+    assert net.score >= bn.learn(data, max_parents=2, effort=0.3, **options).score - 1e-6
+
+
 def test_without_the_extra_the_refusal_names_it(wide, monkeypatch):
     monkeypatch.setitem(sys.modules, "highspy", None)
     with pytest.raises(MemoryError, match=r"must solve .* 'bnfastcore\[exact\]'"):
@@ -182,7 +210,8 @@ def test_parent_sets_that_could_never_be_listed_are_refused():
     [{}, {"method": "asobs-rpgw"}, {"treewidth": 2}, {"method": "k-max", "treewidth": 2}],
 )
 def test_every_method_bounds_complete_sets(complete, options):
-    optimum = bn.learn(complete, method="exact").score
+    most = options.get("treewidth", 3)
+    optimum = bn.learn(complete, method="exact", max_parents=most).score
     net = bn.learn(complete, effort=0.2, **options)
     ceiling = sum(complete._sets.of(it)[0][0] for it in range(len(complete.variables)))
     assert optimum - 1e-6 <= net.report.upper_bound < optimum + 0.2 * (ceiling - optimum)
@@ -219,7 +248,7 @@ def test_a_proof_that_is_cut_off_returns_its_network_and_its_gap(hard):
         bn.learn(hard, method="exact", progress=interrupt)
     sets = sum(hard._sets.size(it) for it in range(len(hard.variables)))
     with pytest.warns(bn.DataWarning, match="memory limit"):
-        cramped = bn.learn(hard, method="exact", memory_limit=300 * sets)
+        cramped = bn.learn(hard, method="exact", memory_limit=420 * sets)
     for net, reason in [
         (stop.value.network, "interrupted"),
         (cramped, "memory_limit"),

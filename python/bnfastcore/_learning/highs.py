@@ -102,6 +102,3 @@ class Highs:
             highs.changeRowBounds(row, -np.inf, self._limits[row])
             highs.setBasis(basis)
         return costs
-
-    def inverse_rows(self, places: list[int]) -> _Reals:
-        return np.array([self._highs.getBasisInverseRow(place)[1] for place in places])

@@ -20,6 +20,18 @@ inline std::optional<FoundSets> listed_sets(const Problem& problem, double most_
   return found && found->overflowed ? std::nullopt : std::move(found);
 }
 
+/// Listed sets with their scores as a search gives them. A list's can differ in the last bit.
+inline FoundSets rescored(FoundSets found, const Problem& problem, const Budget& budget) {
+  parallel_for(found.caches.size(), problem.threads, [&](int child, int worker) {
+    for (ScoredSet& set : found.caches[child]) {
+      if (budget.interrupted()) return;
+      set.score = problem.score->score_one({child, set.parents}, problem.worker(worker)).score;
+    }
+    prune(found.caches[child]);
+  });
+  return found;
+}
+
 /// The best sets that the budget allows; with `exhaustive`, all that are useful.
 inline FoundSets find_sets(const Problem& problem, bool exhaustive, const Budget& budget) {
   if (auto listed = listed_sets(problem, problem.score->cost(), budget)) return std::move(*listed);

@@ -68,7 +68,7 @@ inline void check_within_reach(const Caches& caches, const Run& run, const Budge
 inline void branch_and_cut(Proof& proof, const Caches& caches, const Run& run,
                            const Budget& budget) {
   constexpr double kFirstAnnealing = 0.2;  // of the default work
-  constexpr double kTurnPerAnnealing = 15;
+  constexpr double kTurnPerAnnealing = 10;
   constexpr double kPatience = 0.25;
   const GivenSets sets(caches, true);
   Problem over_sets = run.problem;

@@ -29,10 +29,7 @@ inline double most_useful_cells(const CountIndex& index, const Metric& metric,
   for (int child = 0; child < space.variables(); ++child) {
     const int states = index.states(child);
     if (states == 1) continue;
-    const double per_configuration = metric.penalty({states, 1});
-    const double cells = per_configuration > 0
-                             ? -space.base[child].score / per_configuration * states
-                             : kMaxCptCells;
+    const double cells = states * metric.most_configurations(states, space.base[child].score);
     most = std::max(most, std::min(cells, kMaxCptCells));
   }
   return most;

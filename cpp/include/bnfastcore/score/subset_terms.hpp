@@ -193,6 +193,11 @@ class SubsetTerms {
     return static_cast<int>(std::partition_point(states_.begin(), end, wanted) - states_.begin());
   }
 
+  /// Than the place before it. What depends only on the states need not be worked out again if not.
+  bool has_more_states(int place) const {
+    return place == 0 || states_[place] > states_[place - 1];
+  }
+
   /// In a subset, member 0 is the first place, and the stem's follow.
   static std::size_t rank_without(const Stem& stem, int first, std::size_t member) {
     return member == 0 ? stem.rank : stem.without[member - 1] + first;
@@ -241,16 +246,19 @@ class SubsetTerms {
     stem.needed.resize(firsts(stem));
     int lanes = 0;
     int open = 0;
+    std::array<double, kMaxParents> penalties{};  // by member
     for (int first = 0; first < static_cast<int>(stem.needed.size()); ++first) {
+      for (std::size_t member = 0; has_more_states(first) && member < size_; ++member) {
+        const int states = states_[member == 0 ? first : stem.places[member - 1]];
+        penalties[member] = metric_.penalty({states, stem.cells * states_[first] / states});
+      }
       // No score is above minus its penalty, which caps the term once for each member.
       double needed = kInfinity;
       double ceiling = kInfinity;
       for (std::size_t member = 0; member < size_; ++member) {
         const double rest = smaller_.terms[rank_without(stem, first, member)];
-        const int states = states_[member == 0 ? first : stem.places[member - 1]];
         needed = std::min(needed, rest + best_below(stem, first, member));
-        ceiling = std::min(ceiling,
-                           rest - metric_.penalty({states, stem.cells * states_[first] / states}));
+        ceiling = std::min(ceiling, rest - penalties[member]);
       }
       stem.needed[first] = ceiling > needed ? needed : kInfinity;
       if (ceiling <= needed || first >= index_.one_hot().lanes()) continue;
@@ -262,9 +270,12 @@ class SubsetTerms {
   }
 
   /// The pass has the stem's first member as its child, and the others as its parents.
-  Screen screen_of(const Stem& stem) const {
+  Shape shape_of(const Stem& stem) const {
     const int states = states_[stem.places.front()];
-    return metric_.screen({states, stem.cells / states}, score_of(stem));
+    return {states, stem.cells / states};
+  }
+  Screen screen_of(const Stem& stem) const {
+    return metric_.screen(shape_of(stem), score_of(stem));
   }
   double score_of(const Stem& stem) const {
     std::size_t parents = 0;
@@ -275,14 +286,17 @@ class SubsetTerms {
   /// Counts the subsets that a pass's sums do not rule out.
   void count_promising(const Stem& stem, Span<float> sums, Scratch& scratch) {
     const Screen screen = screen_of(stem);
-    const double offset = score_of(stem) - screen.baseline + screen.tolerance;
-    for (std::size_t first = 0; first < stem.needed.size(); ++first) {
+    const Shape shape = shape_of(stem);
+    const double offset =
+        score_of(stem) + metric_.penalty(shape) - screen.baseline + screen.tolerance;
+    double penalty = 0;
+    for (int first = 0; first < static_cast<int>(stem.needed.size()); ++first) {
       double at_most = kInfinity;
-      if (first < sums.size()) {
-        at_most = smaller_.terms[stem.without.front() + first] + offset + sums[first] -
-                  screen.per_state * (states_[first] - 1);
+      if (first < static_cast<int>(sums.size())) {
+        if (has_more_states(first)) penalty = metric_.penalty(shape.with_parent(states_[first]));
+        at_most = smaller_.terms[stem.without.front() + first] + offset + sums[first] - penalty;
       }
-      if (at_most > stem.needed[first]) count(stem, static_cast<int>(first), scratch);
+      if (at_most > stem.needed[first]) count(stem, first, scratch);
     }
   }
 

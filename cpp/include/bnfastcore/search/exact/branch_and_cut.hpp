@@ -12,8 +12,8 @@
 
 #include "bnfastcore/search/exact/branching.hpp"
 #include "bnfastcore/search/exact/cluster_cuts.hpp"
-#include "bnfastcore/search/exact/gomory_cuts.hpp"
 #include "bnfastcore/search/exact/subproblem.hpp"
+#include "bnfastcore/search/exact/zero_half_cuts.hpp"
 
 namespace bnfastcore::detail {
 
@@ -106,7 +106,7 @@ class BranchAndCut {
       }
       learn_from(node);
       bounds.push_back(node.bound);
-      if (node.root || bounds.size() == 1) round(relaxation.point(), prices, budget);
+      round(relaxation.point(), prices, budget);
       if (problem_.closed_by(node.bound)) return;
       if (stalled(bounds, node.root ? kAtRoot : kInTree) && split(node, budget)) return;
       if (!strengthen(node, prices, budget)) {
@@ -119,7 +119,7 @@ class BranchAndCut {
   }
 
   bool has_room_for(const Relaxation& relaxation) {
-    out_of_memory_ = !problem_.has_room(bytes_elsewhere_ + relaxation.bytes());
+    out_of_memory_ = bytes_elsewhere_ + relaxation.bytes() > problem_.room();
     return !out_of_memory_;
   }
 
@@ -147,14 +147,9 @@ class BranchAndCut {
   }
 
   /// These may rest on a node's branches, and so hold only below it.
-  std::vector<Inequality> gomory_cuts(const Relaxation& relaxation, const Budget& budget) {
-    constexpr int kEliminations = 3;
-    constexpr std::size_t kTableauRows = 50;
-    GomoryCuts cuts(table_, relaxation.rows(), relaxation.point());
-    for (int done = 0; done < kEliminations; ++done) cuts.try_halves(random_, budget);
-    for (const std::vector<double>& multiples : relaxation.tableau(kTableauRows, solver_))
-      cuts.try_multiples(multiples);
-    return cuts.best(5 + table_.variables() * 3 / 10, budget);
+  std::vector<Inequality> zero_half_cuts(const Relaxation& relaxation, const Budget& budget) {
+    return ZeroHalfSearch(table_, relaxation.rows(), relaxation.point(), random_)
+        .find(5 + table_.variables() / 2, budget);
   }
 
   /// Adds cuts and columns. False if there are none.
@@ -162,7 +157,7 @@ class BranchAndCut {
     Relaxation& relaxation = node.relaxation;
     std::vector<Inequality> cuts = cluster_cuts(relaxation, budget);
     if (2 * static_cast<int>(cuts.size()) <= table_.variables()) {
-      for (Inequality& cut : gomory_cuts(relaxation, budget)) cuts.push_back(std::move(cut));
+      for (Inequality& cut : zero_half_cuts(relaxation, budget)) cuts.push_back(std::move(cut));
     }
     if (!relaxation.add_columns(prices) && cuts.empty()) return false;
     relaxation.drop_idle(kIdleRounds);

@@ -62,6 +62,7 @@ class Brancher {
     if (branches.empty()) return std::nullopt;
     const auto rank = [&] {
       std::vector<std::pair<double, Branch>> ranked;
+      ranked.reserve(branches.size());
       for (const Branch& branch : branches) ranked.emplace_back(merit(branch, gap), branch);
       std::stable_sort(ranked.begin(), ranked.end(),
                        [](const auto& a, const auto& b) { return a.first > b.first; });

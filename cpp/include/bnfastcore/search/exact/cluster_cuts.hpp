@@ -57,6 +57,7 @@ class ClusterSearch {
       for (int seed = 0; seed < table_.variables() && !budget.interrupted(); ++seed) grow(seed);
     }
     std::vector<std::pair<double, const Cluster*>> ranked;
+    ranked.reserve(found_.size());
     for (const auto& [cluster, merit] : found_) ranked.emplace_back(merit, &cluster);
     std::stable_sort(ranked.begin(), ranked.end(),
                      [](const auto& a, const auto& b) { return a.first > b.first; });
@@ -71,6 +72,7 @@ class ClusterSearch {
   }
 
  private:
+  /// A larger k is seldom broken, and each costs a search.
   static constexpr int kLargestK = 4;
   /// Longer growth finds longer cycles, at a cost that is quadratic in it.
   static constexpr std::size_t kMostGrown = 20;
@@ -101,7 +103,7 @@ class ClusterSearch {
       const int next = best_outsider();
       if (next < 0) break;
       flip(next);
-      if (static_cast<int>(members_.size()) <= k_ || excess() <= best + kTie) continue;
+      if (size() <= k_ || excess() <= best + kTie) continue;
       best = excess();
       best_size = members_.size();
       if (best > kLeastExcess) break;
@@ -112,16 +114,16 @@ class ClusterSearch {
 
   /// Climbs to a local optimum without idle members, notes it if it is broken, and empties it.
   void settle() {
-    while (static_cast<int>(members_.size()) > k_) {
+    while (size() > k_) {
       const int worst = *std::min_element(members_.begin(), members_.end(), [&](int a, int b) {
         return variables_[a].gain < variables_[b].gain;
       });
-      const bool idle = variables_[worst].gain<kTie&& static_cast<int>(members_.size())> k_ + 1;
+      const bool idle = size() > k_ + 1 && variables_[worst].gain < kTie;
       const int next = idle ? worst : best_outsider();
       if (!idle && (next < 0 || variables_[next].gain < kLeastExcess)) break;
       flip(next);
     }
-    if (static_cast<int>(members_.size()) > k_ && excess() > kLeastExcess) {
+    if (size() > k_ && excess() > kLeastExcess) {
       Cluster cluster{k_, members_};
       std::sort(cluster.second.begin(), cluster.second.end());
       found_[cluster] = excess() / std::sqrt(members_.size());
@@ -129,6 +131,7 @@ class ClusterSearch {
     while (!members_.empty()) flip(members_.back());
   }
 
+  int size() const { return static_cast<int>(members_.size()); }
   double excess() const { return sum_of_gains_ + k_; }
 
   /// Of the members' parents; -1 if they have none outside.

@@ -12,50 +12,47 @@
 #include <vector>
 
 #include "bnfastcore/search/exact/cluster_cuts.hpp"
-#include "bnfastcore/search/exact/subproblem.hpp"
 
 namespace bnfastcore::detail {
 
 class DualAscent {
  public:
-  /// It goes on from the subproblem's multipliers.
-  DualAscent(Subproblem& problem, const Budget& budget)
-      : problem_(problem),
-        table_(problem.table()),
-        budget_(budget),
-        reduced_(Lagrangian(table_, problem.rows()).reduced),
-        free_(table_.variables()),
-        inside_(table_.variables()) {
-    for (int family = 0; family < table_.size(); ++family) {
-      if (reduced_[family] == 0) free_[table_.child(family)].push_back(family);
+  /// The table holds some DAG. It goes on from these reduced costs. Those up to `tie` count as 0.
+  DualAscent(const FamilyTable& table, std::vector<double> reduced, double tie)
+      : table_(table),
+        reduced_(std::move(reduced)),
+        tie_(tie),
+        free_(table.variables()),
+        inside_(table.variables()) {
+    for (int family = 0; family < table.size(); ++family) {
+      if (reduced_[family] <= tie) free_[table.child(family)].push_back(family);
     }
   }
 
-  /// Small clusters go first: they use up less of the reduced costs for the same gain.
-  void run() {
+  /// Clusters with their multipliers, in up to about so many bytes. Small ones go first: they use
+  /// up less of the reduced costs for the same gain.
+  std::vector<LpRow> run(double room, const Budget& budget) {
+    std::vector<LpRow> rows;
     std::vector<int> stuck = core_of(indices(table_.variables()));
-    for (std::size_t most = 2; !stuck.empty() && going();) {
+    for (std::size_t most = 2; !stuck.empty();) {
       std::vector<char> is_stuck(table_.variables());
       for (const int variable : stuck) is_stuck[variable] = 1;
-      bool raised = false;
+      const std::size_t before = rows.size();
       for (const int seed : stuck) {
+        budget.spend(std::exchange(work_, 0));
+        if (room < 0 || budget.exhausted()) return rows;
         const std::vector<int> cluster = minimal(grown_from(seed, most, is_stuck));
-        if (!cluster.empty() && !raise(cluster)) return problem_.raise_bound(kInfinity);
-        raised = raised || !cluster.empty();
-        budget_.spend(std::exchange(work_, 0));
-        if (!going()) break;
+        if (cluster.empty()) continue;
+        rows.push_back(raise(cluster));
+        room -= rows.back().inequality->bytes();
       }
-      if (!raised) most += (most + 3) / 4;
+      if (rows.size() == before) most += (most + 3) / 4;
       stuck = core_of(std::move(stuck));
     }
-    const Lagrangian prices(table_, problem_.rows());
-    problem_.raise_bound(prices.bound);
-    budget_.spend(prices.work + problem_.round(prices.reduced));
+    return rows;
   }
 
  private:
-  bool going() const { return !budget_.exhausted() && problem_.has_room(bytes_); }
-
   bool has_parent_inside(int family) const {
     const ParentSet& parents = table_.parents(family);
     return std::any_of(parents.begin(), parents.end(), [&](int it) { return inside_[it] != 0; });
@@ -118,8 +115,8 @@ class DualAscent {
     return members;
   }
 
-  /// False if no member can come first at any price, as happens after elimination.
-  bool raise(const std::vector<int>& cluster) {
+  /// Makes the cheapest way for a member to come first free.
+  LpRow raise(const std::vector<int>& cluster) {
     Inequality inequality = cluster_inequality(table_, cluster, 1);
     const auto for_each_way_out = [&](const auto& visit) {
       inequality.for_each_child(table_, [&](int child, const Inequality::Coefficient* own) {
@@ -130,24 +127,19 @@ class DualAscent {
     };
     double least = kInfinity;
     for_each_way_out([&](int family) { least = std::min(least, reduced_[family]); });
-    if (least == kInfinity) return false;
     for_each_way_out([&](int family) {
       reduced_[family] -= least;
-      if (reduced_[family] == 0) free_[table_.child(family)].push_back(family);
+      if (reduced_[family] <= tie_) free_[table_.child(family)].push_back(family);
     });
     work_ += 8 * inequality.coefficients.size();
-    bytes_ += inequality.bytes();
-    problem_.rows().push_back(row_of(std::move(inequality), least));
-    return true;
+    return row_of(std::move(inequality), least);
   }
 
-  Subproblem& problem_;
   const FamilyTable& table_;
-  const Budget& budget_;
   std::vector<double> reduced_;
+  double tie_;
   Adjacency free_;  ///< By child, its families of reduced cost 0.
   std::vector<char> inside_;
-  double bytes_ = 0;  ///< Of the rows that it has added.
   Work work_ = 0;
 };
 

@@ -177,21 +177,21 @@ class Selection {
 };
 
 /// An inequality in a relaxation, with its Lagrange multiplier.
-struct Row {
+struct LpRow {
   std::shared_ptr<const Inequality> inequality;
   double multiplier = 0;
 };
 
-inline Row row_of(Inequality inequality, double multiplier = 0) {
+inline LpRow row_of(Inequality inequality, double multiplier = 0) {
   return {std::make_shared<const Inequality>(std::move(inequality)), multiplier};
 }
 
 /// The memory of some rows. An inequality's is divided among all that hold it.
-inline double bytes_of(const std::vector<Row>& rows) {
+inline double bytes_of(const std::vector<LpRow>& rows) {
   double bytes = 0;
-  for (const Row& row : rows) {
+  for (const LpRow& row : rows) {
     bytes +=
-        sizeof(Row) + row.inequality->bytes() / static_cast<double>(row.inequality.use_count());
+        sizeof(LpRow) + row.inequality->bytes() / static_cast<double>(row.inequality.use_count());
   }
   return bytes;
 }

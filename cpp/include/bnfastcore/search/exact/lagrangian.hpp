@@ -15,7 +15,7 @@
 namespace bnfastcore::detail {
 
 struct Lagrangian {
-  Lagrangian(const FamilyTable& table, const std::vector<Row>& rows) : reduced(table.losses()) {
+  Lagrangian(const FamilyTable& table, const std::vector<LpRow>& rows) : reduced(table.losses()) {
     double limits = 0;
     double terms = table.variables() + 4;
     for (const auto& [inequality, multiplier] : rows) {

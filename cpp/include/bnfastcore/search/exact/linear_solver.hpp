@@ -40,9 +40,6 @@ class LinearSolver {
   /// For each of these rows of the last programme, the cost that so many iterations of the dual
   /// simplex reach once its limit is lowered by 1.
   virtual std::vector<double> probe(const std::vector<int>& rows, int iterations) = 0;
-
-  /// These rows of the inverse of the last basis, one after another.
-  virtual std::vector<double> inverse_rows(const std::vector<int>& places) = 0;
 };
 
 }  // namespace bnfastcore::detail

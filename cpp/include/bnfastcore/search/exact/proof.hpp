@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "bnfastcore/search/exact/branch_and_cut.hpp"
-#include "bnfastcore/search/exact/dual_ascent.hpp"
 #include "bnfastcore/search/exact/dynamic_programme.hpp"
+#include "bnfastcore/search/exact/twins.hpp"
 #include "bnfastcore/search/exact/volume.hpp"
 
 namespace bnfastcore::detail {
@@ -24,9 +24,13 @@ namespace bnfastcore::detail {
 class Proof {
  public:
   /// `changed` is called at once, and whenever the bound or the network improves.
-  Proof(const Caches& caches, const Problem& problem, std::function<void(const Proof&)> changed)
-      : caches_(caches), problem_(problem), group_of_(caches.size()), places_(caches.size()) {
-    Adjacency members = competing_groups(caches);
+  Proof(Caches caches, const Problem& problem, const std::function<void(const Proof&)>& changed)
+      : caches_(std::move(caches)),
+        problem_(problem),
+        twins_(caches_, problem.noise()),
+        group_of_(caches_.size()),
+        places_(caches_.size()) {
+    Adjacency members = competing_groups(caches_);
     std::stable_sort(members.begin(), members.end(),
                      [](const auto& a, const auto& b) { return a.size() < b.size(); });
     for (const int group : indices(members.size())) {
@@ -35,13 +39,13 @@ class Proof {
         places_[members[group][place]] = place;
       }
     }
-    for (const Cache& cache : caches) {
+    for (const Cache& cache : caches_) {
       ceiling_ += cache.front().score;
       magnitude_ += std::abs(cache.front().score);
     }
     for (const std::vector<int>& group : members) {
       if (group.size() == 1) continue;
-      groups_.emplace_back(group, within(group), problem.noise(), problem.memory - bytes(caches),
+      groups_.emplace_back(group, within(group), problem.noise(), problem.memory - bytes(caches_),
                            [this, changed] { changed(*this); });
     }
     changed(*this);
@@ -51,7 +55,7 @@ class Proof {
 
   /// The memory that it takes before there are any inequalities, with that of the caches.
   static double bytes(const Caches& caches) {
-    constexpr double kBytesPerSet = 5 * sizeof(ScoredSet);
+    constexpr double kBytesPerSet = 6 * sizeof(ScoredSet);
     double sets = 0;
     for (const Cache& cache : caches) sets += static_cast<double>(cache.size());
     return sets * kBytesPerSet;
@@ -60,7 +64,8 @@ class Proof {
   /// No network over the caches scores above this.
   double bound() const {
     const auto terms = static_cast<double>(caches_.size());
-    double bound = ceiling_ + terms * std::numeric_limits<double>::epsilon() * magnitude_;
+    double bound =
+        ceiling_ + twins_.rounding() + terms * std::numeric_limits<double>::epsilon() * magnitude_;
     for (const Group& group : groups_) bound -= group.problem.bound();
     return bound;
   }
@@ -94,15 +99,15 @@ class Proof {
   /// Takes what is good in a network that obeys the constraints.
   void offer(const Graph& graph) {
     Adjacency orders(caches_.size());
-    for (const int variable : topological_order(parents_of(graph), indices(graph.size())))
+    for (const int variable :
+         twins_.rearranged(topological_order(parents_of(graph), indices(graph.size()))))
       orders[group_of_[variable]].push_back(places_[variable]);
     for (Group& group : groups_) group.problem.offer(orders[group_of_[group.members.front()]]);
   }
 
   /// The first bound.
   void ascend(const Budget& budget) {
-    for_each_open(
-        budget, [](Group& group, const Budget& share) { DualAscent(group.problem, share).run(); });
+    for_each_open(budget, [](Group& group, const Budget& share) { group.problem.ascend(share); });
   }
 
   /// Tightens the bound without an LP solver. It must not follow `branch_and_cut`.
@@ -191,8 +196,9 @@ class Proof {
     }
   }
 
-  const Caches& caches_;
+  Caches caches_;
   const Problem& problem_;
+  Twins twins_;
   std::vector<int> group_of_;
   std::vector<int> places_;   ///< Within the group.
   std::deque<Group> groups_;  ///< Those of several variables. A deque never moves them.

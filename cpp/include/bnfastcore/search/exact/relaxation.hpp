@@ -5,7 +5,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -21,7 +20,7 @@ namespace bnfastcore::detail {
 /// any graph of interest. So the programme is feasible whichever families it has.
 class Relaxation {
  public:
-  Relaxation(const FamilyTable& table, std::vector<Row> rows, const Lagrangian& prices,
+  Relaxation(const FamilyTable& table, std::vector<LpRow> rows, const Lagrangian& prices,
              double artificial_cost)
       : table_(&table),
         artificial_cost_(artificial_cost),
@@ -32,15 +31,15 @@ class Relaxation {
     add_cheapest(prices, std::vector<double>(table.variables(), kInfinity), kFirstColumns);
   }
 
-  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<LpRow>& rows() const { return rows_; }
   /// The last solution.
   const Point& point() const { return point_; }
   double cost() const { return cost_; }
 
   double bytes() const {
     return bytes_of(rows_) +
-           static_cast<double>(rows_.size() * (sizeof(Status) + sizeof(int)) +
-                               columns_.size() * sizeof(Column) + point_.size() * sizeof(Share));
+           static_cast<double>(rows_.size() * sizeof(Status) + columns_.size() * sizeof(Column) +
+                               point_.size() * sizeof(Share));
   }
 
   void add(std::vector<Inequality> cuts) {
@@ -101,7 +100,7 @@ class Relaxation {
   }
 
   /// Follows an elimination, which has given `rows` in place of `rows()`.
-  void renumber(const std::vector<bool>& kept, std::vector<Row> rows) {
+  void renumber(const std::vector<bool>& kept, std::vector<LpRow> rows) {
     std::vector<int> before(kept.size() + 1);
     for (std::size_t old = 0; old < kept.size(); ++old)
       before[old + 1] = before[old] + (kept[old] ? 1 : 0);
@@ -134,25 +133,15 @@ class Relaxation {
     return rises;
   }
 
-  /// Straight after `solve`: for some of the most fractional families, the multiples of
-  /// `rows()` in the family's row of the simplex tableau.
-  std::vector<std::vector<double>> tableau(std::size_t most, LinearSolver& solver) const {
-    const std::vector<int> places(fractional_.begin(),
-                                  fractional_.begin() + std::min(most, fractional_.size()));
-    const std::vector<double> all = solver.inverse_rows(places);
-    const std::size_t width = table_->variables() + rows_.size();
-    std::vector<std::vector<double>> multiples;
-    for (std::size_t first = 0; first + width <= all.size(); first += width)
-      multiples.emplace_back(all.data() + first + table_->variables(), all.data() + first + width);
-    return multiples;
-  }
-
  private:
   /// For each child. More columns mean fewer solves, and slower ones.
   static constexpr std::size_t kFirstColumns = 10;
   static constexpr std::size_t kNewColumns = 5;
+  /// A column that is dropped after fewer idle solves is often priced in again.
   static constexpr int kColumnAge = 20;
+  /// Ctrl-C waits for a call to end, and each call begins by factorising the basis.
   static constexpr double kWorkPerCall = 1e8;
+  /// Past this the solver is taken to be cycling.
   static constexpr double kMostIterationsPerRow = 200;
   static constexpr double kZero = 1e-7;
 
@@ -276,27 +265,16 @@ class Relaxation {
       status.idle = status.basic ? status.idle + 1 : 0;
       rows_[row].multiplier = solution.duals[children + row] * scale();
     }
-    const auto from_half = [&](int place) {
-      const std::size_t column = solution.basis[place];
-      return column < columns ? std::abs(solution.values[column] - 0.5) : 1;
-    };
-    fractional_.clear();
-    for (const int place : indices(solution.basis.size())) {
-      if (from_half(place) < 0.45) fractional_.push_back(place);
-    }
-    std::stable_sort(fractional_.begin(), fractional_.end(),
-                     [&](int a, int b) { return from_half(a) < from_half(b); });
     return true;
   }
 
   const FamilyTable* table_;
   double artificial_cost_;
   std::vector<Column> columns_;  ///< In the order of the families.
-  std::vector<Row> rows_;
+  std::vector<LpRow> rows_;
   std::vector<Status> row_status_;
   std::vector<std::uint8_t> fixed_basis_;  ///< Of the artificial columns, then of the equations.
   Point point_;
-  std::vector<int> fractional_;  ///< Places in the basis, the nearest to a half first.
   double cost_ = 0;
   double cost_at_drop_ = -kInfinity;
   std::size_t entries_ = 0;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/search/exact/dual_ascent.hpp"
 #include "bnfastcore/search/exact/lagrangian.hpp"
 #include "bnfastcore/search/ordering/crossover.hpp"
 
@@ -39,13 +40,13 @@ class Subproblem {
   /// The families that a better graph may have.
   const FamilyTable& table() const { return table_; }
   /// Inequalities over them, with the multipliers of the best bound.
-  std::vector<Row>& rows() { return rows_; }
+  std::vector<LpRow>& rows() { return rows_; }
   const Caches& caches() const { return caches_; }
   const Graph& graph() const { return graph_; }
   double loss() const { return loss_; }
 
-  /// Elimination copies the rows, so they may take only half.
-  bool has_room(double bytes) const { return 2 * bytes < memory_; }
+  /// The bytes that rows may take: half, as elimination copies them.
+  double room() const { return memory_ / 2; }
 
   /// Whether a bound leaves no room for a better graph, to within what an LP solver can resolve.
   bool closed_by(double bound) const { return bound >= loss_ - 10 * noise_ - 1e-10 * loss_; }
@@ -78,16 +79,27 @@ class Subproblem {
     return offer(greedy_order(costs)) + 15 * table_.size();
   }
 
-  /// Reduced-cost elimination: drops the families that `prices` show no better graph to have.
+  /// The first bound.
+  void ascend(const Budget& budget) {
+    rows_ = DualAscent(table_, table_.losses(), noise_ / 100).run(room(), budget);
+    const Lagrangian prices(table_, rows_);
+    raise_bound(prices.bound);
+    budget.spend(prices.work + round(prices.reduced));
+  }
+
+  /// Reduced-cost elimination: drops the families that `prices` show no better graph to have. The
+  /// best graph's own stay, so the table always holds a DAG.
   /// Returns which stay, by their old numbers; nothing if too few would go to repay the copying.
   std::vector<bool> eliminate(const Lagrangian& prices) {
     constexpr double kMostKept = 0.9;
     std::vector<bool> kept(table_.size());
-    for (int family = 0; family < table_.size(); ++family)
-      kept[family] = prices.reduced[family] == 0 || prices.bound + prices.reduced[family] < loss_;
+    for (int family = 0; family < table_.size(); ++family) {
+      kept[family] = prices.bound + prices.reduced[family] < loss_ ||
+                     table_.parents(family) == graph_[table_.child(family)].parents;
+    }
     if (static_cast<double>(std::count(kept.begin(), kept.end(), true)) > kMostKept * table_.size())
       return {};
-    for (Row& row : rows_) row = row_of(row.inequality->within(table_, kept), row.multiplier);
+    for (LpRow& row : rows_) row = row_of(row.inequality->within(table_, kept), row.multiplier);
     table_ = FamilyTable(table_, kept);
     users_.clear();
     return kept;
@@ -149,7 +161,7 @@ class Subproblem {
   Caches caches_;
   FamilyTable table_;
   Adjacency users_;  ///< By variable, the families that have it as a parent.
-  std::vector<Row> rows_;
+  std::vector<LpRow> rows_;
   double noise_;
   double memory_;
   std::function<void()> changed_;

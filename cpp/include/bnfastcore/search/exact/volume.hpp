@@ -55,7 +55,7 @@ class Volume {
     for (std::size_t family = 0; family < costs.size(); ++family)
       costs[family] *= 1 - mean_[family];
     budget.spend(problem_.round(costs));
-    const auto idle = [](const Row& row) { return row.multiplier == 0; };
+    const auto idle = [](const LpRow& row) { return row.multiplier == 0; };
     rows_.erase(std::remove_if(rows_.begin(), rows_.end(), idle), rows_.end());
     if (const std::vector<bool> kept = problem_.eliminate(best_); !kept.empty()) {
       keep_marked(mean_, kept);
@@ -65,13 +65,13 @@ class Volume {
     for (int family = 0; family < table_.size(); ++family) {
       if (mean_[family] > kNewest / 3) point.push_back({family, mean_[family]});
     }
-    if (problem_.has_room(bytes_of(rows_))) {
+    if (bytes_of(rows_) < problem_.room()) {
       for (Inequality& cut : ClusterSearch(table_, point, random_).find(table_.variables(), budget))
         rows_.push_back(row_of(std::move(cut)));
     }
     const Selection selection(table_, point);
     excess_.clear();
-    for (const Row& row : rows_) excess_.push_back(selection.excess(*row.inequality, point));
+    for (const LpRow& row : rows_) excess_.push_back(selection.excess(*row.inequality, point));
   }
 
   void climb(const Budget& budget) {
@@ -80,7 +80,7 @@ class Volume {
       if (excess_[row] > 0 || rows_[row].multiplier > 0) square += excess_[row] * excess_[row];
     }
     const double step = length_ * (problem_.loss() - best_.bound) / square;
-    std::vector<Row> trial = rows_;
+    std::vector<LpRow> trial = rows_;
     for (std::size_t row = 0; row < rows_.size(); ++row)
       trial[row].multiplier = std::max(0.0, trial[row].multiplier + step * excess_[row]);
     Lagrangian prices(table_, trial);
@@ -103,7 +103,7 @@ class Volume {
 
   Subproblem& problem_;
   const FamilyTable& table_;
-  std::vector<Row>& rows_;
+  std::vector<LpRow>& rows_;
   Random random_;
   Lagrangian best_;
   std::vector<double> mean_;    ///< By family.
