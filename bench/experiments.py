@@ -20,7 +20,7 @@ import tables
 from reporting import header, row
 
 Column = NDArray[Any]
-# Given a variable's name and the columns so far: its values, and those that an experiment would set.
+# From a variable's name and the columns so far: its values, and those an experiment would set.
 Draw = Callable[[str, dict[str, Column]], tuple[Column, Column]]
 
 
@@ -83,7 +83,14 @@ def main() -> None:
     parser.add_argument("--goal", help="default: none, so BIC")
     parser.add_argument("--threads", type=int)
     given = parser.parse_args()
-    header("Network", "Interventions", "Reversed", "Of those, with an arrow", "Open", "Extra or missing")
+    header(
+        "Network",
+        "Interventions",
+        "Reversed",
+        "Of those, with an arrow",
+        "Open",
+        "Extra or missing",
+    )
     for name in given.networks:
         drawn = [experiment(name, given.rows, seed) for seed in range(given.tables)]
         numbers: dict[str, Any] = {"numeric": "gaussian"} if NETWORKS[name] is gaussian else {}

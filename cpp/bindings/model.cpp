@@ -82,7 +82,8 @@ void register_model(py::module_& module) {
                              [](const LinearGaussian& gaussian) { return gaussian.scale; });
 
   py::class_<Likelihood>(module, "Likelihood")
-      .def(py::init<int, std::vector<double>, std::vector<double>>());
+      .def(py::init<int, std::vector<double>, std::vector<double>>())
+      .def_readonly("variable", &Likelihood::variable);
 
   py::class_<Model>(module, "Model")
       .def(py::init(&make_model))

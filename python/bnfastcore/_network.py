@@ -353,6 +353,7 @@ class Network(HasSchema):
         around: Name | Iterable[Name] | None = None,
         depth: int = 1,
         evidence: Evidence | None = None,
+        do: Evidence | None = None,
         cpdag: bool | None = None,
         tiers: Iterable[Iterable[Name]] | None = None,
         strengths: Strengths | None = None,
@@ -367,7 +368,7 @@ class Network(HasSchema):
             A .svg, .png or .pdf file, or a .html page in which to pan, search and open CPTs.
         around, depth
             Draw only these variables' Markov blankets, taken ``depth`` times over.
-        evidence
+        evidence, do
             Show each variable's posterior as bars or a density. An empty mapping shows the priors.
         cpdag
             Draw no arrow where the direction is not identified. By default that is done for a
@@ -389,7 +390,7 @@ class Network(HasSchema):
             around=around,
             depth=depth,
             evidence=evidence,
-            do=None,
+            do=do,
             cpdag=cpdag,
             tiers=tiers,
             strengths=strengths,

@@ -165,6 +165,19 @@ def test_all_evidence_is_listed(lawn):
     assert not any("rain" in text for text in texts(lawn.plot(**options, legend=False)))
 
 
+def test_uncertain_evidence_and_interventions_are_drawn_and_listed():
+    net = bn.fit({name: [0, 1, 2, 2] * 20 for name in "abcde"}, {"b": ["a"], "c": ["b"]})
+    conditions = {"evidence": {"c": {0, 2}, "d": bn.Between(1), "e": {0: 1, 1: 3}}, "do": {"b": 0}}
+    assert set(texts(net.plot(**conditions))) >= {
+        *(f"{it:.1%}" for name in "ac" for it in net.query(name, **conditions)[name].values()),
+        "observed: c is one of 0, 2",
+        "observed: d is 1 or more",
+        "observed: e has the likelihoods 0: 1, 1: 3",
+        "set: b = 0",
+        "cut by the intervention",
+    }
+
+
 def test_the_legend_gives_the_scale_of_gains(lawn):
     gains = [gain for *_, gain in lawn.to_networkx().edges.data("gain")]
     wanted = {f"gain in score: {gain:,.1f}" for gain in (min(gains), max(gains))}

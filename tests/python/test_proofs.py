@@ -248,7 +248,7 @@ def test_a_proof_that_is_cut_off_returns_its_network_and_its_gap(hard):
         bn.learn(hard, method="exact", progress=interrupt)
     sets = sum(hard._sets.size(it) for it in range(len(hard.variables)))
     with pytest.warns(bn.DataWarning, match="memory limit"):
-        cramped = bn.learn(hard, method="exact", memory_limit=420 * sets)
+        cramped = bn.learn(hard, method="exact", memory_limit=500 * sets)
     for net, reason in [
         (stop.value.network, "interrupted"),
         (cramped, "memory_limit"),

@@ -9,6 +9,7 @@
 #include "bnfastcore/learn/fit.hpp"
 #include "bnfastcore/learn/learn.hpp"
 #include "bnfastcore/learn/options.hpp"
+#include "bnfastcore/model/amendment.hpp"
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/model/sampling.hpp"
 #include "bnfastcore/support/error.hpp"

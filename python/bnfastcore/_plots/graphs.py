@@ -12,7 +12,7 @@ import numpy as np
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, TooLargeError, brief, require
 from bnfastcore._model.bayes_net import BayesNet
-from bnfastcore._model.queries import Evidence
+from bnfastcore._model.evidence import Evidence
 from bnfastcore._plots import layout, links, nodes, page
 from bnfastcore._plots.drawing import Drawing, Link, Node
 from bnfastcore._plots.picture import Picture

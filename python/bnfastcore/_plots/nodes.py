@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from bnfastcore._base import checks
 from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.evidence import Between, Conditions, Evidence
 from bnfastcore._model.graph import Graph
-from bnfastcore._model.queries import Evidence, marginals
+from bnfastcore._model.queries import marginals
 from bnfastcore._plots import posteriors
 from bnfastcore._plots.drawing import Box, Drawing
 from bnfastcore._schema import Variables, spelled
@@ -64,7 +65,7 @@ def show_posteriors(
 ) -> None:
     """The legend lists all that is given, since what is not drawn moves the posteriors too."""
     names = net.variables.names
-    answers = marginals(net, [names[it] for it in drawing.nodes], evidence)
+    answers = marginals(net, [names[it] for it in drawing.nodes], evidence, do=do)
     for variable, node in drawing.nodes.items():
         node.label = posteriors.label(names[variable], answers[names[variable]])
     for values, box, verb in ((do, _SET, "set"), (evidence, _OBSERVED, "observed")):
@@ -79,12 +80,15 @@ def show_posteriors(
 
 def given(variables: Variables, values: Evidence | None) -> dict[int, object]:
     """Return the values that count, which a missing one does not, as the user wrote them."""
-    counted = dict(variables.evidence(values))
+    conditions = Conditions.of(variables, values)
+    counted = {it for it, _ in conditions.observed} | {it.variable for it in conditions.likelihoods}
     pairs = ((variables.find(name), it) for name, it in checks.row(values, "evidence").items())
     return {variable: it for variable, it in pairs if variable is not None and variable in counted}
 
 
 def _described(value: object) -> str:
+    if isinstance(value, Between):
+        return f"is {value}"
     if isinstance(value, Set):
         return f"is one of {', '.join(sorted(map(spelled, value)))}"
     if isinstance(value, Mapping):

@@ -41,7 +41,8 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
     // A list is all or nothing, so it suits only a search that has no limit.
     const bool unlimited = exhaustive && budget.work_left(problem.threads) == kInfinity;
     if (unlimited && static_cast<int>(children.size()) == problem.variables()) {
-      if (auto listed = listed_sets(problem, kInfinity, budget)) return std::move(*listed);
+      if (auto listed = listed_sets(problem, kInfinity, budget))
+        return rescored(std::move(*listed), problem, budget);
     }
     return insightful_searching(problem, children, exhaustive, budget);
   });
