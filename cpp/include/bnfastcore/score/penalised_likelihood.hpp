@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "bnfastcore/score/likelihood.hpp"
+#include "bnfastcore/score/likelihood_metric.hpp"
 
 namespace bnfastcore::detail {
 
-class PenalisedLikelihood final : public Likelihood {
+class PenalisedLikelihood final : public LikelihoodMetric {
  public:
   /// `weight` is w, the penalty on each parameter.
   PenalisedLikelihood(double weight, double sample_size, double unit = 1)
-      : Likelihood(sample_size, unit), weight_(weight) {}
+      : LikelihoodMetric(sample_size, unit), weight_(weight) {}
 
   double term(Span<std::uint32_t> counts, double cells) const override {
     return sum_n_ln_n(counts) - weight_ * cells;

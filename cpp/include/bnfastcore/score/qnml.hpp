@@ -9,13 +9,13 @@
 #include <cmath>
 #include <cstdint>
 
-#include "bnfastcore/score/likelihood.hpp"
+#include "bnfastcore/score/likelihood_metric.hpp"
 
 namespace bnfastcore::detail {
 
-class Qnml final : public Likelihood {
+class Qnml final : public LikelihoodMetric {
  public:
-  explicit Qnml(double sample_size, double unit = 1) : Likelihood(sample_size, unit) {}
+  explicit Qnml(double sample_size, double unit = 1) : LikelihoodMetric(sample_size, unit) {}
 
   double term(Span<std::uint32_t> counts, double cells) const override {
     return sum_n_ln_n(counts) - regret(cells);

@@ -12,7 +12,7 @@
 namespace bnfastcore::detail {
 
 /// A metric that is the log-likelihood less `penalty`, which rises with the configurations.
-class Likelihood : public Metric {
+class LikelihoodMetric : public Metric {
  public:
   /// Arranged so that a huge penalty does not swallow the likelihood.
   double family(const FamilyCounts& counts, Shape shape) const final {
@@ -26,7 +26,7 @@ class Likelihood : public Metric {
 
  protected:
   /// A count of 1 stands for `unit` observations.
-  Likelihood(double sample_size, double unit)
+  LikelihoodMetric(double sample_size, double unit)
       : sample_size_(sample_size),
         unit_(unit),
         n_ln_n_(static_cast<std::size_t>(std::min(sample_size / unit, kLargestTabulated)) + 1) {
