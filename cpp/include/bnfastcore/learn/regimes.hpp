@@ -33,6 +33,7 @@ class Regimes {
     if (data_.interventions().empty()) return given;
     Parents parents = given.parents();
     std::vector<LocalDistribution> locals;
+    locals.reserve(given.variables());
     for (int child = 0; child < given.variables(); ++child) {
       locals.push_back(given.continuous(child)
                            ? LocalDistribution(given.gaussian(child))
@@ -93,7 +94,7 @@ class Regimes {
     for (const std::uint32_t row : set) {
       if (column[row] < cpt.states) shares[column[row]] += weight_of(data_, row);
     }
-    normalise(shares, cpt.states, 1.0 / cpt.states);
+    normalise(shares, std::vector<double>(cpt.states, 1.0 / cpt.states));
     for (std::size_t rows = cpt.table.size() / shares.size(); rows > 0; --rows)
       cpt.table.insert(cpt.table.end(), shares.begin(), shares.end());
   }

@@ -65,10 +65,10 @@ inline Model estimate(const Dataset& data, const Parents& parents, Prior prior, 
                                         shapes[child], regressions[worker]);
       return;
     }
-    Cpt cpt{states[child], own.zeros(shapes[child].cells())};
-    if (informed) count_family(rows, child, parents[child], cpt.table, own);
-    normalise(cpt.table, cpt.states, prior, own);
-    locals[child] = std::move(cpt);
+    std::vector<double> counts = own.zeros(shapes[child].cells());
+    if (informed) count_family(rows, child, parents[child], counts, own);
+    locals[child] =
+        Cpt{states[child], cpt_from(std::move(counts), child, parents[child], states, prior, own)};
   });
   return {parents, std::move(locals)};
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/model/mixture_prior.hpp"
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/model/prior.hpp"
 #include "bnfastcore/stats/fitted_prior.hpp"
@@ -42,11 +43,22 @@ inline void count_family(const Dataset& data, int child, const std::vector<int>&
   });
 }
 
-/// What the prior adds to each state's count, in every configuration of a family.
-inline std::vector<double> pseudocounts(const std::vector<double>& counts, int states, Prior prior,
-                                        const Watch& watch) {
-  std::vector<double> added(states, prior.pseudocount().value_or(0));
-  if (prior.pseudocount()) return added;
+/// Adds to each state's count, in every row, and makes a CPT. An empty row becomes uniform.
+inline void normalise(std::vector<double>& counts, const std::vector<double>& pseudocounts,
+                      const Watch& watch = {}) {
+  const std::size_t states = pseudocounts.size();
+  const double strength = std::accumulate(pseudocounts.begin(), pseudocounts.end(), 0.0);
+  for (auto row = counts.begin(); row != counts.end(); row += states) {
+    watch.tick(states);
+    const double total = std::accumulate(row, row + states, strength);
+    std::transform(row, row + states, pseudocounts.begin(), row, [&](double count, double added) {
+      return total > 0 ? (count + added) / total : 1.0 / states;
+    });
+  }
+}
+
+inline std::vector<double> fitted_pseudocounts(const std::vector<double>& counts, int states,
+                                               const Watch& watch) {
   FittedPrior fitted;
   fitted.reset(states);
   for (auto row = counts.begin(); row != counts.end(); row += states) {
@@ -55,29 +67,34 @@ inline std::vector<double> pseudocounts(const std::vector<double>& counts, int s
     fitted.add_configuration(std::accumulate(row, row + states, 0.0));
   }
   fitted.fit();
+  std::vector<double> pseudocounts(states);
   for (int state = 0; state < states; ++state)
-    added[state] = fitted.strength() * fitted.mean(state);
-  return added;
+    pseudocounts[state] = fitted.strength() * fitted.mean(state);
+  return pseudocounts;
 }
 
-/// Adds the prior and makes a CPT. A row with nothing in it becomes uniform.
-inline void normalise(std::vector<double>& counts, int states, Prior prior,
-                      const Watch& watch = {}) {
-  const std::vector<double> added = pseudocounts(counts, states, prior, watch);
-  const double strength = std::accumulate(added.begin(), added.end(), 0.0);
-  for (auto row = counts.begin(); row != counts.end(); row += states) {
-    watch.tick(states);
-    const double total = std::accumulate(row, row + states, strength);
-    std::transform(row, row + states, added.begin(), row, [&](double count, double pseudocount) {
-      return total > 0 ? (count + pseudocount) / total : 1.0 / states;
-    });
+/// The CPT of `child`, from its family's counts. `states` is by variable.
+inline std::vector<double> cpt_from(std::vector<double> counts, int child,
+                                    const std::vector<int>& parents, const std::vector<int>& states,
+                                    Prior prior, const Watch& watch) {
+  std::vector<double> pseudocounts = prior.pseudocount()
+                                         ? std::vector<double>(states[child], *prior.pseudocount())
+                                         : fitted_pseudocounts(counts, states[child], watch);
+  if (prior.pseudocount() || parents.empty() || counts.size() > MixturePrior::kMostCells) {
+    normalise(counts, pseudocounts, watch);
+    return counts;
   }
+  std::vector<int> parent_states;
+  for (const int parent : parents) {
+    if (states[parent] > 1) parent_states.push_back(states[parent]);
+  }
+  return MixturePrior(counts, parent_states, std::move(pseudocounts)).posterior_means(watch);
 }
 
 inline Model model_from(Tallies tallies, const std::vector<int>& states, const Parents& parents,
                         Prior prior) {
-  for (std::size_t child = 0; child < states.size(); ++child)
-    normalise(tallies[child], states[child], prior);
+  for (int child = 0; child < static_cast<int>(states.size()); ++child)
+    tallies[child] = cpt_from(std::move(tallies[child]), child, parents[child], states, prior, {});
   return {states, parents, std::move(tallies)};
 }
 

@@ -26,7 +26,8 @@ class Twins {
     std::sort(by_best.begin(), by_best.end());
     std::vector<char> gave_way(caches.size());
     for (auto b = by_best.begin(); b != by_best.end(); ++b) {
-      for (auto a = b; a != by_best.begin() && b->first - (--a)->first <= noise;) {
+      for (auto a = std::make_reverse_iterator(b);
+           a != by_best.rend() && b->first - a->first <= noise; ++a) {
         if (gave_way[a->second] != 0 || !give_way(caches, a->second, b->second)) continue;
         gave_way[b->second] = 1;
         break;

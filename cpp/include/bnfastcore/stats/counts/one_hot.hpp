@@ -109,29 +109,46 @@ class OneHot {
   /// Rows filled at a time: they stay in the first-level cache while each column visits them.
   static constexpr std::size_t kTileRows = 256;
 
+  /// Eight slots of a tile.
+  using Octets = std::array<std::uint8_t, kLanes * kTileRows>;
+
+  /// Interleaves two halves, which moves the top bit of each index to the bottom. It vectorises,
+  /// and four of them turn [lane][row] into [row][lane].
+  static void interleave(const Octets& from, Octets& to) {
+    constexpr std::size_t kHalf = sizeof(Octets) / 2;
+    for (std::size_t index = 0; index < kHalf; ++index) {
+      to[2 * index] = from[index];
+      to[2 * index + 1] = from[kHalf + index];
+    }
+  }
+
   void fill_tile(Block& block, const Dataset& data, std::size_t first, std::size_t count) const {
-    const std::size_t row_bytes = block.row_bytes;
-    std::uint8_t* const tile = &block.bits[first * row_bytes];
-    for (int lane = 0; lane < kLanes; ++lane) {
-      // A lane's 32 slots for each row: gathered by comparisons that vectorise, then dealt out.
-      std::array<std::array<std::uint8_t, kTileRows>, kSlotsPerBlock / 8> octets{};
-      for (const Group& group : block.groups) {
-        if (group.first_lane + lane >= lanes()) continue;
+    std::array<Octets, kSlotsPerBlock / 8> octets;
+    for (int slot = 0; slot < block.slots; slot += 8) octets[slot / 8].fill(0);
+    for (const Group& group : block.groups) {
+      for (int lane = 0; lane < kLanes && group.first_lane + lane < lanes(); ++lane) {
         const Column& column = column_of(data, variables_[group.first_lane + lane]);
         const std::uint8_t* const codes = column.bytes() + first;
         for (int state = 0; state + 1 < column.states(); ++state) {
           const int slot = group.first_slot + state;
           const auto code = static_cast<std::uint8_t>(state);
           const auto mark = static_cast<std::uint8_t>(1U << (slot % 8));
-          auto& octet = octets[slot / 8];
+          std::uint8_t* const octet = &octets[slot / 8][lane * kTileRows];
           for (std::size_t row = 0; row < count; ++row) octet[row] |= codes[row] == code ? mark : 0;
         }
       }
-      for (int slot = 0; slot < block.slots; slot += 8) {
-        for (std::size_t row = 0; row < count; ++row) {
-          tile[row * row_bytes + slot_offset(slot) + lane] = octets[slot / 8][row];
-        }
+    }
+    const std::size_t row_bytes = block.row_bytes;
+    for (int slot = 0; slot < block.slots; slot += 8) {
+      Octets& own = octets[slot / 8];
+      Octets spare;
+      for (int round = 0; round < 2; ++round) {
+        interleave(own, spare);
+        interleave(spare, own);
       }
+      std::uint8_t* const tile = &block.bits[first * row_bytes + slot_offset(slot)];
+      for (std::size_t row = 0; row < count; ++row)
+        std::memcpy(tile + row * row_bytes, &own[row * kLanes], kLanes);
     }
   }
 
