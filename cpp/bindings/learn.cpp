@@ -79,8 +79,14 @@ Model fit_model(const Dataset& data, const Parents& parents, std::optional<doubl
 }
 
 /// Keyed as the options of Python's `learn`.
-py::dict structure_choices(const Dataset& data, const std::optional<std::string>& score) {
-  const Options options = structure_options(data, score);
+py::dict structure_choices(const Dataset& data, const std::optional<std::string>& score,
+                           std::optional<int> threads) {
+  Options given;
+  given.score = score.value_or(detail::kScoreForStructure);
+  given.threads = threads;
+  const Options options = run_with(given, py::none(), [&](const Options& cancellable) {
+    return detail::for_structure(data, cancellable);
+  });
   const std::optional<double> prior = options.prior.pseudocount();
   return py::dict(py::arg("score") = options.score, py::arg("arc_cost") = options.arc_cost,
                   py::arg("prior") = prior ? py::cast(*prior) : py::cast("auto"));

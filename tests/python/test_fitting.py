@@ -40,25 +40,65 @@ def read(frame, **options):
     return bn.read_table(frame, interventions={"b": "set"}, **options)
 
 
-@pytest.mark.parametrize("concentration", [0.05, 1, 5])
-def test_the_fitted_prior_is_the_likeliest_of_its_kind(concentration):
+def drawn_from(cpt, rows):
+    """Rows in which `y` has this CPT, and its parents are uniform."""
     rng = np.random.default_rng(1)
-    truth = rng.dirichlet([concentration] * 3, 30)
-    parent = np.repeat(np.arange(30), 60)
-    frame = pd.DataFrame({"a": parent, "b": [rng.choice(3, p=truth[row]) for row in parent]})
-    counts = counts_of(frame, "b", "a")
-    mean = (1 / 3 + (counts > 0).sum(0)) / (1 + (counts > 0).sum())
-    log_gamma = np.vectorize(math.lgamma)
+    parents = {f"x{at}": rng.integers(0, states, rows) for at, states in enumerate(cpt.shape[:-1])}
+    y = (rng.random((rows, 1)) > cpt[tuple(parents.values())].cumsum(1)[:, :-1]).sum(1)
+    states = {name: list(range(n)) for name, n in zip([*parents, "y"], cpt.shape, strict=True)}
+    counts = np.zeros(cpt.shape)
+    np.add.at(counts, (*parents.values(), y), 1)
+    table = bn.read_table(parents | {"y": y}, states=states)
+    found = cpt_of(bn.fit(table, {"y": list(parents)}, prior="auto"), "y")
+    return counts.reshape(found.shape), found
+
+
+def best_single_dirichlet(counts):
+    """The posterior means under the likeliest Dirichlet that all the rows share."""
+    mean = (1 / counts.shape[1] + (counts > 0).sum(0)) / (1 + (counts > 0).sum())
+    totals, log_gamma = counts.sum(1, keepdims=True), np.vectorize(math.lgamma)
 
     def likelihood(a):
         cells = log_gamma(counts + a * mean) - log_gamma(a * mean)
-        return cells.sum() - (log_gamma(60 + a) - log_gamma(a)) * 30
+        return cells.sum() - (log_gamma(totals + a) - log_gamma(a)).sum()
 
-    strength = max(np.geomspace(0.01, 240, 200), key=likelihood)
-    table = bn.read_table(frame, states={"a": list(range(30))})
-    found = cpt_of(bn.fit(table, {"b": ["a"]}, prior="auto"), "b")
-    assert found == pytest.approx((counts + strength * mean) / (60 + strength), abs=0.01)
-    assert found.min() == pytest.approx(((counts + strength * mean) / (60 + strength)).min(), 0.2)
+    strength = max(np.geomspace(0.01, 240, 60), key=likelihood)
+    return (counts + strength * mean) / (totals + strength)
+
+
+def divergence(cpt, estimate):
+    return (cpt.reshape(estimate.shape) * np.log(cpt.reshape(estimate.shape) / estimate)).sum()
+
+
+@pytest.mark.parametrize("concentration", [0.2, 1, 5])
+def test_where_rows_are_unrelated_the_fitted_prior_is_the_likeliest_dirichlet(concentration):
+    cpt = np.random.default_rng(0).dirichlet([concentration] * 3, (8, 8))
+    counts, found = drawn_from(cpt, 4000)
+    expected = best_single_dirichlet(counts)
+    assert np.abs(found - expected).mean() < 0.01
+    assert divergence(cpt, found) < 1.1 * divergence(cpt, expected)
+
+
+def regular_cpts():
+    rng = np.random.default_rng(0)
+    rows = rng.dirichlet([0.5] * 12, 8)
+    sums = np.add.outer(np.arange(12), np.arange(12))[..., None]
+    bells = np.exp(-((np.arange(12) - sums / 2) ** 2) / 2) + 1e-9
+    odds = np.exp(sum(np.ix_(*rng.normal(size=(6, 2)))))
+    return {
+        "rows repeat": rows[rng.integers(0, 3, (8, 8))],
+        "a parent is ignored": np.broadcast_to(rows, (8, 8, 12)),
+        "rows change by degrees": bells / bells.sum(-1, keepdims=True),
+        "effects add": np.stack([odds, np.ones_like(odds)], -1) / (1 + odds[..., None]),
+    }
+
+
+@pytest.mark.parametrize("kind", regular_cpts())
+def test_under_the_fitted_prior_a_row_borrows_from_those_like_it(kind):
+    cpt = regular_cpts()[kind]
+    counts, found = drawn_from(cpt, 2000)
+    assert found.sum(1) == pytest.approx(1)
+    assert divergence(cpt, found) < 0.8 * divergence(cpt, best_single_dirichlet(counts))
 
 
 def test_rows_in_which_a_variable_was_set_count_only_in_other_families():

@@ -124,3 +124,26 @@ def test_the_goal_of_structure_leaves_independent_columns_alone(rows, continuous
     table = bn.read_table(pd.DataFrame(values).add_prefix("v"), numeric="gaussian")
     assert len(bn.learn(table, effort=0.1).arcs) > 5
     assert len(bn.learn(table, goal="structure", effort=0.1).arcs) <= 1
+
+
+@pytest.mark.filterwarnings("ignore:the network has no arcs")
+def test_an_arc_costs_more_where_few_variables_depend_on_any():
+    rng = np.random.default_rng(0)
+    noise = rng.integers(0, 2, (1000, 30))
+    chain = np.cumsum(rng.random((1000, 30)) < 0.2, axis=1) % 2
+    costs = [
+        bn.learn(table, goal="structure", effort=0.01).report.choices["arc_cost"]
+        for table in (chain, np.hstack([chain[:, :15], noise[:, :15]]), noise)
+    ]
+    assert costs == pytest.approx([0, np.log(2), np.log(30) / 2])
+
+
+def test_a_conjunction_is_found_whose_parents_each_lose_alone():
+    rng = np.random.default_rng(0)
+    columns = {f"x{at}": rng.random(4000) < 0.5 for at in range(60)}
+    causes = ("x3", "x17", "x31", "x44", "x58")
+    columns["y"] = np.all([columns[it] for it in causes], axis=0) | (rng.random(4000) < 0.45)
+    table, options = bn.read_table(columns), {"score": "adaptive", "arc_cost": 3}
+    empty = bn.score(table, {}, **options)
+    assert all(bn.score(table, {"y": [it]}, **options) < empty for it in causes)
+    assert bn.learn(table, **options).parents["y"] == causes

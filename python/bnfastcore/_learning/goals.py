@@ -150,7 +150,8 @@ class _Goal:
         score = self._implied_score() if any(it in self._options for it in _SCORE) else None
         data = self._sample.all_rows(treatment) if treatment else self._data
         with engine_errors(data.variables):
-            return treatment | _core.structure_choices(data._codes, score)
+            threads = self._search.values["threads"]
+            return treatment | _core.structure_choices(data._codes, score, threads)
 
     def _for_structure(self, trials: Trials) -> None:
         """Bins hide dependences and make false ones, so they are only the last resort."""

@@ -51,7 +51,7 @@ def _why_empty(source: Dataset | ParentSets, search: Search) -> str:
     constrained = search.values["forbidden"] or search.values.get("tiers")
     return (
         f"no {'allowed ' if constrained else ''}dependence is strong enough in "
-        f"{counted(rows, 'row')} to pay the {search.scoring.title} penalty"
+        f"{counted(rows, 'row')} to raise the {search.scoring.title}"
     )
 
 

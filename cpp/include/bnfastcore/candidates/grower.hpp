@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/candidates/beam_search.hpp"
 #include "bnfastcore/candidates/cache_index.hpp"
 #include "bnfastcore/candidates/exploration.hpp"
 #include "bnfastcore/candidates/first_pass.hpp"
@@ -117,12 +118,14 @@ class Grower {
       if (work * (size == 3 ? 1 : 4) > budget.work_left(problem_.threads)) break;
       lookahead.run(size, budget);
     }
-    const auto sets = lookahead.parent_sets();
-    offer(
-        [&](int child, Growth& growth) {
-          for (const ParentSet& parents : sets[child]) growth.offer(parents);
-        },
-        budget);
+    add(lookahead.parent_sets(), budget);
+  }
+
+  /// Searches beams above this graph's families, if the budget has room.
+  void search_beams(const Graph& graph, const Budget& budget) {
+    const double passes = BeamSearch::kPassesPerVariable * static_cast<double>(growing());
+    if (passes * problem_.score->cost() > budget.work_left(problem_.threads)) return;
+    add(BeamSearch(problem_, graph).parent_sets(budget), budget.by_clock());
   }
 
   /// Due when the problem's limit on parents changes. The caches stay.
@@ -164,6 +167,15 @@ class Grower {
   Work note(int child) {
     index_.note(child);
     return 200 + candidates_[child].cache.size();
+  }
+
+  /// Has these sets of each variable scored, and cached if they are useful.
+  void add(const std::vector<std::vector<ParentSet>>& sets, const Budget& budget) {
+    offer(
+        [&](int child, Growth& growth) {
+          for (const ParentSet& parents : sets[child]) growth.offer(parents);
+        },
+        budget);
   }
 
   /// Has `choose(child, growth)` offer sets to each variable.

@@ -1,28 +1,73 @@
 // The options that serve a goal. These rules are the same for all data.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "bnfastcore/data/missing_values.hpp"
 #include "bnfastcore/learn/options.hpp"
 #include "bnfastcore/learn/scores.hpp"
 
 namespace bnfastcore {
+namespace detail {
+
+inline constexpr const char* kScoreForStructure = "adaptive";
+
+/// The share of the variables that gain from some single parent, estimated from a few.
+inline double dependent_share(const Dataset& data, const Options& options) {
+  // The share matters only to within a factor of two, and each variable takes a pass.
+  constexpr int kSampled = 32;
+  Monitor monitor(options.progress);
+  const Budget budget(monitor);
+  Random random(0);
+  const Dataset table =
+      data.has_missing() ? missing_drawn_independently(spread_counts(data), random) : data;
+  const int threads = thread_count(options.threads);
+  const std::unique_ptr<LocalScore> score = score_for(table, options, threads, budget);
+  std::vector<int> sampled = random_order(table.variables(), random);
+  sampled.resize(std::min(kSampled, table.variables()));
+  std::vector<char> gains(sampled.size());
+  parallel_for(sampled.size(), threads, [&](int number, int /*worker*/) {
+    if (budget.interrupted()) throw Cancelled();
+    const std::unique_ptr<Worker> worker = score->worker();
+    const Family alone{sampled[number], {}};
+    const Pass pass{alone, score->score_one(alone, *worker).score};
+    Extensions gaining;
+    score->extend({&pass, 1}, &gaining, *worker);
+    gains[number] = gaining.found.empty() ? 0 : 1;
+  });
+  return static_cast<double>(std::count(gains.begin(), gains.end(), 1)) /
+         static_cast<double>(gains.size());
+}
+
+/// An arc costs the log odds against it. Where each of n variables has about one parent, that is
+/// ln n; where only a share s of them has, it is ln(n / s).
+inline Options for_structure(const Dataset& data, Options options) {
+  // Times ln n. Past this no more arcs of chance are left to stop, even among independent columns.
+  constexpr double kHighestCost = 1.5;
+  const double usual = std::log(data.variables());
+  const double in_score = checked_score(options).sparse ? usual : 0;
+  options.prior = Prior::fitted();
+  options.arc_cost = kHighestCost * usual - in_score;
+  options.arc_cost =
+      std::min(options.arc_cost, usual - in_score - std::log(dependent_share(data, options)));
+  return options;
+}
+
+}  // namespace detail
 
 /// The score, cost of an arc and prior that best recover the graph that made a table. Given a
 /// score, it chooses the rest to suit. Set any other option on the result.
 inline Options structure_options(const Dataset& data,
                                  const std::optional<std::string>& score = {}) {
-  // Times ln(variables). At 1, a table of independent columns gets several arcs by chance; more
-  // than this loses weak true arcs, and there are no more chance ones to stop.
-  constexpr double kArcCost = 1.5;
   Options options;
-  options.score = score.value_or("adaptive");
-  options.prior = Prior::fitted();
-  options.arc_cost =
-      (kArcCost - (detail::checked_score(options).sparse ? 1 : 0)) * std::log(data.variables());
-  return options;
+  options.score = score.value_or(detail::kScoreForStructure);
+  return detail::for_structure(data, options);
 }
 
 }  // namespace bnfastcore

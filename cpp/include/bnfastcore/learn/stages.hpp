@@ -16,13 +16,14 @@ namespace bnfastcore::detail {
 
 struct Stage {
   std::size_t most_parents;
-  double work;  ///< As a multiple of the default.
-  double heat;  ///< As a share of the usual temperature.
+  double work;         ///< As a multiple of the default.
+  double heat;         ///< As a share of the usual temperature.
+  bool beams = false;  ///< Whether it begins with a beam search.
 };
 
 /// The last is an ordinary search, for graphs so dense that the earlier ones mislead.
 inline constexpr std::array<Stage, 4> kStages{
-    {{2, 0.8, 1}, {3, 0.2, 0.1}, {kMaxParents, 0.25, 0.03}, {kMaxParents, 0.75, 1}}};
+    {{2, 0.8, 1}, {3, 0.2, 0.1}, {kMaxParents, 0.25, 0.03, true}, {kMaxParents, 0.75, 1}}};
 
 inline Ending anneal_in_stages(const Run& run) {
   // Of a long time limit, an early stage takes at most this multiple of its work.
@@ -37,13 +38,15 @@ inline Ending anneal_in_stages(const Run& run) {
   for (const Stage& stage : kStages) left += stage.work;
   for (const Stage& stage : kStages) {
     if (whole.exhausted()) break;
+    limited.constraints.max_parents =
+        std::min(stage.most_parents, run.problem.constraints.max_parents);
+    if (stage.beams)
+      annealer.grower().search_beams(run.best.graph(), run.allowance.for_work(2 * work).share(0.5));
     const Budget budget =
         whole.timed() && &stage != &kStages.back()
             ? whole.share(stage.work / left).capped(kMostStretch * stage.work * work)
             : run.allowance.for_work(stage.work * work);
     left -= stage.work;
-    limited.constraints.max_parents =
-        std::min(stage.most_parents, run.problem.constraints.max_parents);
     annealer.resume(run.best.graph(), stage.heat, budget);
     annealer.run(budget, run.best);
   }

@@ -34,6 +34,7 @@ class OrderingAnnealer {
   }
 
   const Grower& grower() const { return grower_; }
+  Grower& grower() { return grower_; }
 
   /// Scores every single parent, and offers a first network. Returns whether all were scored.
   bool start(const Budget& budget, Incumbent& best) {
