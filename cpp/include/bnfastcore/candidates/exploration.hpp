@@ -50,7 +50,7 @@ class Exploration {
   /// A longer shortlist misses fewer parents, and its passes cost more.
   static constexpr std::size_t kShortlistLength = 48;
   /// The work for passes over all variables, as a share of that for shortlists.
-  static constexpr double kFullPassShare = 0.5;
+  static constexpr double kFullPassShare = 1;
 
   /// The chance of each kind of step. What is left grows the current set. The first two prepare
   /// for reversed arcs, and need no pass; the others reach further, at the price of passes.

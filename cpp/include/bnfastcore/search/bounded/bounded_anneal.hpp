@@ -115,7 +115,7 @@ class BoundedAnnealer {
   static constexpr double kHot = 0.3;
   static constexpr double kCold = 0.01;
   /// With less work a variable, a round starts cooler: it could not rebuild what it melted.
-  static constexpr double kWorkToMelt = 1e7;
+  static constexpr double kWorkToMelt = 2e6;
   /// The last of a round cools to a small share of kCold.
   static constexpr double kQuenchFrom = 0.9;
   static constexpr double kQuenchTo = 0.01;
