@@ -26,14 +26,10 @@ Draw = Callable[[str, dict[str, Column]], tuple[Column, Column]]
 
 def discrete(name: str, rows: int, rng: np.random.Generator) -> tuple[tables.Parents, Draw]:
     net = tables.classic_network(name)
-    sizes = {name: len(labels) for name, labels in net.states.items()}
 
     def draw(child: str, columns: dict[str, Column]) -> tuple[Column, Column]:
-        key = np.zeros(rows, int)
-        for parent in net.parents[child]:
-            key = key * sizes[parent] + columns[str(parent)]
-        ends = np.cumsum([list(it.values()) for it in net.cpt(child).values()], axis=1)[key, :-1]
-        return (rng.random((rows, 1)) > ends).sum(axis=1), rng.integers(sizes[child], size=rows)
+        natural = tables.drawn_given_parents(net, child, columns, rows, rng)
+        return natural, rng.integers(len(net.states[child]), size=rows)
 
     return net.parents, draw
 

@@ -14,7 +14,7 @@ import tables
 from reporting import header, row, timed
 
 NETWORKS = ("alarm", "hailfinder", "andes", "pigs")
-QUESTIONS, BATCH = 30, 10_000
+QUERIES, BATCH = 30, 10_000
 # pyAgrum answers a batch a row at a time, so a part of it gives its rate.
 ROWS_FOR_PYAGRUM = 300
 
@@ -37,9 +37,9 @@ def their_posteriors(engine: Any, evidence: Evidence, names: list[str]) -> list[
 def all_marginals(net: bn.Network) -> tuple[float, float]:
     model = net.to_pyagrum()
     engine, names = pyagrum.LazyPropagation(model), list(map(str, net.variables))
-    questions = cases(net, QUESTIONS, 0.1)
-    ours = [timed(net.query, evidence=evidence)[1] for evidence in questions]
-    theirs = [timed(their_posteriors, engine, evidence, names)[1] for evidence in questions]
+    queries = cases(net, QUERIES, 0.1)
+    ours = [timed(net.query, evidence=evidence)[1] for evidence in queries]
+    theirs = [timed(their_posteriors, engine, evidence, names)[1] for evidence in queries]
     return statistics.median(ours), statistics.median(theirs)
 
 
@@ -79,7 +79,7 @@ def main() -> None:
             f"{their_many / many:.0f}",
         )
     wide = bn.learn(tables.draw("random2000", 5000).dataset(), treewidth=5, time_limit=8)
-    seconds = [timed(wide.query, evidence=it)[1] for it in cases(wide, QUESTIONS, 0.1)]
+    seconds = [timed(wide.query, evidence=it)[1] for it in cases(wide, QUERIES, 0.1)]
     row("random2000, learned at treewidth 5", f"{1e3 * statistics.median(seconds):.1f}", *[""] * 5)
 
 

@@ -75,7 +75,7 @@ def theirs(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("networks", nargs="*", default=["andes", "link"])
-    parser.add_argument("--questions", type=int, default=5)
+    parser.add_argument("--queries", type=int, default=5)
     parser.add_argument(
         "--times", type=float, default=5, help="pyAgrum's time, in multiples of ours"
     )
@@ -93,7 +93,7 @@ def main() -> None:
     for name in given.networks:
         net = tables.classic_network(name)
         model = net.to_pyagrum()
-        for seed in range(given.questions):
+        for seed in range(given.queries):
             evidence = observed_leaves(net, seed)
             exact = {it: net.query(it, evidence)[it] for it in net.variables if it not in evidence}
             draws, seconds, found = ours(net, evidence, exact)

@@ -82,6 +82,18 @@ def _rows_of(net: bn.Network, rows: int, seed: int) -> Columns:
     return {name: np.concatenate(codes) for name, codes in parts.items()}
 
 
+def drawn_given_parents(
+    net: bn.Network, child: str, columns: Columns, rows: int, rng: np.random.Generator
+) -> Codes:
+    """Draw one column with NumPy, so that the rows stay the same whatever the engine's sampler."""
+    key = np.zeros(rows, int)
+    for parent in net.parents[child]:
+        key = key * len(net.states[parent]) + columns[str(parent)]
+    ends = np.cumsum([list(it.values()) for it in net.cpt(child).values()], axis=1)[key, :-1]
+    codes: Codes = (rng.random((rows, 1)) > ends).sum(axis=1)
+    return codes
+
+
 def random_rows(
     variables: int, rows: int, rng: np.random.Generator, states: Sequence[int] = (2, 3, 4)
 ) -> tuple[Columns, Parents]:

@@ -41,7 +41,7 @@ def marginal(joint, place):
     return dict(shares)
 
 
-def question(net, seed):
+def conditions(net, seed):
     """A setting, an observation, a set and likelihoods, all of which some drawn row agrees with."""
     rng = np.random.default_rng(seed)
     setting, seen, some, weighed = rng.permutation(net.variables)[:4].tolist()
@@ -57,7 +57,7 @@ def question(net, seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_every_kind_of_condition_equals_enumeration(seed, tmp_path):
     net = random_network(tmp_path, seed, 6, zeros=seed % 2)
-    evidence, do = question(net, seed)
+    evidence, do = conditions(net, seed)
     wanted = posterior(net, evidence, do)
     assert net.joint(net.variables, evidence, do=do) == pytest.approx(wanted, abs=1e-12)
     best = tuple(net.most_probable(evidence, do=do).values())
@@ -81,7 +81,7 @@ def test_every_kind_of_condition_equals_enumeration(seed, tmp_path):
 
 def test_conditions_keep_to_a_bounded_networks_order():
     net = bn.learn(random_table(3, 8), treewidth=2, threads=1, effort=0.01)
-    evidence, do = question(net, 0)
+    evidence, do = conditions(net, 0)
     wanted = marginal(posterior(net, evidence, do), 7)
     assert net.query("v7", evidence, do=do)["v7"] == pytest.approx(wanted)
 

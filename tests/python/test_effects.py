@@ -1,4 +1,4 @@
-"""Effects against refitting every equivalent graph, and the commands for causal questions."""
+"""Effects against refitting every equivalent graph, and the commands for causal queries."""
 
 import csv
 import io

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from bnfastcore._cli import flags, questions, results
+from bnfastcore._cli import flags, query_flags, results
 from bnfastcore._cli.results import shown
 from bnfastcore._network import load
 
@@ -17,7 +17,7 @@ def _cpdag(given: Namespace) -> None:
 
 
 def _declare_blanket(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     parser.add_argument("name", metavar="NAME")
 
 
@@ -27,7 +27,7 @@ def _blanket(given: Namespace) -> None:
 
 
 def _declare_separated(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     parser.add_argument("first", metavar="A,B", help="one variable or several")
     parser.add_argument("second", metavar="C,D", help="others")
     parser.add_argument("--given", default="", metavar="E,F", help="the variables that are known")
@@ -39,7 +39,7 @@ def _separated(given: Namespace) -> None:
 
 
 def _declare_effect(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     add = parser.add_argument
     add("cause", metavar="CAUSE")
     add("outcome", metavar="OUTCOME")
@@ -51,11 +51,11 @@ def _declare_effect(parser: ArgumentParser) -> None:
     )
     add("--label", metavar="VALUE", help="the outcome's state to follow; default: its last")
     add("--figures", action="store_true", help="print tab-separated lines, and no sentences")
-    questions.declare_sampling(parser, threads=False)
+    query_flags.declare_sampling(parser, threads=False)
 
 
 def _effect(given: Namespace) -> None:
-    options = flags.present(given, ("between", "label", *questions.SAMPLING))
+    options = flags.present(given, ("between", "label", *query_flags.SAMPLING))
     effect = load(given.network).effect(given.cause, given.outcome, **options)
     if not given.figures:
         results.put_text(f"{effect}\n")
@@ -68,7 +68,7 @@ def _effect(given: Namespace) -> None:
 
 
 COMMANDS = {
-    "cpdag": ("list the edges, with arrows where identified", questions.declare_network, _cpdag),
+    "cpdag": ("list the edges, with arrows where identified", query_flags.declare_network, _cpdag),
     "blanket": ("list a variable's Markov blanket", _declare_blanket, _blanket),
     "separated": ("say whether variables are d-separated", _declare_separated, _separated),
     "effect": ("say what setting one variable does to another", _declare_effect, _effect),

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from bnfastcore._base.errors import InputError
-from bnfastcore._cli import causes, flags, questions, results
+from bnfastcore._cli import causes, flags, query_flags, results
 from bnfastcore._cli.results import shown
 from bnfastcore._model.inference import Sampling
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior, percent
@@ -45,11 +45,11 @@ def _figures(
 
 
 def _declare_query(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every variable")
-    questions.declare_conditions(parser)
+    query_flags.declare_conditions(parser)
     _declare_quantiles(parser)
-    questions.declare_sampling(parser)
+    query_flags.declare_sampling(parser)
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--joint", action="store_true", help="the named variables' joint posterior")
     kind.add_argument(
@@ -59,8 +59,8 @@ def _declare_query(parser: ArgumentParser) -> None:
 
 def _query(given: Namespace) -> None:
     network = load(given.network)
-    conditions, names = questions.conditions(given, network), given.names or network.variables
-    sampling, levels = flags.present(given, questions.SAMPLING), _levels(given)
+    conditions, names = query_flags.conditions(given, network), given.names or network.variables
+    sampling, levels = flags.present(given, query_flags.SAMPLING), _levels(given)
     if levels and (given.joint or not network.continuous):
         raise InputError("--quantiles needs a continuous variable")
     if given.most_probable:
@@ -85,7 +85,7 @@ def _query(given: Namespace) -> None:
 
 
 def _declare_predict(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     flags.declare_layout(parser)
     add = parser.add_argument
     kind = parser.add_mutually_exclusive_group(required=True)
@@ -103,7 +103,7 @@ def _declare_predict(parser: ArgumentParser) -> None:
     )
     add("--keep", metavar="A,B", help="columns to carry through, such as an ID; --impute keeps all")
     add("--draws", type=int, metavar="N", help="with --impute: so many random fillings, stacked")
-    questions.declare_sampling(parser)
+    query_flags.declare_sampling(parser)
     add("-o", "--output", metavar="FILE", help=_TABLE_FILES)
 
 
@@ -126,7 +126,7 @@ def _imputed(given: Namespace, network: Network, source: object) -> Any:
     for flag in ("probabilities", "quantiles", "keep"):
         if getattr(given, flag):
             raise InputError(f"--{flag} needs --target" + "; --impute keeps all" * (flag == "keep"))
-    options = flags.present(given, ("draws", "unseen", *questions.SAMPLING))
+    options = flags.present(given, ("draws", "unseen", *query_flags.SAMPLING))
     filled = network.impute(source, **options)
     if given.draws is None:
         return filled
@@ -145,7 +145,10 @@ def _predicted(given: Namespace, network: Network, source: object) -> Any:
 
     if given.draws is not None:
         raise InputError("--draws needs --impute")
-    sampling, levels = Sampling.checked(**flags.present(given, questions.SAMPLING)), _levels(given)
+    sampling, levels = (
+        Sampling.checked(**flags.present(given, query_flags.SAMPLING)),
+        _levels(given),
+    )
     prediction = Prediction(
         network._net,
         source,
@@ -167,10 +170,10 @@ def _predicted(given: Namespace, network: Network, source: object) -> Any:
 
 
 def _declare_sample(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     parser.add_argument("-n", "--rows", type=int, default=10, metavar="N", help="default: 10")
-    questions.declare_conditions(parser)
-    questions.declare_sampling(parser)
+    query_flags.declare_conditions(parser)
+    query_flags.declare_sampling(parser)
     parser.add_argument("--numbers", action="store_true", help="in place of the labels of bins")
     parser.add_argument("-o", "--output", metavar="FILE", help=_TABLE_FILES)
 
@@ -178,12 +181,12 @@ def _declare_sample(parser: ArgumentParser) -> None:
 def _sample(given: Namespace) -> None:
     path = results.table_path(given.output, given.network)
     network = load(given.network)
-    options = questions.conditions(given, network) | flags.present(given, questions.SAMPLING)
+    options = query_flags.conditions(given, network) | flags.present(given, query_flags.SAMPLING)
     results.put_table(network.sample(given.rows, numbers=given.numbers, **options), path)
 
 
 def _declare_convert(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     parser.add_argument("output", metavar="FILE", help="its extension names the format")
 
 
@@ -193,7 +196,7 @@ def _convert(given: Namespace) -> None:
 
 
 def _declare_compare(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     parser.add_argument("reference", metavar="REFERENCE", help="the network taken as true")
     parser.add_argument("--arcs", action="store_true", help="list the arcs that differ")
 
@@ -208,12 +211,12 @@ def _compare(given: Namespace) -> None:
 
 
 def _declare_plot(parser: ArgumentParser) -> None:
-    questions.declare_network(parser)
+    query_flags.declare_network(parser)
     add = parser.add_argument
     add("-o", "--output", required=True, metavar="FILE", help=".svg, .png, .pdf or .html")
     add("--around", action="append", metavar="NAME", help="draw only this variable's surroundings")
     add("--depth", type=int, metavar="N", help="of those, in Markov blankets; default: 1")
-    questions.declare_conditions(parser)
+    query_flags.declare_conditions(parser)
     add("--posteriors", action="store_true", help="show them even without evidence")
     add("--cpdag", action=BooleanOptionalAction, help="no arrow on an unidentified direction")
     add("--tier", action="append", metavar="A,B", help="repeat, from the top; default: as learned")
@@ -235,7 +238,7 @@ def _plot(given: Namespace) -> None:
         options["reference"] = load(given.reference)
     if given.posteriors:
         options["evidence"] = {}
-    options |= questions.conditions(given, network)
+    options |= query_flags.conditions(given, network)
     if not given.trace:
         network.plot(given.output, **options)
     elif options or network.report is None:

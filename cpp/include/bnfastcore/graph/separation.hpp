@@ -56,7 +56,7 @@ inline bool d_separated(const Parents& parents, const std::vector<int>& first,
   std::vector<int> all = given;
   all.insert(all.end(), first.begin(), first.end());
   all.insert(all.end(), second.begin(), second.end());
-  detail::check_distinct(all, parents.size(), "in the question");
+  detail::check_distinct(all, parents.size(), "in the query");
   return detail::d_separated(parents, detail::children_of(parents), first, second, given);
 }
 

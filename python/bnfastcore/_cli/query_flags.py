@@ -1,4 +1,4 @@
-"""The flags of a question to a saved network: what was seen, what was set, and any sampling."""
+"""The flags of a query to a saved network: what was seen, what was set, and any sampling."""
 
 from __future__ import annotations
 
