@@ -99,6 +99,22 @@ def test_a_parity_is_found_among_noise(variables, members):
     assert any(family >= set(members) for family in families)
 
 
+@pytest.mark.parametrize("method", ["anneal", "exact"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copy_of_a_column_leaves_its_arcs_to_the_original(method, seed):
+    rng = np.random.default_rng(seed)
+    cause = rng.integers(0, 3, 400)
+    original, *effects = (np.where(rng.random(400) < 0.3, 0, cause) for _ in range(3))
+    columns = {"a": effects[0], "original": original, "b": original * effects[1] % 3}
+    columns["copy"] = (original + 1) % 3
+    net = bn.learn(columns, method=method, seed=seed, effort=0.3)
+    assert net.score == pytest.approx(oracles.best_score(columns))
+    assert [arc for arc in net.arcs if "copy" in arc] == [("original", "copy")]
+    barred = [("original", name) for name in ("a", "b", "copy")]
+    told_apart = bn.learn(columns, method=method, forbidden=barred, effort=0.3)
+    assert told_apart.score == pytest.approx(net.score)
+
+
 def test_the_report_says_what_ran_and_why_it_stopped(lawn):
     assert (lawn.report.method, lawn.report.stop_reason) == ("exact", "optimal")
     data = bn.read_table(random_table(0, 50))

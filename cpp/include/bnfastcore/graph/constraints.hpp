@@ -13,7 +13,7 @@ struct Constraints {
   static constexpr int kNoTier = -1;
 
   explicit Constraints(int variables)
-      : required(variables), forbidden(variables), tier(variables, kNoTier) {}
+      : required(variables), forbidden(variables), tier(variables, kNoTier), childless(variables) {}
 
   std::size_t max_parents = kMaxParents;
   /// By child. The required parents alone are a variable's *base set*, which is always allowed.
@@ -22,11 +22,14 @@ struct Constraints {
   std::vector<std::vector<int>> forbidden;
   /// No arc goes from a later tier to an earlier one.
   std::vector<int> tier;
+  /// Marks the variables that may be nobody's parent.
+  std::vector<char> childless;
 
   int variables() const { return static_cast<int>(required.size()); }
 
   bool allows(int parent, int child) const {
-    return parent != child && (tier[child] == kNoTier || tier[parent] <= tier[child]) &&
+    return parent != child && childless[parent] == 0 &&
+           (tier[child] == kNoTier || tier[parent] <= tier[child]) &&
            !std::binary_search(forbidden[child].begin(), forbidden[child].end(), parent);
   }
 

@@ -68,12 +68,13 @@ struct Method {
   Treewidth treewidth;
   bool honours_required;
   std::string_view own_option;
+  bool as_published = true;  ///< If so, it is given no shortcut that its paper lacks.
 };
 
 inline constexpr std::array<Method, 9> kMethods{{
-    {"auto", run_auto, Treewidth::kOptional, true, ""},
-    {"anneal", run_anneal, Treewidth::kOptional, true, ""},
-    {"exact", run_exact, Treewidth::kRefused, true, ""},
+    {"auto", run_auto, Treewidth::kOptional, true, "", false},
+    {"anneal", run_anneal, Treewidth::kOptional, true, "", false},
+    {"exact", run_exact, Treewidth::kRefused, true, "", false},
     {"asobs-rpgw", run_asobs_rpgw, Treewidth::kRefused, true, "coin"},
     {"asobs-random", run_asobs_random, Treewidth::kRefused, true, ""},
     {"k-greedy", run_k_trees<k_greedy>, Treewidth::kNeeded, false, ""},

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/data/copies.hpp"
 #include "bnfastcore/learn/methods.hpp"
 #include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
@@ -105,10 +106,19 @@ inline Result search(const Problem& problem, const Options& options, const Allow
   return result;
 }
 
+/// A copy of a column can hand its children to the original at no cost, unless something tells the
+/// two apart. That shrinks the search, and keeps the arcs from being split between them by chance.
+inline bool copies_are_interchangeable(const Dataset& data, const Options& options) {
+  return options.required.empty() && options.forbidden.empty() && options.tiers.empty() &&
+         options.start.empty() && data.interventions().empty();
+}
+
 inline Result search_data(const Dataset& data, const Options& options, const Allowance& allowance,
                           const Result* earlier = nullptr) {
-  checked_method(options);
+  const Method& method = checked_method(options);
   Problem problem = constrained_problem(options, data.variables(), &data);
+  if (!method.as_published && earlier == nullptr && copies_are_interchangeable(data, options))
+    problem.constraints.childless = find_copies(data, allowance.whole);
   const std::unique_ptr<LocalScore> score =
       score_for(data, options, problem.threads, allowance.whole);
   set_score(problem, *score);
