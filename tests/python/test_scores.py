@@ -146,4 +146,4 @@ def test_a_conjunction_is_found_whose_parents_each_lose_alone():
     table, options = bn.read_table(columns), {"score": "adaptive", "arc_cost": 3}
     empty = bn.score(table, {}, **options)
     assert all(bn.score(table, {"y": [it]}, **options) < empty for it in causes)
-    assert bn.learn(table, **options).parents["y"] == causes
+    assert bn.learn(table, effort=0.2, **options).parents["y"] == causes
