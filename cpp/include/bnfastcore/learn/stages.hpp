@@ -21,32 +21,40 @@ struct Stage {
   bool beams = false;  ///< Whether it begins with a beam search.
 };
 
-/// The last is an ordinary search, for graphs so dense that the earlier ones mislead.
-inline constexpr std::array<Stage, 4> kStages{
-    {{2, 0.8, 1}, {3, 0.2, 0.1}, {kMaxParents, 0.25, 0.03, true}, {kMaxParents, 0.75, 1}}};
+/// The fourth is an ordinary search, for graphs so dense that the earlier ones mislead. Beams come
+/// last, since they are cheap only where no single parent gains.
+inline constexpr std::array<Stage, 5> kStages{{{2, 0.8, 1},
+                                               {3, 0.2, 0.1},
+                                               {kMaxParents, 0.25, 0.03},
+                                               {kMaxParents, 0.75, 1},
+                                               {kMaxParents, 0.15, 0.01, true}}};
+inline constexpr std::size_t kEarlyStages = 3;
 
 inline Ending anneal_in_stages(const Run& run) {
   // Of a long time limit, an early stage takes at most this multiple of its work.
   constexpr double kMostStretch = 8;
+  // The most that beams may take, of the default work or of the time left. Otherwise there are
+  // none.
+  constexpr double kBeamShare = 0.7;
   const Budget& whole = run.allowance.whole;
   const double work = default_work(run.problem);
   Problem limited = run.problem;
   OrderingAnnealer annealer(limited);
   if (!annealer.start(whole, run.best)) return Ending::kFirstPassCut;
   if (annealer.grower().growing() == 0) return Ending::kFinished;
-  double left = 0;
-  for (const Stage& stage : kStages) left += stage.work;
-  for (const Stage& stage : kStages) {
-    if (whole.exhausted()) break;
+  for (std::size_t number = 0; number < kStages.size() && !whole.exhausted(); ++number) {
+    const Stage& stage = kStages[number];
+    double left = 0;
+    for (std::size_t later = number; later < kStages.size(); ++later) left += kStages[later].work;
     limited.constraints.max_parents =
         std::min(stage.most_parents, run.problem.constraints.max_parents);
     if (stage.beams)
-      annealer.grower().search_beams(run.best.graph(), run.allowance.for_work(2 * work).share(0.5));
-    const Budget budget =
-        whole.timed() && &stage != &kStages.back()
-            ? whole.share(stage.work / left).capped(kMostStretch * stage.work * work)
-            : run.allowance.for_work(stage.work * work);
-    left -= stage.work;
+      annealer.grower().search_beams(run.best.graph(),
+                                     run.allowance.for_work(work).share(kBeamShare));
+    Budget budget =
+        whole.timed() ? whole.share(stage.work / left) : run.allowance.for_work(stage.work * work);
+    if (whole.timed() && number < kEarlyStages)
+      budget = budget.capped(kMostStretch * stage.work * work);
     annealer.resume(run.best.graph(), stage.heat, budget);
     annealer.run(budget, run.best);
   }
