@@ -73,8 +73,11 @@ double adaptive_formula(const CountTable& table, int states) {
     at.push_back(dirichlet_likelihood(table, prior));
   }
   const auto best = std::max_element(at.begin(), at.end());
-  if (best == at.begin() || best + 1 == at.end()) return *best;
-  return *best + std::pow(best[1] - best[-1], 2) / (8 * (2 * *best - best[1] - best[-1]));
+  double seen = 0;
+  for (const double share : mean) seen += std::min(1.0, share - 1.0 / states);
+  const double cost = seen > 1 ? (seen - 1) / 2 * std::log((sum_of(mean) - 1) / seen) : 0;
+  if (best == at.begin() || best + 1 == at.end()) return *best - cost;
+  return *best + std::pow(best[1] - best[-1], 2) / (8 * (2 * *best - best[1] - best[-1])) - cost;
 }
 
 double regret_formula(double n, double cells) {

@@ -147,3 +147,11 @@ def test_a_conjunction_is_found_whose_parents_each_lose_alone():
     empty = bn.score(table, {}, **options)
     assert all(bn.score(table, {"y": [it]}, **options) < empty for it in causes)
     assert bn.learn(table, effort=0.2, **options).parents["y"] == causes
+
+
+@pytest.mark.filterwarnings("ignore:the network has no arcs")
+@pytest.mark.parametrize("concentration", [1, 1000])
+def test_parents_that_only_scatter_the_rows_do_not_pay(concentration):
+    rng = np.random.default_rng(0)
+    columns = {it: rng.choice(12, 1500, p=rng.dirichlet([concentration] * 12)) for it in "abcde"}
+    assert bn.learn(columns, goal="structure").arcs == []

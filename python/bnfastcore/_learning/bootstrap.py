@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -20,6 +21,10 @@ from bnfastcore._model.graph import Graph
 _DEFAULT_EFFORT = 0.5
 _DEFAULT_CHAINS = 4
 _MOST_REPLICATES = 1_000_000
+# These scores pay little for a sparse CPT, and would take repeated rows for a deterministic one.
+_WITHOUT_REPLACEMENT = ("adaptive", "qnml")
+# The share of the observations that a bootstrap sample holds.
+_SHARE = 1 - math.exp(-1)
 
 
 def bootstrap(
@@ -92,4 +97,11 @@ def _replicate(
     seeds = np.random.SeedSequence([search.values["seed"], index]).generate_state(2, np.uint64)
     for_rows, for_search = seeds.tolist()
     options = search.options(seed=for_search, threads=1)
-    return _core.learn(table.resample(for_rows), options, show).parents
+    draw = _subsample if search.scoring.name in _WITHOUT_REPLACEMENT else _core.Dataset.resample
+    return _core.learn(draw(table, for_rows), options, show).parents
+
+
+def _subsample(table: _core.Dataset, seed: int, /) -> _core.Dataset:
+    whole = table.counts() if len(table.counts()) else np.ones(table.rows, np.uint32)
+    counts = np.random.default_rng(seed).binomial(whole, _SHARE).astype(np.uint32)
+    return table.with_counts(counts) if counts.any() else table

@@ -38,8 +38,9 @@ class AdaptiveScore final : public CountingScore {
     for (const std::uint32_t n : counts.configurations) {
       if (n > 0) prior.add_configuration(unit * n);
     }
-    const double score = std::min(0.0, prior.fit());
-    return {score, 0, scratch.counter.take_work() + 2 * counts.cells.size() + prior.work()};
+    const double likelihood = std::min(0.0, prior.fit());
+    return {likelihood - prior.cost_of_mean(), 0,
+            scratch.counter.take_work() + 2 * counts.cells.size() + prior.work()};
   }
 
   void extend(Span<Pass> batch, Extensions* out, Worker& worker) const override {

@@ -65,6 +65,19 @@ class FittedPrior {
   double mean(int state) const { return tallies_[state].share; }
   Work work() const { return work_; }
 
+  /// After `fit`: BIC's penalty for the mean, which is fitted to the occurrences. Without parents
+  /// each state has one, and there is no penalty. Without any, parents that merely scatter the
+  /// rows would give the child its marginal distribution for nothing.
+  double cost_of_mean() const {
+    double occurrences = 0;
+    double seen = 0;
+    for (int state = 0; state < states_; ++state) {
+      occurrences += tallies_[state].occurrences;
+      seen += std::min(1.0, tallies_[state].occurrences);
+    }
+    return seen > 1 ? (seen - 1) / 2 * std::log(occurrences / seen) : 0;
+  }
+
  private:
   /// The strengths tried are powers of this. The likelihood has one peak, so they are climbed.
   static constexpr double kStep = 3;
