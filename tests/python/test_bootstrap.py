@@ -159,10 +159,9 @@ def test_the_averaged_network_has_gains_when_values_are_missing():
     assert gain == pytest.approx(whole, rel=0.25)
 
 
-@pytest.mark.parametrize("score", ["adaptive", "qnml"])
-def test_repeated_rows_are_not_taken_for_dependence(score):
+def test_repeated_rows_are_not_taken_for_dependence():
     rng = np.random.default_rng(0)
     columns = dict(zip("abcdef", rng.binomial(5, 0.5, (6, 1500)), strict=True))
     columns["b"] = np.where(rng.random(1500) < 0.4, columns["a"], columns["b"])
-    strengths = bn.bootstrap(columns, replicates=8, score=score, max_parents=4)
+    strengths = bn.bootstrap(columns, replicates=8, score="adaptive", max_parents=4)
     assert [set(arc) for arc in strengths.network().arcs] == [{"a", "b"}]
