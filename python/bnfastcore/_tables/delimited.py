@@ -195,6 +195,8 @@ def _parse(
                 column_names=fields,
                 encoding=source.encoding,
                 block_size=block,
+                # One block gains little from threads, and pyarrow 18's can deadlock as they end.
+                use_threads=source.size > block,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=sep,
