@@ -29,7 +29,9 @@ def measured(name: str, rows: int, seed: int) -> list[tuple[int, float]]:
     fresh = truth.sample(5000, seed=1000 + seed)
     best = truth.log_likelihood(fresh).mean()
     nets = [bn.learn(data, **options) for options in CHOICES]
-    return [(bn.compare(it, truth).shd, best - it.log_likelihood(fresh).mean()) for it in nets]
+    return [
+        (bn.compare(it, truth).shd_cpdag, best - it.log_likelihood(fresh).mean()) for it in nets
+    ]
 
 
 def main() -> None:
