@@ -16,6 +16,7 @@ from bnfastcore._base.progress import Progress, Show, showing
 from bnfastcore._learning.options import Search, given
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.graph import Graph
+from bnfastcore._tables.dataset import row_counts
 
 # Resampling moves a network far more than the last three quarters of a search does.
 _DEFAULT_EFFORT = 0.5
@@ -102,6 +103,5 @@ def _replicate(
 
 
 def _subsample(table: _core.Dataset, seed: int, /) -> _core.Dataset:
-    whole = table.counts() if len(table.counts()) else np.ones(table.rows, np.uint32)
-    counts = np.random.default_rng(seed).binomial(whole, _SHARE).astype(np.uint32)
+    counts = np.random.default_rng(seed).binomial(row_counts(table), _SHARE).astype(np.uint32)
     return table.with_counts(counts) if counts.any() else table

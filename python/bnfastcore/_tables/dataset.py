@@ -12,6 +12,11 @@ from bnfastcore._base.errors import counted, listed
 from bnfastcore._schema import HasSchema, Name, Variables
 
 
+def row_counts(codes: _core.Dataset) -> NDArray[np.uint32]:
+    counts = codes.counts()
+    return counts if len(counts) else np.ones(codes.rows, np.uint32)
+
+
 class Dataset(HasSchema):
     """An encoded table, made by `read_table`. A discrete cell takes about a byte."""
 
@@ -34,8 +39,7 @@ class Dataset(HasSchema):
         return {name: column.missing for name, column in columns if column.missing}
 
     def _counts(self) -> NDArray[np.uint32]:
-        counts = self._codes.counts()
-        return counts if len(counts) else np.ones(self.rows, np.uint32)
+        return row_counts(self._codes)
 
     def _weights(self) -> NDArray[np.float64]:
         """Return how much each row counts. The sum is the sample size."""

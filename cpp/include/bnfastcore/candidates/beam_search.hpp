@@ -12,6 +12,7 @@
 
 #include "bnfastcore/candidates/batch.hpp"
 #include "bnfastcore/candidates/problem.hpp"
+#include "bnfastcore/graph/separation.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
 namespace bnfastcore::detail {
@@ -23,11 +24,7 @@ class BeamSearch {
 
   /// Searches above the graph's families, among each variable's non-descendants.
   BeamSearch(const Problem& problem, const Graph& graph)
-      : problem_(problem), graph_(graph), children_(graph.size()) {
-    for (const int child : indices(graph.size())) {
-      for (const int parent : graph[child].parents) children_[parent].push_back(child);
-    }
-  }
+      : problem_(problem), graph_(graph), children_(children_of(parents_of(graph))) {}
 
   /// For each variable, the sets found that beat its own.
   std::vector<std::vector<ParentSet>> parent_sets(const Budget& budget) const {

@@ -66,8 +66,8 @@ class FittedPrior {
   Work work() const { return work_; }
 
   /// After `fit`: BIC's penalty for the mean, which is fitted to the occurrences. Without parents
-  /// each state has one, and there is no penalty. Without any, parents that merely scatter the
-  /// rows would give the child its marginal distribution for nothing.
+  /// each state has one, and the penalty is 0. It keeps parents that merely scatter the rows from
+  /// giving the child its marginal distribution for nothing.
   double cost_of_mean() const {
     double occurrences = 0;
     double seen = 0;
