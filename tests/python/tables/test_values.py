@@ -18,7 +18,7 @@ import pytest
 
 import bnfastcore as bn
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def arrow_columns(draw):
