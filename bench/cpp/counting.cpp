@@ -12,7 +12,7 @@ template <bool Extend>
 void count(benchmark::State& state) {
   const Kernel kernel = available_kernels()[state.range(0)];
   const int variables = static_cast<int>(state.range(1));
-  Monitor monitor;
+  ProgressMonitor monitor;
   CountIndex index(table(variables, static_cast<int>(state.range(2))), kernel);
   index.build(1, Budget(monitor));
   Counter counter(index);

@@ -15,7 +15,7 @@ constexpr int kVariables = 512;
 struct Indexed {
   Indexed() { index.build(1, Budget(monitor)); }
 
-  Monitor monitor;
+  ProgressMonitor monitor;
   CountIndex index{table(kVariables, 3)};
 };
 

@@ -17,7 +17,7 @@ namespace {
 
 void run(const Problem& problem, const Caches& caches, double coin, double seconds) {
   QueueSearch search(problem, caches, coin);
-  Monitor monitor;
+  ProgressMonitor monitor;
   const Budget budget(monitor, seconds);
   Incumbent best(monitor, 1e-7);
   const auto print = [&](std::uint64_t orderings) {

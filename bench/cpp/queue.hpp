@@ -14,7 +14,7 @@ inline void evaluate_orderings(benchmark::State& state, double coin) {
   const Caches sets = caches(static_cast<int>(state.range(0)));
   const Problem problem =
       ordering_problem(static_cast<int>(sets.size()), static_cast<int>(state.range(1)));
-  Monitor monitor;
+  ProgressMonitor monitor;
   Incumbent best(monitor, 1e-7);
   QueueSearch search(problem, sets, coin);
   Team::lead(problem.threads, [&] {

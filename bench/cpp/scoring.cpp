@@ -13,7 +13,7 @@ void score_extensions(benchmark::State& state, const char* score) {
   Options options;
   options.score = score;
   options.threads = threads;
-  Monitor monitor;
+  ProgressMonitor monitor;
   Problem problem = constrained_problem(options, kVariables, {});
   const auto counts = score_for(table(kVariables, 3), options, threads, Budget(monitor));
   problem.use(*counts);

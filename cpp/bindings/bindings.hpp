@@ -15,9 +15,9 @@
 #include <vector>
 
 #include "bnfastcore/learn/options.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/cores.hpp"
 #include "bnfastcore/support/team.hpp"
-#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::bindings {
 
@@ -71,8 +71,8 @@ template <class Job>
 auto run_here(const Job& job) {
   const py::gil_scoped_release release;
   return job([](const Progress& progress) {
-    constexpr double kSecondsUnwatched = 0.02;  // the GIL may take milliseconds to get back
-    if (progress.seconds < kSecondsUnwatched) return true;
+    constexpr double kSecondsUnchecked = 0.02;  // the GIL may take milliseconds to get back
+    if (progress.seconds < kSecondsUnchecked) return true;
     const py::gil_scoped_acquire acquire;
     check_signals();
     return true;

@@ -10,8 +10,9 @@ namespace bnfastcore::bindings {
 namespace {
 
 template <class Job>
-auto run_watched(const Job& job) {
-  return run_here([&](const ProgressCallback& progress) { return detail::watched(progress, job); });
+auto run_cancellable(const Job& job) {
+  return run_here(
+      [&](const ProgressCallback& progress) { return detail::with_cancellation(progress, job); });
 }
 
 void check_graph(const Parents& parents) { detail::check_graph(parents, parents.size()); }
@@ -25,18 +26,19 @@ std::vector<int> elimination_order(const Parents& parents, const std::vector<int
                                    const std::vector<int>& known) {
   detail::check_graph(parents, states.size());
   if (!known.empty()) detail::check_order(known, parents.size());
-  return run_watched([&](const detail::Watch& watch) {
+  return run_cancellable([&](const detail::Cancellation& cancellation) {
     return detail::best_order(detail::families_of(parents), states, detail::Prefer::kNarrow, known,
-                              watch);
+                              cancellation);
   });
 }
 
 py::list separators(const Parents& parents, const std::vector<int>& order) {
   check_graph(parents);
   detail::check_order(order, parents.size());
-  const detail::EliminationTree tree = run_watched([&](const detail::Watch& watch) {
-    return detail::EliminationTree(detail::families_of(parents), order, watch);
-  });
+  const detail::EliminationTree tree =
+      run_cancellable([&](const detail::Cancellation& cancellation) {
+        return detail::EliminationTree(detail::families_of(parents), order, cancellation);
+      });
   // A wide graph's separators name each variable thousands of times, so they share its object.
   const std::vector<int> variables = detail::indices(parents.size());
   const std::vector<py::int_> numbers(variables.begin(), variables.end());
@@ -47,8 +49,9 @@ py::list separators(const Parents& parents, const std::vector<int>& order) {
 
 int width_lower_bound(const Parents& parents) {
   check_graph(parents);
-  return run_watched(
-      [&](const detail::Watch& watch) { return detail::treewidth_lower_bound(parents, watch); });
+  return run_cancellable([&](const detail::Cancellation& cancellation) {
+    return detail::treewidth_lower_bound(parents, cancellation);
+  });
 }
 
 Arcs compelled_arcs(const Parents& parents, const Knowledge& knowledge) {

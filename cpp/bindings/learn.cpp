@@ -59,7 +59,7 @@ py::tuple branch_and_cut(const ParentSets& sets, const py::object& solver) {
   problem.use(score);
   std::vector<double> bounds;
   detail::Proof proof(caches, problem, [&](const auto& it) { bounds.push_back(it.bound()); });
-  detail::Monitor monitor;
+  detail::ProgressMonitor monitor;
   PythonSolver linear_solver(solver);
   proof.ascend(detail::Budget(monitor));
   proof.branch_and_cut(linear_solver, detail::Budget(monitor));

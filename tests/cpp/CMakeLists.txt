@@ -1,5 +1,6 @@
-file(GLOB cases CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS *_test.cpp)
 add_executable(engine_tests main.cpp ${cases})
+target_include_directories(engine_tests PRIVATE .)
 target_link_libraries(engine_tests PRIVATE bnfastcore::bnfastcore)
 target_compile_options(engine_tests PRIVATE -Wall -Wextra -Wshadow -Werror)
 add_test(NAME engine COMMAND engine_tests)

@@ -117,7 +117,7 @@ struct Prepared {
     score.build(2, budget);
   }
 
-  Monitor monitor;
+  ProgressMonitor monitor;
   Budget budget{monitor};
   CountScore score;
   Problem problem;

@@ -65,7 +65,8 @@ def test_a_cmake_installation_is_found_and_has_every_header(tmp_path):
     reason="needs Debian's g++-aarch64-linux-gnu and qemu-user",
 )
 def test_the_neon_kernel_under_emulation(tmp_path):
-    sources = [ROOT / "tests" / "cpp" / name for name in ("main.cpp", "count_test.cpp")]
-    flags = ["-std=c++17", "-O2", "-static", "-pthread", "-I", ROOT / "cpp" / "include"]
+    tests = ROOT / "tests" / "cpp"
+    sources = [tests / "main.cpp", tests / "stats" / "counts_test.cpp"]
+    flags = ["-std=c++17", "-O2", "-static", "-pthread", "-I", ROOT / "cpp/include", "-I", tests]
     run("aarch64-linux-gnu-g++", *flags, *sources, "-o", tmp_path / "tests")
     assert "0 failed; kernels: neon" in run("qemu-aarch64", tmp_path / "tests")

@@ -102,7 +102,7 @@ def as_flags(choices: Mapping[str, Any]) -> str:
 
 def print_summary(network: Network) -> None:
     print(network._summary())
-    if network._graph.proof:
+    if network._graph.known_order:
         print(f"width {network.width}, largest inference table {network.largest_table:,} entries")
     families = [(child, parents) for child, parents in network.parents.items() if parents]
     for child, parents in families[: _MOST_FAMILIES if len(families) <= _MOST_FAMILIES else 10]:

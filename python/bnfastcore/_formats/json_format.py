@@ -72,8 +72,8 @@ def write(network: BayesNet) -> str:
     if network.scoring:
         scoring = {key: it for key, it in vars(network.scoring).items() if key not in _COSTS}
         head["scoring"] = scoring | _changed(network.scoring, Scoring(), _COSTS)
-    if graph.proof:
-        head["elimination_order"] = [names[index] for index in graph.proof]
+    if graph.known_order:
+        head["elimination_order"] = [names[index] for index in graph.known_order]
     if network.knowledge:
         head["knowledge"] = {
             key: [[names[index] for index in group] for group in groups]
@@ -227,12 +227,12 @@ def read(text: str) -> BayesNet:
         raise root.wrong("variables")
     variables = Variables(map(_variable, entries))
     parents = [variables.indices(entry.list_of("parents", str, int)) for entry in entries]
-    proof = []
+    known_order = []
     if "elimination_order" in root:
-        proof = variables.indices(root.list_of("elimination_order", str, int))
-        if sorted(proof) != list(range(len(variables))):
+        known_order = variables.indices(root.list_of("elimination_order", str, int))
+        if sorted(known_order) != list(range(len(variables))):
             raise root.wrong("elimination_order")
-    network = BayesNet(Graph(variables, parents, proof))
+    network = BayesNet(Graph(variables, parents, known_order))
     if any("table" in entry or "intercepts" in entry for entry in entries):
         distributions = list(map(_local_distribution, variables, entries))
         with engine_errors(variables.names):

@@ -177,7 +177,7 @@ def _arcs(variables: Variables, graph: object, option: str) -> list[tuple[int, i
 
 def proof_of(network: object, variables: Variables) -> list[int]:
     """A bounded network brings the order that shows its width, which no heuristic may find."""
-    if not isinstance(network, Network) or not (graph := network._graph).proof:
+    if not isinstance(network, Network) or not (graph := network._graph).known_order:
         return []
-    order = variables.indices([graph.variables.names[index] for index in graph.proof])
+    order = variables.indices([graph.variables.names[index] for index in graph.known_order])
     return sorted(set(range(len(variables))) - set(order)) + order

@@ -60,7 +60,7 @@ class BayesNet:
 
     def get_tree(self) -> _core.JunctionTree:
         if self.tree is None:
-            self.tree = _core.JunctionTree(self.get_model(), self.graph.proof)
+            self.tree = _core.JunctionTree(self.get_model(), self.graph.known_order)
         return self.tree
 
     def get_mixed(self) -> _core.MixedInference:

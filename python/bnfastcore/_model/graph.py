@@ -18,12 +18,15 @@ Arc = tuple[int, int]
 
 class Graph:
     def __init__(
-        self, variables: Variables, parents: Sequence[Sequence[int]], proof: Sequence[int] = ()
+        self,
+        variables: Variables,
+        parents: Sequence[Sequence[int]],
+        known_order: Sequence[int] = (),
     ) -> None:
-        """``proof`` is an elimination order that is known to be narrow, if there is one."""
+        """``known_order`` is an elimination order that is known to be narrow, if there is one."""
         self.variables = variables
         self.parents = [list(of_child) for of_child in parents]
-        self.proof = list(proof)
+        self.known_order = list(known_order)
         with engine_errors(variables.names):
             self.topological_order = _core.topological_order(self.parents)
 
@@ -54,7 +57,7 @@ class Graph:
 
     @cached_property
     def elimination_order(self) -> list[int]:
-        return _core.elimination_order(self.parents, self._sizes, self.proof)
+        return _core.elimination_order(self.parents, self._sizes, self.known_order)
 
     @cached_property
     def separators(self) -> list[list[int]]:

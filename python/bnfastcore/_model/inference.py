@@ -75,7 +75,7 @@ def inference_given(
         return MixedInference(engine, variables, evidence, sampling, not variables.continuous)
     if model is None:
         return DiscreteInference(net.get_tree(), evidence, sampling)
-    order = [*findings, *net.graph.proof] if net.graph.proof else []
+    order = [*findings, *net.graph.known_order] if net.graph.known_order else []
     return DiscreteInference(_core.JunctionTree(model, order), evidence, sampling)
 
 

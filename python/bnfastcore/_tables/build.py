@@ -23,7 +23,7 @@ from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.encode import NO_COUNTS, ColumnEncoder, Encoded
 from bnfastcore._tables.fitted_bins import FittedBins
 from bnfastcore._tables.observations import Observations
-from bnfastcore._tables.options import DEFAULT_BINS, Layout, Precedent, Selection, Values
+from bnfastcore._tables.options import DEFAULT_BINS, Layout, ReferenceSchema, Selection, Values
 from bnfastcore._tables.raw import RawTable
 
 # From so many rows on, a column's work is mostly outside the GIL, and threads pay.
@@ -36,7 +36,7 @@ def dataset(
     if isinstance(source, Dataset):
         raise InputTypeError("this Dataset is already read; pass the options with its source")
     table = raw_table(source, layout, like._variables if isinstance(like, HasSchema) else None)
-    if like is not None and not isinstance(like, Precedent):
+    if like is not None and not isinstance(like, ReferenceSchema):
         return _like(table, selection, values, _variables_of(like, values), unseen)
     if unseen != "error":
         raise InputError("unseen= needs like=")
@@ -53,7 +53,7 @@ def encoded(
     table: RawTable,
     selection: Selection,
     values: Values,
-    precedent: Variables | None = None,
+    reference: Variables | None = None,
     *,
     training: NDArray[np.uint32] | None = None,
     quiet: bool = False,
@@ -64,7 +64,7 @@ def encoded(
     with engine_errors():
         _core.check_shape(table.rows, len(places))
     seen = observations if training is None else replace(observations, counts=training)
-    job = partial(_encode, table, values, seen.whole_weights(), precedent or Variables(()))
+    job = partial(_encode, table, values, seen.whole_weights(), reference or Variables(()))
     columns = _map(job, places, table.rows)
     if values.fits_bins:
         columns = _with_fitted_bins(table, columns, values, seen)
@@ -158,12 +158,12 @@ def _variables_of(like: object, values: Values) -> Variables:
 
 
 def _encode(
-    table: RawTable, values: Values, counts: NDArray[np.uint32], precedent: Variables, place: int
+    table: RawTable, values: Values, counts: NDArray[np.uint32], reference: Variables, place: int
 ) -> Encoded:
-    index = precedent.find(table.names[place])
-    if index is None or not precedent[index].labels_as_parent:
+    index = reference.find(table.names[place])
+    if index is None or not reference[index].labels_as_parent:
         return encode.encode(table, place, values, counts)
-    known = precedent[index]
+    known = reference[index]
     if known.edges is None or values.bins != DEFAULT_BINS or values.numeric != "bins":
         return encode.encode(table, place, values.following(known), counts)
     bins = replace(known, labels=known.labels[: len(known.edges) + 1])

@@ -202,7 +202,7 @@ class Values:
         return like
 
 
-class Precedent(HasSchema):
+class ReferenceSchema(HasSchema):
     """Passed as ``like``, this lends a network's bins and ways of reading, but not its states."""
 
 

@@ -115,7 +115,7 @@ def as_dataset(data: object, graph: object = None) -> Dataset:
 
 def read_for(graph: object, source: object, **options: Any) -> Dataset:
     """Read a table by the rules that a network's own was read by, though its states may differ."""
-    from bnfastcore._tables.options import Precedent
+    from bnfastcore._tables.options import ReferenceSchema
 
-    like = Precedent(graph._variables) if isinstance(graph, HasSchema) else None
+    like = ReferenceSchema(graph._variables) if isinstance(graph, HasSchema) else None
     return read_table(source, like=like, **options)

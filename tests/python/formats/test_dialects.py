@@ -4,10 +4,10 @@ import re
 import tracemalloc
 
 import pytest
+from test_formats import NAMED, ROWS, pgmpy_entries, pgmpy_io, pyagrum_entries, saved, tables
 
 import bnfastcore as bn
 from oracles import FIXTURES, entries, network_of
-from test_formats import NAMED, ROWS, pgmpy_entries, pgmpy_io, pyagrum_entries, saved, tables
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* of the names and labels")
 

@@ -23,7 +23,7 @@ class BeamSearch {
   static constexpr double kPassesPerVariable = 20;
 
   /// Searches above the graph's families, among each variable's non-descendants.
-  BeamSearch(const Problem& problem, const Graph& graph)
+  BeamSearch(const Problem& problem, const ScoredGraph& graph)
       : problem_(problem), graph_(graph), children_(children_of(parents_of(graph))) {}
 
   /// For each variable, the sets found that beat its own.
@@ -119,7 +119,7 @@ class BeamSearch {
   double unit() const { return problem_.score->unit(); }
 
   const Problem& problem_;
-  const Graph& graph_;
+  const ScoredGraph& graph_;
   Adjacency children_;
 };
 

@@ -39,7 +39,7 @@ struct alignas(kCacheLine) Candidates {
 /// Where a chain stands: an ordering, and the graph that it gives.
 struct ChainState {
   std::vector<double> position;
-  Graph families;
+  ScoredGraph families;
   std::vector<std::vector<Variable>> children;
 };
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "bnfastcore/candidates/growth.hpp"
+#include "bnfastcore/candidates/cache_update.hpp"
 
 namespace bnfastcore::detail {
 
@@ -21,28 +21,28 @@ class Exploration {
         candidates_(&candidates),
         states_(&states),
         steps_left_(steps),
-        growth_(problem, child, candidates) {
+        update_(problem, child, candidates) {
     for (const ChainState* state : states) candidates.cache.offer(state->families[child], true);
-    if (problem.score->favours_shortlists()) growth_.restrict_to(shortlist());
+    if (problem.score->favours_shortlists()) update_.restrict_to(shortlist());
   }
 
   void plan(Batch& batch) {
     // A step seldom needs the score, so the next ones are taken until one does.
-    for (growth_.plan(batch); growth_.idle() && steps_left_ > 0; growth_.plan(batch)) {
+    for (update_.plan(batch); update_.idle() && steps_left_ > 0; update_.plan(batch)) {
       --steps_left_;
       step(*(*states_)[static_cast<std::size_t>(candidates_->steps++) % states_->size()]);
     }
   }
-  void commit(Batch& batch) { growth_.commit(batch); }
+  void commit(Batch& batch) { update_.commit(batch); }
 
   /// Ends the visit, and returns its work.
   Work finish() {
-    const auto wide = static_cast<double>(growth_.wide_work());
+    const auto wide = static_cast<double>(update_.wide_work());
     if (problem_->score->favours_shortlists()) {
       candidates_->owed_to_full_passes +=
-          kFullPassShare * (static_cast<double>(growth_.work()) - wide) - wide;
+          kFullPassShare * (static_cast<double>(update_.work()) - wide) - wide;
     }
-    return growth_.work() + work_ + kWorkPerStep * states_->size();
+    return update_.work() + work_ + kWorkPerStep * states_->size();
   }
 
  private:
@@ -105,10 +105,10 @@ class Exploration {
     };
     const auto any_parent = [&] { return parents.empty() ? -1 : random().pick(parents); };
     work_ += kWorkPerStep;
-    if (candidates_->owed_to_full_passes > static_cast<double>(growth_.wide_work())) {
+    if (candidates_->owed_to_full_passes > static_cast<double>(update_.wide_work())) {
       // Only a pass over all variables can bring a new one onto the shortlist.
       const int dropped = random().chance(kKeepAllParents) ? -1 : any_parent();
-      growth_.ascend(parents.without(dropped), here(dropped), true);
+      update_.ascend(parents.without(dropped), here(dropped), true);
     }
     const double phased_in = std::min(1.0, candidates_->steps / kStepsToPhaseIn);
     double draw = random().unit();
@@ -119,18 +119,18 @@ class Exploration {
       if (!parents.empty()) return release_parent(state, random().pick(parents));
     } else if (drawn(phased_in * kDropParent)) {
       const int dropped = any_parent();
-      return growth_.ascend(parents.without(dropped), here(dropped));
+      return update_.ascend(parents.without(dropped), here(dropped));
     } else if (drawn(phased_in * kRegrowFromSingle)) {
       if (const int parent = candidates_->draw_single(random()); parent >= 0) {
-        return growth_.ascend(base().with(parent), here());
+        return update_.ascend(base().with(parent), here());
       }
     } else if (drawn(phased_in * kAddAnyParent)) {
       // A parent that is worth nothing alone may be half of a pair that is.
       if (!parents.full())
-        return growth_.ascend(parents.with(random().below(problem_->variables())), here());
+        return update_.ascend(parents.with(random().below(problem_->variables())), here());
     }
-    growth_.fetch_known(here());
-    growth_.ascend(parents, here());
+    update_.fetch_known(here());
+    update_.ascend(parents, here());
   }
 
   /// The sets that this variable would need if the arc to `child` were turned round.
@@ -139,13 +139,13 @@ class Exploration {
     if (parents.size() + 2 > kMaxParents) return;
     const ParentSet reversed = parents.with(child);
     const ParentSet spouses = state.families[child].parents.without(child_);
-    growth_.offer(reversed);
-    growth_.offer(reversed.with_all(spouses));
-    for (const int spouse : spouses) growth_.offer(reversed.with(spouse));
-    for (const int parent : parents) growth_.offer(reversed.without(parent));
-    growth_.fetch_known({&state, std::nextafter(state.position[child], 2)});
+    update_.offer(reversed);
+    update_.offer(reversed.with_all(spouses));
+    for (const int spouse : spouses) update_.offer(reversed.with(spouse));
+    for (const int parent : parents) update_.offer(reversed.without(parent));
+    update_.fetch_known({&state, std::nextafter(state.position[child], 2)});
     if (random().chance(phased_in * kRegrowAfterAdopting)) {
-      growth_.ascend(random().chance(0.5) ? base().with(child) : reversed,
+      update_.ascend(random().chance(0.5) ? base().with(child) : reversed,
                      {&state, state.position[child]});
     }
   }
@@ -154,10 +154,10 @@ class Exploration {
   void release_parent(const ChainState& state, int parent) {
     const ParentSet rest = state.families[child_].parents.without(parent);
     const ParentSet& grandparents = state.families[parent].parents;
-    growth_.offer(rest);
-    growth_.offer(rest.with_all(grandparents));
-    for (const int grandparent : grandparents) growth_.offer(rest.with(grandparent));
-    growth_.fetch_known({&state, state.position[child_], parent});
+    update_.offer(rest);
+    update_.offer(rest.with_all(grandparents));
+    for (const int grandparent : grandparents) update_.offer(rest.with(grandparent));
+    update_.fetch_known({&state, state.position[child_], parent});
   }
 
   const Problem* problem_;
@@ -165,7 +165,7 @@ class Exploration {
   Candidates* candidates_;
   const std::vector<const ChainState*>* states_;
   int steps_left_;
-  Growth growth_;
+  CacheUpdate update_;
   Work work_ = 0;
 };
 

@@ -25,8 +25,12 @@ namespace detail {
 
 class AdjustmentSearch {
  public:
-  AdjustmentSearch(const Parents& dag, int cause, int outcome, const Watch& watch)
-      : dag_(dag), children_(children_of(dag)), cause_(cause), outcome_(outcome), watch_(watch) {}
+  AdjustmentSearch(const Parents& dag, int cause, int outcome, const Cancellation& cancellation)
+      : dag_(dag),
+        children_(children_of(dag)),
+        cause_(cause),
+        outcome_(outcome),
+        cancellation_(cancellation) {}
 
   /// The graph's own comes first, since each edge is first tried as the graph has it.
   std::vector<Adjustment> run(Pdag whole) const {
@@ -63,8 +67,9 @@ class AdjustmentSearch {
   }
 
   Pdag with_edge(Pdag pdag, int sibling, bool into_cause) const {
-    watch_.tick(kWorkPerVariable * dag_.size());
-    pdag.orient({into_cause ? std::pair{sibling, cause_} : std::pair{cause_, sibling}}, watch_);
+    cancellation_.tick(kWorkPerVariable * dag_.size());
+    pdag.orient({into_cause ? std::pair{sibling, cause_} : std::pair{cause_, sibling}},
+                cancellation_);
     return pdag;
   }
 
@@ -96,7 +101,7 @@ class AdjustmentSearch {
       const auto [before, variable] = stack.back();
       stack.pop_back();
       if (variable == outcome_) return true;
-      watch_.tick(kWorkPerVariable * pdag.neighbours(variable).size());
+      cancellation_.tick(kWorkPerVariable * pdag.neighbours(variable).size());
       for (const int next : pdag.neighbours(variable)) {
         const bool chord = before != variable && (next == before || pdag.adjacent(before, next));
         if (!chord && !pdag.directed(next, variable) && seen.emplace(variable, next).second)
@@ -110,7 +115,7 @@ class AdjustmentSearch {
   Adjustment adjustment(Pdag pdag) const {
     if (!may_lead_to_outcome(pdag, cause_)) return std::nullopt;
     for (const int sibling : pdag.neighbours(cause_)) {
-      if (pdag.undirected(cause_, sibling)) pdag.orient({{cause_, sibling}}, watch_);
+      if (pdag.undirected(cause_, sibling)) pdag.orient({{cause_, sibling}}, cancellation_);
     }
     return reduced(pdag.parents(cause_));
   }
@@ -119,7 +124,7 @@ class AdjustmentSearch {
   /// cause, or of the outcome given the cause too.
   std::vector<int> reduced(std::vector<int> set) const {
     for (std::size_t index = 0; index < set.size();) {
-      watch_.tick(kWorkPerVariable * dag_.size());
+      cancellation_.tick(kWorkPerVariable * dag_.size());
       std::vector<int> others = set;
       others.erase(others.begin() + static_cast<std::ptrdiff_t>(index));
       std::vector<int> with_cause = others;
@@ -138,7 +143,7 @@ class AdjustmentSearch {
   const Parents& dag_;
   Adjacency children_;
   int cause_, outcome_;
-  const Watch& watch_;
+  const Cancellation& cancellation_;
 };
 
 }  // namespace detail
@@ -150,9 +155,9 @@ inline std::vector<Adjustment> adjustments(const Parents& parents, int cause, in
                                            const ProgressCallback& progress = {}) {
   detail::check_graph(parents, parents.size());
   detail::check_distinct({cause, outcome}, parents.size(), "as the cause and the outcome");
-  return detail::watched(progress, [&](const detail::Watch& watch) {
-    return detail::AdjustmentSearch(parents, cause, outcome, watch)
-        .run(detail::Pdag(parents, knowledge, watch));
+  return detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
+    return detail::AdjustmentSearch(parents, cause, outcome, cancellation)
+        .run(detail::Pdag(parents, knowledge, cancellation));
   });
 }
 

@@ -10,7 +10,7 @@
 
 #include "bnfastcore/graph/elimination.hpp"
 #include "bnfastcore/graph/knowledge.hpp"
-#include "bnfastcore/support/watch.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 
 namespace bnfastcore {
 namespace detail {
@@ -19,7 +19,7 @@ namespace detail {
 /// it. So any one undirected edge may be oriented either way (Meek 1995).
 class Pdag {
  public:
-  Pdag(const Parents& dag, const Knowledge& knowledge, const Watch& watch)
+  Pdag(const Parents& dag, const Knowledge& knowledge, const Cancellation& cancellation)
       : neighbours_(dag.size()), parents_(dag) {
     for (int child = 0; child < variables(); ++child) {
       for (const int parent : dag[child]) {
@@ -31,7 +31,7 @@ class Pdag {
       for (std::vector<int>& list : *lists) std::sort(list.begin(), list.end());
     }
     keep_compelled(dag);
-    orient(known_arcs(dag, knowledge), watch);
+    orient(known_arcs(dag, knowledge), cancellation);
   }
 
   int variables() const { return static_cast<int>(parents_.size()); }
@@ -46,7 +46,7 @@ class Pdag {
   }
 
   /// Narrows the class to the graphs with these arcs, of which it must have one.
-  void orient(const Arcs& arcs, const Watch& watch) {
+  void orient(const Arcs& arcs, const Cancellation& cancellation) {
     std::deque<int> waiting;
     std::vector<std::uint8_t> is_waiting(variables());
     const auto wake = [&](int variable) {
@@ -58,7 +58,7 @@ class Pdag {
       // A rule that uses the new arc orients an edge at one of its ends, or at the head's child.
       wake(tail);
       wake(head);
-      watch.tick(kWorkPerLookup * neighbours_[head].size());
+      cancellation.tick(kWorkPerLookup * neighbours_[head].size());
       for (const int next : neighbours_[head]) {
         if (directed(head, next)) wake(next);
       }
@@ -71,9 +71,9 @@ class Pdag {
       is_waiting[one] = 0;
       for (const int other : neighbours_[one]) {
         if (!undirected(one, other)) continue;
-        if (follows(one, other, watch)) {
+        if (follows(one, other, cancellation)) {
           direct(one, other);
-        } else if (follows(other, one, watch)) {
+        } else if (follows(other, one, cancellation)) {
           direct(other, one);
         }
       }
@@ -107,9 +107,9 @@ class Pdag {
   }
 
   /// Meek's four rules: whether the other direction would make a cycle or a new v-structure.
-  bool follows(int tail, int head, const Watch& watch) const {
+  bool follows(int tail, int head, const Cancellation& cancellation) const {
     const auto any_parent = [&](int variable, const auto& holds) {
-      watch.tick(kWorkPerLookup * (1 + parents_[variable].size()));
+      cancellation.tick(kWorkPerLookup * (1 + parents_[variable].size()));
       return std::any_of(parents_[variable].begin(), parents_[variable].end(), holds);
     };
     if (any_parent(tail, [&](int a) { return !adjacent(a, head); })) return true;
@@ -139,9 +139,10 @@ struct Cpdag {
 inline Cpdag cpdag(const Parents& parents, const Knowledge& knowledge = {},
                    const ProgressCallback& progress = {}) {
   detail::check_graph(parents, parents.size());
-  const detail::Pdag pdag = detail::watched(progress, [&](const detail::Watch& watch) {
-    return detail::Pdag(parents, knowledge, watch);
-  });
+  const detail::Pdag pdag =
+      detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
+        return detail::Pdag(parents, knowledge, cancellation);
+      });
   Cpdag result;
   for (int child = 0; child < pdag.variables(); ++child) {
     for (const int parent : parents[child])

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bnfastcore/graph/dag.hpp"
-#include "bnfastcore/support/watch.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 
 namespace bnfastcore::detail {
 
@@ -33,12 +33,14 @@ inline std::vector<int> ranks_in(const std::vector<int>& order) {
 class EliminationTree {
  public:
   EliminationTree() = default;
-  EliminationTree(const Scopes& scopes, const std::vector<int>& order, const Watch& watch = {}) {
-    assign(scopes, order, watch);
+  EliminationTree(const Scopes& scopes, const std::vector<int>& order,
+                  const Cancellation& cancellation = {}) {
+    assign(scopes, order, cancellation);
   }
 
   /// Starts afresh, reusing the memory.
-  void assign(const Scopes& scopes, const std::vector<int>& order, const Watch& watch = {}) {
+  void assign(const Scopes& scopes, const std::vector<int>& order,
+              const Cancellation& cancellation = {}) {
     if (separators_.size() < order.size()) separators_.resize(order.size());
     for (std::vector<int>& separator : separators_) separator.clear();
     const std::vector<int> rank = ranks_in(order);
@@ -50,7 +52,7 @@ class EliminationTree {
     }
     for (const int variable : order) {
       std::vector<int>& separator = separators_[variable];
-      watch.tick(10 * separator.size());
+      cancellation.tick(10 * separator.size());
       std::sort(separator.begin(), separator.end(), earlier);
       separator.erase(std::unique(separator.begin(), separator.end()), separator.end());
       if (separator.empty()) continue;

@@ -14,8 +14,8 @@
 #include "bnfastcore/graph/elimination.hpp"
 #include "bnfastcore/support/bits.hpp"
 #include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/limits.hpp"
-#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::detail {
 
@@ -23,12 +23,12 @@ namespace bnfastcore::detail {
 class BitGraph {
  public:
   /// Joins every two variables that share a scope: from families, this makes the moral graph.
-  BitGraph(const Scopes& scopes, std::size_t variables, const Watch& watch = {})
+  BitGraph(const Scopes& scopes, std::size_t variables, const Cancellation& cancellation = {})
       : words_(words_for(variables)), bits_(variables * words_), degrees_(variables) {
     for (const std::vector<int>& scope : scopes) {
       for (const int a : scope) {
         for (const int b : scope) join(a, b);
-        watch.tick(scope.size());
+        cancellation.tick(scope.size());
       }
     }
   }
@@ -94,9 +94,9 @@ enum class Heuristic : std::uint8_t { kFill, kWeightedFill, kTableSize, kDegree 
 class GreedyElimination {
  public:
   GreedyElimination(const Scopes& scopes, const std::vector<int>& states, Heuristic heuristic,
-                    const Watch& watch = {})
-      : watch_(watch),
-        graph_(scopes, states.size(), watch),
+                    const Cancellation& cancellation = {})
+      : cancellation_(cancellation),
+        graph_(scopes, states.size(), cancellation),
         states_(states),
         heuristic_(heuristic),
         costs_(states.size()) {
@@ -123,7 +123,7 @@ class GreedyElimination {
       changed = neighbours;
       if (counts_fill() && neighbours.size() <= kHighDegree) {
         for_each_fill_edge(neighbours, [&](int a, int b) {
-          watch_.tick(graph_.row_work());
+          cancellation_.tick(graph_.row_work());
           graph_.common_neighbours(a, b, scratch_);
           std::remove_copy(scratch_.begin(), scratch_.end(), std::back_inserter(changed), variable);
         });
@@ -162,7 +162,7 @@ class GreedyElimination {
   }
 
   Cost cost(int variable) {
-    watch_.tick(kWorkToRequeue + graph_.row_work());
+    cancellation_.tick(kWorkToRequeue + graph_.row_work());
     const int degree = graph_.degree(variable);
     if (degree > kHighDegree) return {kInfinity, degree, variable};
     graph_.common_neighbours(variable, variable, scratch_);
@@ -176,7 +176,7 @@ class GreedyElimination {
     return {fill, cells, variable};
   }
 
-  Watch watch_;
+  Cancellation cancellation_;
   BitGraph graph_;
   const std::vector<int>& states_;
   Heuristic heuristic_;
@@ -187,11 +187,11 @@ class GreedyElimination {
 
 /// An order of width at most `widest`, if a heuristic finds one.
 inline std::optional<std::vector<int>> order_within(const Adjacency& parents, int widest,
-                                                    const Watch& watch = {}) {
+                                                    const Cancellation& cancellation = {}) {
   const Scopes families = families_of(parents);
   const std::vector<int> states(parents.size(), 2);
   for (const Heuristic heuristic : {Heuristic::kFill, Heuristic::kDegree}) {
-    if (auto order = GreedyElimination(families, states, heuristic, watch).order(widest))
+    if (auto order = GreedyElimination(families, states, heuristic, cancellation).order(widest))
       return order;
   }
   return std::nullopt;
@@ -202,11 +202,11 @@ enum class Prefer : std::uint8_t { kNarrow, kSmallTables };
 /// The best of the greedy orders and of `known`, which may be empty.
 inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>& states,
                                    Prefer prefer, std::vector<int> known = {},
-                                   const Watch& watch = {}) {
+                                   const Cancellation& cancellation = {}) {
   // Past this width the heuristics all rank by degree, and one run is enough.
   constexpr int kHopeless = 100;
   const auto rate = [&](const std::vector<int>& order) {
-    const EliminationTree tree(scopes, order, watch);
+    const EliminationTree tree(scopes, order, cancellation);
     const double width = tree.width();
     const double cells = tree.total_cells(states);
     return std::tuple(prefer == Prefer::kNarrow ? width : cells, cells, width);
@@ -214,8 +214,9 @@ inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>&
   auto best = known.empty() ? std::tuple(kInfinity, kInfinity, kInfinity) : rate(known);
   for (const Heuristic heuristic :
        {Heuristic::kFill, Heuristic::kWeightedFill, Heuristic::kTableSize, Heuristic::kDegree}) {
-    std::vector<int> order =
-        GreedyElimination(scopes, states, heuristic, watch).order(kMaxVariables).value_or(known);
+    std::vector<int> order = GreedyElimination(scopes, states, heuristic, cancellation)
+                                 .order(kMaxVariables)
+                                 .value_or(known);
     if (const auto rating = rate(order); rating < best) {
       best = rating;
       known = std::move(order);
@@ -228,8 +229,8 @@ inline std::vector<int> best_order(const Scopes& scopes, const std::vector<int>&
 /// No elimination order is narrower than this. The treewidth is at least the least degree of any
 /// minor, so contract a variable of least degree into the neighbour that it shares least with
 /// (MMD+; Bodlaender, Koster and Wolle 2004).
-inline int treewidth_lower_bound(const Adjacency& parents, const Watch& watch = {}) {
-  BitGraph graph(families_of(parents), parents.size(), watch);
+inline int treewidth_lower_bound(const Adjacency& parents, const Cancellation& cancellation = {}) {
+  BitGraph graph(families_of(parents), parents.size(), cancellation);
   std::set<std::pair<int, int>> left;  // by degree
   for (const int variable : indices(parents.size())) left.emplace(graph.degree(variable), variable);
   std::vector<int> neighbours;
@@ -245,7 +246,7 @@ inline int treewidth_lower_bound(const Adjacency& parents, const Watch& watch = 
     for (const int neighbour : neighbours) {
       left.erase({graph.degree(neighbour), neighbour});
       graph.common_neighbours(variable, neighbour, shared);
-      watch.tick(graph.row_work() + shared.size());
+      cancellation.tick(graph.row_work() + shared.size());
       into = std::min(into, {shared.size(), neighbour});
     }
     graph.isolate(variable, neighbours);

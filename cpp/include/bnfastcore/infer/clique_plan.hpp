@@ -20,7 +20,7 @@ class CliquePlan {
   static constexpr int kNone = -1;
 
   /// Does nothing if the query is the last one again.
-  void plan(const CompiledModel& compiled, const Query& query, const Watch& watch) {
+  void plan(const CompiledModel& compiled, const Query& query, const Cancellation& cancellation) {
     if (query == query_) return;
     query_.observed.clear();  // matches nothing, in case this throws
     const Model& model = compiled.model();
@@ -35,18 +35,18 @@ class CliquePlan {
       if (hidden(variable)) variables_.push_back(variable);
     }
     if (variables_.size() > kOrderMattersFrom) {
-      const std::vector<int>& order = compiled.elimination_order(watch);
+      const std::vector<int>& order = compiled.elimination_order(cancellation);
       std::copy_if(order.begin(), order.end(), variables_.begin(), hidden);
     }
-    build(model, query, watch);
+    build(model, query, cancellation);
     // Part of a graph can have a far better order than its share of the whole graph's.
     const bool whole = cliques() == model.variables() && !query.joint;
     if (!whole && cells_ > kCellsWorthReordering * cliques()) {
-      std::vector<int> order =
-          best_order(scopes_, states_, Prefer::kSmallTables, indices(variables_.size()), watch);
+      std::vector<int> order = best_order(scopes_, states_, Prefer::kSmallTables,
+                                          indices(variables_.size()), cancellation);
       for (int& clique : order) clique = variables_[clique];
       variables_ = std::move(order);
-      build(model, query, watch);
+      build(model, query, cancellation);
     }
     query_ = query;
   }
@@ -78,8 +78,8 @@ class CliquePlan {
     return scope.empty() ? kNone : *std::min_element(scope.begin(), scope.end());
   }
 
-  void build(const Model& model, const Query& query, const Watch& watch) {
-    watch.tick(10 * model.states().size());
+  void build(const Model& model, const Query& query, const Cancellation& cancellation) {
+    cancellation.tick(10 * model.states().size());
     clique_of_.assign(model.variables(), kNone);
     states_.clear();
     for (int clique = 0; clique < cliques(); ++clique) {
@@ -98,7 +98,7 @@ class CliquePlan {
     if (query.joint) {
       for (const int target : query.targets) add(cpts_.size(), target);
     }
-    tree_.assign(scopes_, indices(variables_.size()), watch);
+    tree_.assign(scopes_, indices(variables_.size()), cancellation);
     cells_ = tree_.total_cells(states_);
   }
 

@@ -32,14 +32,14 @@ class CompiledModel {
   bool has_zeros() const { return has_zeros_; }
 
   /// Found on first use, since queries with few unknowns never need it.
-  const std::vector<int>& elimination_order(const Watch& watch) const {
+  const std::vector<int>& elimination_order(const Cancellation& cancellation) const {
     if (ordered_) return order_;
     // Not std::call_once, which hangs after an exception on some platforms.
     const std::lock_guard<std::mutex> lock(ordering_);
     if (ordered_) return order_;
-    watch.look();
+    cancellation.check();
     order_ = best_order(families_of(model_.parents()), model_.states(), Prefer::kSmallTables,
-                        order_, watch);
+                        order_, cancellation);
     ordered_ = true;
     return order_;
   }

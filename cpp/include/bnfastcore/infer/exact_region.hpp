@@ -51,7 +51,7 @@ class ExactRegion {
     for (std::vector<int>& members : potentials_.scopes) {
       for (int& member : members) member = number(member);
     }
-    return potentials_.plan(region_.watch) <= most_cells;
+    return potentials_.plan(region_.cancellation) <= most_cells;
   }
 
   /// Whether a variable's posterior has a closed form. A bin of another variable skews it.
@@ -69,16 +69,16 @@ class ExactRegion {
       std::vector<double>& table = potentials_.tables[index];
       table.clear();
       for_each_configuration(scopes_[index], states(), region_.row.codes, [&](std::size_t) {
-        region_.watch.tick(kWorkPerEntry);
+        region_.cancellation.tick(kWorkPerEntry);
         table.push_back(log_entry(index));
       });
     }
-    return potentials_.solve(region_.watch);
+    return potentials_.solve(region_.cancellation);
   }
 
   std::vector<double> probabilities(std::vector<int> scope) {
     for (int& member : scope) member = numbers_[member];
-    return potentials_.posterior(scope, region_.watch);
+    return potentials_.posterior(scope, region_.cancellation);
   }
 
   /// For variables that it `answers`, all in one block.
@@ -88,7 +88,7 @@ class ExactRegion {
       block.qr.means(values_);
       for (std::size_t index = 0; index < targets.size(); ++index) {
         const int unknown = region_.unknown_of(targets[index]);
-        region_.watch.tick(block.qr.cells());
+        region_.cancellation.tick(block.qr.cells());
         found[index].emplace_back(
             weight, block.binned.empty()
                         ? TruncatedNormal{values_[unknown], std::sqrt(block.qr.variance(unknown))}

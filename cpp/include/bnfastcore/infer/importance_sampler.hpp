@@ -30,7 +30,7 @@ class ImportanceSampler {
   /// the logarithm of the estimated density of its evidence. If that is finite, the functions
   /// below may follow.
   double run(std::size_t samples, const std::vector<int>& kept, bool together, Random& random) {
-    summary_.start(region_.locals(), kept, together, samples, region_.watch);
+    summary_.start(region_.locals(), kept, together, samples, region_.cancellation);
     proposal_.plan(region_, samples, DrawOrder::kParentsFirst);
     const std::size_t workers = std::min<std::size_t>(threads_, batches_in(samples));
     helpers_.clear();

@@ -46,10 +46,10 @@ class Inference {
     query_.observed.resize(values_.size());
   }
 
-  /// Answers throw Cancelled when this watch does.
-  void obey(const Watch& watch) {
-    main_.obey(watch);
-    checker_.obey(watch);
+  /// Answers throw Cancelled when `cancellation` does.
+  void obey(const Cancellation& cancellation) {
+    main_.obey(cancellation);
+    checker_.obey(cancellation);
   }
 
   /// Takes the evidence from `code_of(variable)`; any code past the states is no observation.
@@ -98,9 +98,9 @@ class Inference {
 
   /// The targets' joint posterior, as a row-major table of so many cells.
   std::vector<double> joint(const std::vector<int>& targets, std::size_t cells,
-                            const Watch& watch) {
+                            const Cancellation& cancellation) {
     find_posteriors(targets, true);
-    std::vector<double> table = watch.zeros(cells);
+    std::vector<double> table = cancellation.zeros(cells);
     main_.add_joint(targets, table.data());
     return table;
   }
@@ -254,7 +254,7 @@ bool for_each_row(const CompiledModel& compiled, const Dataset& data, int thread
   try {
     parallel_for(parts, threads, [&](int part, int worker) {
       std::optional<Inference>& own = by_worker[worker];
-      if (!own) own.emplace(compiled).obey(Watch(budget));
+      if (!own) own.emplace(compiled).obey(Cancellation(budget));
       Work work = 0;
       for (std::size_t row = data.rows() * part / parts; row < data.rows() * (part + 1) / parts;
            ++row) {

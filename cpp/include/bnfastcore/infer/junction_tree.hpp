@@ -46,9 +46,10 @@ class JunctionTree {
     std::size_t states = 0;
     for (const int target : targets) states += model().states()[target];
     std::vector<double> all(states);
-    ask(evidence, progress, [&](detail::Inference& inference, const detail::Watch& /*watch*/) {
-      inference.marginals(targets, all.data());
-    });
+    ask(evidence, progress,
+        [&](detail::Inference& inference, const detail::Cancellation& /*cancellation*/) {
+          inference.marginals(targets, all.data());
+        });
     std::vector<std::vector<double>> posteriors;
     posteriors.reserve(targets.size());
     auto next = all.begin();
@@ -66,16 +67,17 @@ class JunctionTree {
     double cells = 1;
     for (const int target : targets) cells *= model().states()[target];
     const std::size_t size = detail::checked_answer_size(cells);
-    return ask(evidence, progress, [&](detail::Inference& inference, const detail::Watch& watch) {
-      return inference.joint(targets, size, watch);
-    });
+    return ask(evidence, progress,
+               [&](detail::Inference& inference, const detail::Cancellation& cancellation) {
+                 return inference.joint(targets, size, cancellation);
+               });
   }
 
   /// The most probable state of all variables together.
   std::vector<int> most_probable(const Evidence& evidence = {},
                                  const ProgressCallback& progress = {}) const {
     return ask(evidence, progress,
-               [&](detail::Inference& inference, const detail::Watch& /*watch*/) {
+               [&](detail::Inference& inference, const detail::Cancellation& /*cancellation*/) {
                  inference.maximise();
                  return inference.values();
                });
@@ -87,18 +89,20 @@ class JunctionTree {
     const detail::Conditionals locals(model());
     detail::Assignment row(model().variables());
     detail::Random random(seed);
-    return ask(evidence, progress, [&](detail::Inference& inference, const detail::Watch& watch) {
-      inference.prepare_draws(detail::Needs::kAncestors);
-      const auto next = [&]() -> const detail::Assignment& {
-        inference.draw_again(random);
-        row.codes = inference.values();
-        for (const int variable : locals.order()) {
-          if (!inference.sets(variable)) locals.draw(variable, row, random);
-        }
-        return row;
-      };
-      return detail::DatasetAccess::make(detail::write_sample(locals, rows, watch, next), {});
-    });
+    return ask(evidence, progress,
+               [&](detail::Inference& inference, const detail::Cancellation& cancellation) {
+                 inference.prepare_draws(detail::Needs::kAncestors);
+                 const auto next = [&]() -> const detail::Assignment& {
+                   inference.draw_again(random);
+                   row.codes = inference.values();
+                   for (const int variable : locals.order()) {
+                     if (!inference.sets(variable)) locals.draw(variable, row, random);
+                   }
+                   return row;
+                 };
+                 return detail::DatasetAccess::make(
+                     detail::write_sample(locals, rows, cancellation, next), {});
+               });
   }
 
   /// For each row, the logarithm of the probability of the values that it has.
@@ -155,7 +159,7 @@ class JunctionTree {
   };
 
   template <class Answer>
-  std::invoke_result_t<Answer, detail::Inference&, detail::Watch> ask(
+  std::invoke_result_t<Answer, detail::Inference&, detail::Cancellation> ask(
       const Evidence& evidence, const ProgressCallback& progress, const Answer& answer) const {
     std::vector<int> codes(model().variables(), kMissing);
     for (const auto& [variable, state] : evidence) {
@@ -169,15 +173,15 @@ class JunctionTree {
     std::optional<detail::Inference> own;
     detail::Inference& inference = lock ? shared_->inference : own.emplace(shared_->compiled);
     inference.observe([&](int variable) { return codes[variable]; });
-    return detail::watched(progress, [&](const detail::Watch& watch) {
-      inference.obey(watch);
-      return answer(inference, watch);
+    return detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
+      inference.obey(cancellation);
+      return answer(inference, cancellation);
     });
   }
 
   template <class Answer>
   void ask_each_row(const Dataset& data, const BatchOptions& options, const Answer& answer) const {
-    detail::Monitor monitor(options.progress);
+    detail::ProgressMonitor monitor(options.progress);
     if (!detail::for_each_row(shared_->compiled, data, detail::thread_count(options.threads),
                               detail::Budget(monitor), answer)) {
       throw Cancelled();
@@ -186,7 +190,7 @@ class JunctionTree {
 
   template <class Fill>
   Dataset fill(const Dataset& data, const BatchOptions& options, const Fill& fill_row) const {
-    detail::Monitor monitor(options.progress);
+    detail::ProgressMonitor monitor(options.progress);
     const std::optional<Dataset> filled =
         detail::fill_missing(shared_->compiled, data, detail::thread_count(options.threads),
                              detail::Budget(monitor), fill_row);

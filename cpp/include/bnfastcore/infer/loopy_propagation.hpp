@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bnfastcore/model/conditionals.hpp"
-#include "bnfastcore/support/watch.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 
 namespace bnfastcore::detail {
 
@@ -52,14 +52,14 @@ class FactorGraph {
   }
 
   /// Sweeps the factors forwards and back, which suits an order that has parents first.
-  void propagate(const Watch& watch) {
+  void propagate(const Cancellation& cancellation) {
     std::vector<std::vector<double>> tables;
     tables.reserve(factors_.size());
     for (const Factor& factor : factors_)
       tables.push_back(floored_weights(factor.logs, kLeastEntry));
     std::vector<int> codes(states_.size());
     const auto visit = [&](std::size_t index) {
-      watch.tick(5 * tables[index].size() * factors_[index].scope.size());
+      cancellation.tick(5 * tables[index].size() * factors_[index].scope.size());
       update(factors_[index], tables[index], codes);
     };
     for (int sweep = 0; sweep < kSweeps; ++sweep) {

@@ -24,17 +24,18 @@ class MiniBuckets {
  public:
   using Factor = FactorGraph::Factor;
 
-  MiniBuckets(const FactorGraph& graph, double most_cells, const Watch& watch)
+  MiniBuckets(const FactorGraph& graph, double most_cells, const Cancellation& cancellation)
       : graph_(graph), messages_(graph.states().size()), codes_(graph.states().size()) {
     std::vector<std::vector<const Factor*>> buckets(messages_.size());
     for (const Factor& factor : graph.factors()) buckets[factor.scope.back()].push_back(&factor);
     for (std::size_t variable = buckets.size(); variable-- > 0;) {
       std::vector<const Factor*>& bucket = buckets[variable];
       for (const Factor& message : messages_[variable]) bucket.push_back(&message);
-      const std::vector<Part> parts = split(bucket, most_cells, watch);
+      const std::vector<Part> parts = split(bucket, most_cells, cancellation);
       exact_ = exact_ && parts.size() <= 1;
       for (const Part& part : parts) {
-        if (part.scope.size() > 1) messages_[part.scope.end()[-2]].push_back(sum_out(part, watch));
+        if (part.scope.size() > 1)
+          messages_[part.scope.end()[-2]].push_back(sum_out(part, cancellation));
       }
     }
   }
@@ -51,7 +52,7 @@ class MiniBuckets {
 
   /// First fit, the widest factor first.
   std::vector<Part> split(std::vector<const Factor*>& bucket, double most_cells,
-                          const Watch& watch) const {
+                          const Cancellation& cancellation) const {
     std::stable_sort(bucket.begin(), bucket.end(), [](const Factor* a, const Factor* b) {
       return a->logs.size() > b->logs.size();
     });
@@ -62,7 +63,7 @@ class MiniBuckets {
         scope.clear();
         std::set_union(part.scope.begin(), part.scope.end(), factor->scope.begin(),
                        factor->scope.end(), std::back_inserter(scope));
-        watch.tick(5 * scope.size());
+        cancellation.tick(5 * scope.size());
         return scope == part.scope || cells_of(scope, graph_.states()) <= most_cells;
       };
       const auto home = std::find_if(parts.begin(), parts.end(), fits);
@@ -77,7 +78,7 @@ class MiniBuckets {
   }
 
   /// The result stands for its factors, so it counts as having sent all that they did.
-  Factor sum_out(const Part& part, const Watch& watch) {
+  Factor sum_out(const Part& part, const Cancellation& cancellation) {
     Factor result = graph_.unit_factor(part.scope);
     for (const Factor* factor : part.factors) {
       for (std::size_t place = 0; place < factor->scope.size(); ++place) {
@@ -94,7 +95,7 @@ class MiniBuckets {
     result.sent.pop_back();
     std::vector<double> terms;
     for_each_configuration(result.scope, graph_.states(), codes_, [&](std::size_t /*entry*/) {
-      watch.tick(5 * (part.scope.size() + from_others.size()) * part.factors.size());
+      cancellation.tick(5 * (part.scope.size() + from_others.size()) * part.factors.size());
       terms = from_others;
       for (const Factor* factor : part.factors) {
         const double* entry = &factor->logs[entry_of(factor->scope, graph_.states(), codes_)];

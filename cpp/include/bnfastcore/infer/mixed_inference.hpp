@@ -128,7 +128,7 @@ class MixedInference {
         }
         return drawn[used++];
       };
-      detail::Columns columns = detail::write_sample(locals, rows, inference.watch(), next);
+      detail::Columns columns = detail::write_sample(locals, rows, inference.cancellation(), next);
       // What was given is neither rounded nor kept to the range.
       for (const auto& [variable, value] : evidence) {
         if (!locals.continuous(variable)) continue;
@@ -180,11 +180,12 @@ class MixedInference {
     const std::vector<double> values = checked_values(evidence);
     detail::Sampling how = sampling(options, kForQuery);
     how.threads = detail::thread_count(options.threads);
-    return detail::watched(options.progress, [&](const detail::Watch& watch) {
-      detail::MixedRow row(*compiled_, how, watch);
-      row.observe([&](int variable) { return values[variable]; });
-      return answer(row);
-    });
+    return detail::with_cancellation(options.progress,
+                                     [&](const detail::Cancellation& cancellation) {
+                                       detail::MixedRow row(*compiled_, how, cancellation);
+                                       row.observe([&](int variable) { return values[variable]; });
+                                       return answer(row);
+                                     });
   }
 
   template <class Answer>
@@ -194,7 +195,7 @@ class MixedInference {
     answers.values.resize(
         detail::checked_answer_size(static_cast<double>(data.rows()) * static_cast<double>(width)));
     answers.standard_errors.resize(data.rows());
-    detail::Monitor monitor(options.progress);
+    detail::ProgressMonitor monitor(options.progress);
     answers.sampled_rows = detail::for_each_mixed_row(
         *compiled_, data, sampling(options, kForRow), detail::thread_count(options.threads),
         detail::Budget(monitor), [&](detail::MixedRow& inference, std::size_t row) {
@@ -206,7 +207,7 @@ class MixedInference {
   template <class Fill>
   Imputation fill(const Dataset& data, const InferenceOptions& options,
                   const Fill& fill_row) const {
-    detail::Monitor monitor(options.progress);
+    detail::ProgressMonitor monitor(options.progress);
     auto [filled, sampled] = detail::fill_mixed(*compiled_, data, sampling(options, kForRow),
                                                 detail::thread_count(options.threads),
                                                 detail::Budget(monitor), fill_row);

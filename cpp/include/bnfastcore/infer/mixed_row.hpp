@@ -30,14 +30,15 @@ struct Sampling {
 /// Belongs to one thread.
 class MixedRow {
  public:
-  MixedRow(const CompiledMixedModel& compiled, const Sampling& sampling, const Watch& watch)
+  MixedRow(const CompiledMixedModel& compiled, const Sampling& sampling,
+           const Cancellation& cancellation)
       : compiled_(compiled),
         sampling_(sampling),
         region_(compiled),
         exact_(region_),
         sampler_(region_, sampling.threads),
         given_(compiled.rank.size()) {
-    region_.watch = watch;
+    region_.cancellation = cancellation;
   }
   MixedRow(const MixedRow&) = delete;
   MixedRow& operator=(const MixedRow&) = delete;
@@ -58,7 +59,7 @@ class MixedRow {
     random_ = Random(sampling_.seed, row);
     sampled_ = false;
     work_ = kWorkPerVariable * given_.size();
-    region_.watch.tick(work_);
+    region_.cancellation.tick(work_);
   }
 
   void forget(int variable) { region_.query.observed[variable] = 0; }
@@ -68,7 +69,7 @@ class MixedRow {
   /// Whether any answer for this row was sampled.
   bool sampled() const { return sampled_; }
   Work work() const { return work_; }
-  const Watch& watch() const { return region_.watch; }
+  const Cancellation& cancellation() const { return region_.cancellation; }
 
   /// The logarithm of the evidence's density in the variables' own units, and its standard error.
   std::pair<double, double> log_likelihood() {
@@ -113,8 +114,8 @@ class MixedRow {
     for_each_region_of(open, [&](const std::vector<int>& inside) {
       require_agreement(run_sampler(inside));
       for (std::size_t place = 0; place < inside.size(); ++place) {
-        region_.watch.tick(locals().continuous(inside[place]) ? kWorkPerDraw * sampling_.samples
-                                                              : 1);
+        region_.cancellation.tick(
+            locals().continuous(inside[place]) ? kWorkPerDraw * sampling_.samples : 1);
         found[inside[place]] = sampler_.summary().marginal(place);
       }
     });
@@ -143,9 +144,9 @@ class MixedRow {
     // The observed targets take their places among the others.
     for (std::vector<double>* table : {&posterior.probabilities, &posterior.standard_errors}) {
       if (table->empty()) continue;
-      const std::vector<double> of_open = std::exchange(*table, region_.watch.zeros(cells));
+      const std::vector<double> of_open = std::exchange(*table, region_.cancellation.zeros(cells));
       for_each_configuration(open, states, region_.row.codes, [&](std::size_t entry) {
-        region_.watch.tick(targets.size());
+        region_.cancellation.tick(targets.size());
         (*table)[entry_of(targets, states, region_.row.codes)] = of_open[entry];
       });
     }
@@ -172,7 +173,7 @@ class MixedRow {
     for_each_region({}, [&] {
       solve_then([&](auto& solution) {
         for (Assignment& row : rows) {
-          region_.watch.tick(kWorkPerDraw * region_.variables().size());
+          region_.cancellation.tick(kWorkPerDraw * region_.variables().size());
           solution.draw(random_);
           for (const int variable : region_.variables()) {
             row.codes[variable] = region_.row.codes[variable];
@@ -255,7 +256,7 @@ class MixedRow {
 
   /// What is no ancestor of the evidence follows from its parents.
   void draw_the_rest(Assignment& row) {
-    region_.watch.tick(kWorkPerVariable * given_.size());
+    region_.cancellation.tick(kWorkPerVariable * given_.size());
     for (const int variable : locals().order()) {
       if (!region_.needed(variable)) locals().draw(variable, row, random_);
     }
@@ -333,7 +334,7 @@ std::size_t for_each_mixed_row(const CompiledMixedModel& compiled, const Dataset
   std::atomic<std::size_t> sampled{0};
   parallel_for(parts, threads, [&](int part, int worker) {
     std::optional<MixedRow>& own = by_worker[worker];
-    if (!own) own.emplace(compiled, sampling, Watch(budget));
+    if (!own) own.emplace(compiled, sampling, Cancellation(budget));
     Work work = 0;
     for (std::size_t row = data.rows() * part / parts; row < data.rows() * (part + 1) / parts;
          ++row) {

@@ -35,21 +35,21 @@ class Potentials {
   std::vector<std::vector<double>> tables;
 
   /// Reads the states and scopes, and returns the entries that solving will need.
-  double plan(const Watch& watch) {
+  double plan(const Cancellation& cancellation) {
     constexpr double kMostEnumerated = 512;
     all_ = indices(states.size());
     tree_.reset();
     order_.clear();
     const double cells = cells_of(all_, states);
     if (cells <= kMostEnumerated) return cells;
-    order_ = best_order(scopes, states, Prefer::kSmallTables, {}, watch);
-    return EliminationTree(scopes, order_, watch).total_cells(states);
+    order_ = best_order(scopes, states, Prefer::kSmallTables, {}, cancellation);
+    return EliminationTree(scopes, order_, cancellation).total_cells(states);
   }
 
   /// Reads the tables, and returns the logarithm of their product's sum. If that is finite, the
   /// functions below may follow.
-  double solve(const Watch& watch) {
-    if (!order_.empty()) return solve_on_tree(watch);
+  double solve(const Cancellation& cancellation) {
+    if (!order_.empty()) return solve_on_tree(cancellation);
     codes_.resize(states.size());
     joint_.clear();
     for_each_configuration(all_, states, codes_, [&](std::size_t /*entry*/) {
@@ -62,12 +62,13 @@ class Potentials {
   }
 
   /// Row-major over variables that share a scope.
-  std::vector<double> posterior(const std::vector<int>& scope, const Watch& watch) {
+  std::vector<double> posterior(const std::vector<int>& scope, const Cancellation& cancellation) {
     if (scope.empty()) return {1};
     const auto cells = static_cast<std::size_t>(cells_of(scope, states));
     if (tree_) {
       tree_->drawing = false;
-      return scope.size() == 1 ? marginal(scope[0]) : tree_->inference.joint(scope, cells, watch);
+      return scope.size() == 1 ? marginal(scope[0])
+                               : tree_->inference.joint(scope, cells, cancellation);
     }
     std::vector<double> table(cells);
     for_each_configuration(all_, states, codes_, [&](std::size_t entry) {
@@ -112,7 +113,7 @@ class Potentials {
     return {first, first + states[variable]};
   }
 
-  double solve_on_tree(const Watch& watch) {
+  double solve_on_tree(const Cancellation& cancellation) {
     Parents parents(states.size());
     std::vector<LocalDistribution> locals;
     double log_scale = 0;
@@ -124,7 +125,7 @@ class Potentials {
       const double largest = *std::max_element(tables[index].begin(), tables[index].end());
       if (largest == -kInfinity) return largest;
       log_scale += largest;
-      const auto [cpt, copies] = as_likelihood(tables[index], largest, watch);
+      const auto [cpt, copies] = as_likelihood(tables[index], largest, cancellation);
       locals.insert(locals.end(), copies, cpt);
       parents.insert(parents.end(), copies, scopes[index]);
     }
@@ -132,7 +133,7 @@ class Potentials {
     std::copy(order_.begin(), order_.end(), order.begin());
     std::rotate(order.begin(), order.begin() + order_.size(), order.end());
     tree_ = std::make_unique<Tree>(Model(std::move(parents), std::move(locals)), std::move(order));
-    tree_->inference.obey(watch);
+    tree_->inference.obey(cancellation);
     tree_->inference.observe(
         [&](int variable) { return variable < static_cast<int>(states.size()) ? kMissing : 0; });
     return log_scale + tree_->inference.log_likelihood();
@@ -141,7 +142,7 @@ class Potentials {
   /// A CPT whose state 0, observed so many times, has the table as its likelihood. Densities can
   /// differ by more than one double can hold; past all the copies' reach they count as equal.
   static std::pair<Cpt, int> as_likelihood(const std::vector<double>& table, double largest,
-                                           const Watch& watch) {
+                                           const Cancellation& cancellation) {
     constexpr double kNatsInDouble = 700;
     constexpr double kMostCopies = 64;
     double span = 0;
@@ -150,7 +151,7 @@ class Potentials {
     const double room = std::max(1.0, std::floor(kMaxCptCells / 64 / table.size()));
     const double copies = std::min({1 + std::floor(span / kNatsInDouble), kMostCopies, room});
     Cpt cpt{2, {}};
-    watch.for_each(table.size(), [&](std::size_t entry) {
+    cancellation.for_each(table.size(), [&](std::size_t entry) {
       const double nats = std::min((largest - table[entry]) / copies, kNatsInDouble);
       const double share = table[entry] == -kInfinity ? 0 : std::exp(-nats);
       cpt.table.insert(cpt.table.end(), {share, 1 - share});

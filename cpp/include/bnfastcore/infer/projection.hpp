@@ -32,7 +32,8 @@ class Projection {
 
   /// Calls `visit(clique's index, smaller table's index)` for each entry of the clique's table.
   template <class Visit>
-  void walk(const CliquePlan& plan, int clique, const Watch& watch, const Visit& visit) {
+  void walk(const CliquePlan& plan, int clique, const Cancellation& cancellation,
+            const Visit& visit) {
     inner_.start();
     outer_.start();
     const auto add_axis = [&](int axis) {
@@ -49,7 +50,7 @@ class Projection {
       const std::size_t first = outer_.offsets[outer];
       for (std::size_t entry = 0; entry < run; ++entry)
         visit(outer * run + entry, first + inner[entry]);
-      watch.tick(run);
+      cancellation.tick(run);
     }
   }
 

@@ -63,12 +63,12 @@ class alignas(kCacheLine) Propagator {
  public:
   explicit Propagator(const CompiledModel& compiled) : compiled_(&compiled) {}
 
-  /// After a watch has thrown, the next query must start again from `plan`.
-  void obey(const Watch& watch) { watch_ = watch; }
+  /// After a cancellation, the next query must start again from `plan`.
+  void obey(const Cancellation& cancellation) { cancellation_ = cancellation; }
 
   /// Shapes the tree, and returns the entries that its tables will have. Allocates none of them.
   double plan(const Query& query) {
-    plan_.plan(*compiled_, query, watch_);
+    plan_.plan(*compiled_, query, cancellation_);
     return plan_.cells();
   }
   const CliquePlan& tree() const { return plan_; }
@@ -77,7 +77,7 @@ class alignas(kCacheLine) Propagator {
   /// CPTs' product. `values` has a code for each observed variable.
   double collect(const int* values, Combine combine = Combine::kSum) {
     values_ = values;
-    watch_.tick(10 * compiled_->model().states().size());
+    cancellation_.tick(10 * compiled_->model().states().size());
     allocate();
     std::feclearexcept(FE_UNDERFLOW);
     const std::optional<double> result = collect_in<Probabilities>(combine);
@@ -106,7 +106,7 @@ class alignas(kCacheLine) Propagator {
         add_projection(plan_.parent(clique), ratio, 1);
       }
       const double* const message = message_of(clique);
-      watch_.for_each(size, [=](std::size_t index) {
+      cancellation_.for_each(size, [=](std::size_t index) {
         ratio[index] /= message[index] > 0 ? message[index] : 1;
       });
       for_each_entry(clique, [&](double& entry, std::size_t index) { entry *= ratio[index]; });
@@ -193,7 +193,7 @@ class alignas(kCacheLine) Propagator {
   void grow(std::vector<double>& memory, std::size_t size) const {
     if (memory.size() >= size) return;
     memory = std::vector<double>();  // or both would be held at once
-    memory = watch_.zeros(size);
+    memory = cancellation_.zeros(size);
   }
 
   /// Visits a clique's entries, each with its index in the message.
@@ -202,7 +202,7 @@ class alignas(kCacheLine) Propagator {
     const std::size_t size = places_[clique].message_size;
     double* row = table_of(clique);
     for (int state = 0; state < plan_.states(clique); ++state, row += size) {
-      watch_.for_each(size, [&](std::size_t index) { visit(row[index], index); });
+      cancellation_.for_each(size, [&](std::size_t index) { visit(row[index], index); });
     }
   }
 
@@ -227,7 +227,7 @@ class alignas(kCacheLine) Propagator {
       return;
     }
     const double* const table = table_of(clique);
-    projection_.walk(plan_, clique, watch_, [=](std::size_t entry, std::size_t index) {
+    projection_.walk(plan_, clique, cancellation_, [=](std::size_t entry, std::size_t index) {
       out[index] += weight * table[entry];
     });
   }
@@ -237,10 +237,10 @@ class alignas(kCacheLine) Propagator {
   void absorb(int clique, const Factor& factor) {
     double* const table = table_of(clique);
     if (std::exchange(filled_[clique], 1) == 0) {
-      projection_.walk(plan_, clique, watch_,
+      projection_.walk(plan_, clique, cancellation_,
                        [=](std::size_t entry, std::size_t index) { table[entry] = factor(index); });
     } else {
-      projection_.walk(plan_, clique, watch_, [=](std::size_t entry, std::size_t index) {
+      projection_.walk(plan_, clique, cancellation_, [=](std::size_t entry, std::size_t index) {
         table[entry] = Domain::times(table[entry], factor(index));
       });
     }
@@ -290,7 +290,7 @@ class alignas(kCacheLine) Propagator {
   }
 
   const CompiledModel* compiled_;
-  Watch watch_;
+  Cancellation cancellation_;
   CliquePlan plan_;
   Projection projection_;
   const int* values_ = nullptr;

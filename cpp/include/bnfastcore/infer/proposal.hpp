@@ -57,7 +57,7 @@ class Proposal {
     make_choices(region);
     const double most_cells =
         std::min(static_cast<double>(draws), kMostCellsInAll / static_cast<double>(1 + states_));
-    guide(attach(region, factors, most_cells), factors.size(), most_cells, region.watch);
+    guide(attach(region, factors, most_cells), factors.size(), most_cells, region.cancellation);
   }
 
   /// Whether the ancestors of the evidence are all discrete, as the narrow order needs.
@@ -70,7 +70,7 @@ class Proposal {
   /// Draws into the region's row, and returns the logarithm of the weight.
   double draw(Region& region, Scratch& scratch, Random& random) const {
     double log_weight = 0;
-    region.watch.tick(kWorkPerStep * (steps_.size() + states_));
+    region.cancellation.tick(kWorkPerStep * (steps_.size() + states_));
     for (const Step& step : steps_) {
       if (step.block) {
         log_weight += draw_block(step, region, scratch, random);
@@ -180,7 +180,8 @@ class Proposal {
     Scopes scopes;
     for (const int child : factors) scopes.push_back(positions_of(members_of(region, child)));
     int time = kBeforeAll;
-    for (const int position : best_order(scopes, states, Prefer::kSmallTables, {}, region.watch))
+    for (const int position :
+         best_order(scopes, states, Prefer::kSmallTables, {}, region.cancellation))
       ancestors[position]->time = --time;
   }
 
@@ -242,7 +243,7 @@ class Proposal {
         for_each_configuration(members, locals.states(), region.row.codes, [&](std::size_t) {
           logs.push_back(locals.log_density(child, region.row));
         });
-        region.watch.tick(kWorkPerStep * logs.size());
+        region.cancellation.tick(kWorkPerStep * logs.size());
         graph.add(positions_of(members), logs);
       }
       const Place& last = places_[members.back()];
@@ -258,9 +259,10 @@ class Proposal {
     return graph;
   }
 
-  void guide(FactorGraph graph, std::size_t factors, double most_cells, const Watch& watch) {
-    graph.propagate(watch);
-    MiniBuckets buckets(graph, most_cells, watch);
+  void guide(FactorGraph graph, std::size_t factors, double most_cells,
+             const Cancellation& cancellation) {
+    graph.propagate(cancellation);
+    MiniBuckets buckets(graph, most_cells, cancellation);
     const bool exact = all_discrete_ && graph.factors().size() == factors && buckets.exact();
     for (Choice& choice : choices_) {
       for (FactorGraph::Factor& message : buckets.messages(places_[choice.variable].position)) {
@@ -314,7 +316,7 @@ class Proposal {
   double draw_block(const Step& step, Region& region, Scratch& scratch, Random& random) const {
     GaussianBlock& block = region.block(*step.block);
     double log_weight = region.condition(block);
-    region.watch.tick(block.qr.cells() * (1 + step.choices.size()));
+    region.cancellation.tick(block.qr.cells() * (1 + step.choices.size()));
     block.qr.draw(scratch.values, random);
     if (!step.choices.empty()) block.qr.means(scratch.means);
     scratch.bins.clear();

@@ -60,7 +60,7 @@ class Region {
 
   Assignment row;  ///< The evidence. The other variables' values are scratch.
   Query query;
-  Watch watch;
+  Cancellation cancellation;
 
   const Conditionals& locals() const { return compiled_->locals; }
   int rank(int variable) const { return compiled_->rank[variable]; }
@@ -72,7 +72,7 @@ class Region {
     needed_ = &relevance_.needed(compiled_->graph, query);
     reached_.assign(places_.size(), 0);
     taken_.assign(places_.size(), 0);
-    watch.tick(10 * places_.size());
+    cancellation.tick(10 * places_.size());
   }
 
   bool needed(int variable) const { return (*needed_)[variable] != 0; }
@@ -137,7 +137,7 @@ class Region {
       add_term(child, 1);
       const double* coefficient = line.coefficients;
       for (const int parent : locals().regressors(child)) add_term(parent, -*coefficient++);
-      block.qr.add(right_side / line.sd, watch);
+      block.qr.add(right_side / line.sd, cancellation);
       log_sds += std::log(line.sd);
     }
     return block.log_evidence.emplace(block.qr.log_integral() - log_sds);
@@ -224,7 +224,7 @@ class Region {
         if (locals().continuous(member)) scopes_[index].push_back(unknown_of(member));
       });
     }
-    block.qr.plan(scopes_, block.variables.size(), watch);
+    block.qr.plan(scopes_, block.variables.size(), cancellation);
   }
 
   const CompiledMixedModel* compiled_;

@@ -18,15 +18,15 @@ namespace bnfastcore::detail {
 class SparseQr {
  public:
   /// Takes the unknowns of each equation. Allocates nothing for R.
-  void plan(const Scopes& scopes, std::size_t unknowns, const Watch& watch) {
+  void plan(const Scopes& scopes, std::size_t unknowns, const Cancellation& cancellation) {
     constexpr std::size_t kOrderMattersFrom = 16;
     order_ = unknowns < kOrderMattersFrom ? indices(unknowns)
                                           : GreedyElimination(scopes, std::vector<int>(unknowns, 2),
-                                                              Heuristic::kDegree, watch)
+                                                              Heuristic::kDegree, cancellation)
                                                 .order(kMaxVariables)
                                                 .value();
     rank_ = ranks_in(order_);
-    tree_.assign(scopes, order_, watch);
+    tree_.assign(scopes, order_, cancellation);
     starts_.resize(unknowns);
     cells_ = 0;
     for (const int unknown : order_)
@@ -50,7 +50,7 @@ class SparseQr {
   }
 
   /// Adds that equation.
-  void add(double right_side, const Watch& watch) {
+  void add(double right_side, const Cancellation& cancellation) {
     for (int unknown = std::exchange(first_, -1); unknown >= 0; unknown = tree_.parent(unknown)) {
       const double lead = std::exchange(pending_[unknown], 0);
       if (lead == 0) continue;
@@ -64,7 +64,7 @@ class SparseQr {
       rotate(row[1], right_side);
       row += kLeading;
       for (const int later : tree_.separator(unknown)) rotate(*row++, pending_[later]);
-      watch.tick(kLeading + tree_.separator(unknown).size());
+      cancellation.tick(kLeading + tree_.separator(unknown).size());
     }
     log_integral_ += log_normal_density(right_side);
   }

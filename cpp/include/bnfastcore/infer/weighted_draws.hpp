@@ -64,7 +64,7 @@ class Summary {
  public:
   /// Variables that are tallied `together` are discrete.
   void start(const Conditionals& locals, const std::vector<int>& variables, bool together,
-             std::size_t draws, const Watch& watch) {
+             std::size_t draws, const Cancellation& cancellation) {
     locals_ = &locals;
     variables_ = variables;
     together_ = together;
@@ -80,7 +80,7 @@ class Summary {
     constexpr double kCellsPerPoint = 12;  // its weight, and its place in a growing mixture
     if (continuous_ > 0)
       checked_answer_size(static_cast<double>(draws) * (kCellsPerPoint + continuous_));
-    watch.tick(cells);
+    cancellation.tick(cells);
     cells_.assign(cells, {});
     all_ = {};
     draws_ = 0;

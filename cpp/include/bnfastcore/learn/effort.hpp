@@ -33,7 +33,7 @@ inline double default_bounded_work(const Problem& problem) {
 }
 
 /// A time limit, or else a multiple of the default work.
-struct Allowance {
+struct SearchLimit {
   Budget whole;
   std::optional<double> effort;
 

@@ -83,16 +83,17 @@ inline Model fit(const Dataset& data, const Parents& parents, Prior prior = deta
   detail::check_graph(parents, data.variables());
   detail::check_prior(prior);
   const int threads = detail::thread_count(options.threads);
-  detail::Monitor monitor(options.progress);
+  detail::ProgressMonitor monitor(options.progress);
   const detail::Budget budget(monitor);
-  const detail::Watch watch(budget);
-  if (!data.has_missing()) return detail::estimate(data, parents, prior, threads, watch);
+  const detail::Cancellation cancellation(budget);
+  if (!data.has_missing()) return detail::estimate(data, parents, prior, threads, cancellation);
   // EM cannot move a parameter away from 0, so it starts from a smoothed model whatever the prior.
-  Model model = data.has_continuous()
-                    ? detail::fit_by_stochastic_em(data, parents, prior, threads, budget)
-                    : detail::improve_by_em(
-                          detail::estimate(data, parents, detail::kDefaultPrior, threads, watch),
-                          data, {}, prior, detail::kMostEmIterations, threads, budget);
+  Model model =
+      data.has_continuous()
+          ? detail::fit_by_stochastic_em(data, parents, prior, threads, budget)
+          : detail::improve_by_em(
+                detail::estimate(data, parents, detail::kDefaultPrior, threads, cancellation), data,
+                {}, prior, detail::kMostEmIterations, threads, budget);
   if (monitor.cancelled()) throw Cancelled();
   return model;
 }

@@ -22,7 +22,7 @@ inline constexpr const char* kScoreForStructure = "adaptive";
 inline double dependent_share(const Dataset& data, const Options& options) {
   // The share matters only to within a factor of two, and each variable takes a pass.
   constexpr int kSampled = 32;
-  Monitor monitor(options.progress);
+  ProgressMonitor monitor(options.progress);
   const Budget budget(monitor);
   Random random(0);
   const Dataset table =

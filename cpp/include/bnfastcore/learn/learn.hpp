@@ -22,8 +22,8 @@ namespace detail {
 inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
                                                   const std::vector<int>& children,
                                                   const Options& options, bool exhaustive) {
-  Monitor monitor(options.progress);
-  const Allowance allowance{Budget(monitor, options.time_limit), options.effort};
+  ProgressMonitor monitor(options.progress);
+  const SearchLimit limit{Budget(monitor, options.time_limit), options.effort};
   if (options.method != "auto" || options.treewidth || !options.start.empty() ||
       !options.method_options.empty()) {
     fail("method, treewidth, start and method_options do not apply to parent sets");
@@ -31,12 +31,11 @@ inline std::pair<ParentSets, bool> parent_sets_of(const Dataset& data,
   check_distinct(children, data.variables(), "among the variables to search");
   const Dataset table = complete_table(data, options);
   Problem problem = constrained_problem(options, table.variables(), &table);
-  const std::unique_ptr<LocalScore> score =
-      score_for(table, options, problem.threads, allowance.whole);
+  const std::unique_ptr<LocalScore> score = score_for(table, options, problem.threads, limit.whole);
   set_score(problem, *score);
   const double work =
       default_work(problem) * static_cast<double>(children.size()) / table.variables();
-  const Budget budget = exhaustive ? allowance.if_limited(work) : allowance.for_work(work);
+  const Budget budget = exhaustive ? limit.if_limited(work) : limit.for_work(work);
   FoundSets found = with_team(problem.threads, [&] {
     // A list is all or nothing, so it suits only a search that has no limit.
     const bool unlimited = exhaustive && budget.work_left(problem.threads) == kInfinity;
@@ -58,7 +57,7 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
   std::vector<std::unique_ptr<Worker>> workers(thread_count(options.threads));
   for (auto& worker : workers) worker = score->worker();
   std::vector<double> scores(families.size());
-  Monitor monitor(options.progress);
+  ProgressMonitor monitor(options.progress);
   parallel_for(families.size(), static_cast<int>(workers.size()), [&](int number, int worker) {
     if (Budget(monitor).interrupted()) throw Cancelled();
     const std::vector<int>& family = families[number];
@@ -83,20 +82,20 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
 
 /// Learns a network. A run that the callback cancels returns its best so far.
 inline Result learn(const Dataset& data, const Options& options = {}) {
-  detail::Monitor monitor(options.progress);
-  const detail::Allowance allowance{detail::Budget(monitor, options.time_limit), options.effort};
+  detail::ProgressMonitor monitor(options.progress);
+  const detail::SearchLimit limit{detail::Budget(monitor, options.time_limit), options.effort};
   detail::checked_method(options);
   const Dataset table = detail::with_missing_rule(data, options);
-  if (table.has_missing()) return detail::StructuralEm(table, options, allowance).run();
-  return detail::search_data(table, options, allowance);
+  if (table.has_missing()) return detail::StructuralEm(table, options, limit).run();
+  return detail::search_data(table, options, limit);
 }
 
 /// Learns a network from parent sets alone.
 inline Result learn(const ParentSets& sets, const Options& options = {}) {
-  detail::Monitor monitor(options.progress);
-  const detail::Allowance allowance{detail::Budget(monitor, options.time_limit), options.effort};
+  detail::ProgressMonitor monitor(options.progress);
+  const detail::SearchLimit limit{detail::Budget(monitor, options.time_limit), options.effort};
   return detail::search_given(detail::ParentSetsAccess::caches(sets), sets.complete(), options,
-                              allowance);
+                              limit);
 }
 
 /// Insightful Searching. An exhaustive search goes on until it has every useful set, unless the

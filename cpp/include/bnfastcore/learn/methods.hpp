@@ -22,7 +22,7 @@ namespace bnfastcore::detail {
 inline Ending run_asobs(Run& run, double coin) {
   if (!(coin >= 0 && coin <= 1)) fail("coin must be from 0 to 1, not ", coin);
   QueueSearch::check_memory(run.problem, coin);
-  const Budget budget = run.allowance.for_work(default_work(run.problem));
+  const Budget budget = run.limit.for_work(default_work(run.problem));
   const FoundSets found = find_sets(run.problem, false, budget.share(kParentSetsShare));
   return with_upper_bound(found, run, budget.share(1), [&](const Budget& left) {
     QueueSearch(run.problem, found.caches, coin).run(left, run.best);
@@ -45,9 +45,8 @@ Ending run_k_trees(Run& run) {
   const Problem& problem = run.problem;
   if (run.width() == 0) return Ending::kProven;
   const double work = default_work(problem);
-  const Budget budget =
-      EndsByItself ? run.allowance.if_limited(work) : run.allowance.for_work(work);
-  const Budget scoring = run.allowance.for_work(work).share(kParentSetsShare);
+  const Budget budget = EndsByItself ? run.limit.if_limited(work) : run.limit.for_work(work);
+  const Budget scoring = run.limit.for_work(work).share(kParentSetsShare);
   if (problem.variables() > run.width() + 1) {
     const FoundSets found = sets_of_each_size(problem, scoring);
     return with_upper_bound(found, run, budget.share(1), [&](const Budget& left) {

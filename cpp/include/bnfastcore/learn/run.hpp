@@ -16,7 +16,7 @@ namespace bnfastcore::detail {
 struct Run {
   const Problem& problem;
   const Options& options;
-  Allowance allowance;
+  SearchLimit limit;
   /// Starts as the better of the required arcs and `start`.
   Incumbent& best;
   /// For the report. `auto` puts in the method that it chose.

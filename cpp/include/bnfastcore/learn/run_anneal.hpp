@@ -14,7 +14,7 @@ namespace bnfastcore::detail {
 
 inline Ending anneal_unbounded(const Run& run) {
   if (run.problem.score->favours_stages()) return anneal_in_stages(run);
-  const Budget budget = run.allowance.for_work(default_work(run.problem));
+  const Budget budget = run.limit.for_work(default_work(run.problem));
   OrderingAnnealer annealer(run.problem);
   if (!annealer.start(budget, run.best)) return Ending::kFirstPassCut;
   annealer.run(budget, run.best);
@@ -27,14 +27,13 @@ inline Ending anneal_bounded(const Run& run) {
   // It may go on until here while its result fits.
   constexpr double kLatestWarming = 0.9;
   const Problem& problem = run.problem;
-  const Budget& whole = run.allowance.whole;
+  const Budget& whole = run.limit.whole;
   BoundedAnnealer annealer(problem, run.width(), run.best, whole.monitor());
   if (!whole.timed()) {
     // The same work as the unbounded search, so a bound that does not bind costs nothing.
-    const Budget warming = run.allowance.for_work(default_work(problem));
+    const Budget warming = run.limit.for_work(default_work(problem));
     if (!annealer.start(warming)) return Ending::kFirstPassCut;
-    if (!annealer.warm(warming))
-      annealer.run(run.allowance.for_work(default_bounded_work(problem)));
+    if (!annealer.warm(warming)) annealer.run(run.limit.for_work(default_bounded_work(problem)));
     return Ending::kBudgetSpent;
   }
   if (!annealer.start(whole)) return Ending::kFirstPassCut;
@@ -58,10 +57,10 @@ inline Ending run_anneal(Run& run) {
     return run_forest(run);
   const auto anneal = [&](const Budget& budget) {
     Run within = run;
-    within.allowance.whole = budget;
+    within.limit.whole = budget;
     return run.options.treewidth ? anneal_bounded(within) : anneal_unbounded(within);
   };
-  const Budget& whole = run.allowance.whole;
+  const Budget& whole = run.limit.whole;
   const auto listed = listed_sets(run.problem, run.problem.score->cost(), whole);
   return listed ? with_upper_bound(*listed, run, whole, anneal) : anneal(whole);
 }
@@ -71,24 +70,23 @@ inline Ending run_auto(Run& run) {
   constexpr double kQuick = 8e8;       // work that is worth a proof, whatever the default effort
   constexpr double kProofShare = 0.7;  // of a time limit; the rest is for annealing if it fails
   const Problem& problem = run.problem;
-  const Allowance& allowance = run.allowance;
-  const double affordable = allowance.whole.timed() ? allowance.whole.work_left(problem.threads) / 2
-                                                    : allowance.effort.value_or(1) *
-                                                          std::max(default_work(problem), kQuick);
+  const SearchLimit& limit = run.limit;
+  const double affordable =
+      limit.whole.timed() ? limit.whole.work_left(problem.threads) / 2
+                          : limit.effort.value_or(1) * std::max(default_work(problem), kQuick);
   const bool is_forest = run.options.treewidth && problem.constraints.max_parents <= 1;
-  if (is_forest || foreseen_exact_work(problem, allowance.whole) > affordable)
-    return run_anneal(run);
+  if (is_forest || foreseen_exact_work(problem, limit.whole) > affordable) return run_anneal(run);
 
   std::optional<Optimum> optimum;
   try {
-    optimum = solve_exactly(problem, allowance.whole.share(kProofShare));
+    optimum = solve_exactly(problem, limit.whole.share(kProofShare));
   } catch (const TooLargeError&) {
     return run_anneal(run);  // the caches came out too large for the memory limit
   }
   if (!optimum) return run_anneal(run);
   if (!run.options.treewidth) {
     run.best.offer(optimum->graph);
-  } else if (!offer_if_narrow(optimum->graph, run.width(), allowance.whole, run.best)) {
+  } else if (!offer_if_narrow(optimum->graph, run.width(), limit.whole, run.best)) {
     return run_anneal(run);
   }
   run.method = "exact";

@@ -27,7 +27,7 @@ inline double foreseen_exact_work(const Problem& problem, const Budget& budget) 
 }
 
 struct Optimum {
-  Graph graph;
+  ScoredGraph graph;
   Ending ending;  ///< Only an optimum over complete sets is proven.
 };
 
@@ -37,7 +37,7 @@ inline std::optional<Optimum> solve_exactly(const FoundSets& found, const Proble
                                             const Budget& budget) {
   check_exact_fits(found.caches, problem.memory);
   budget.monitor().enter("exact search");
-  std::optional<Graph> graph = optimal_graph(found.caches, problem.threads, budget);
+  std::optional<ScoredGraph> graph = optimal_graph(found.caches, problem.threads, budget);
   if (!graph) return std::nullopt;
   return Optimum{std::move(*graph), proven_if(found.complete)};
 }
@@ -121,13 +121,13 @@ inline Ending run_exact(Run& run) {
   constexpr double kAnnealingShare = 0.1;
   constexpr double kQuick = 1e7;  // work of the dynamic programme
   const Problem& problem = run.problem;
-  const Budget budget = run.allowance.if_limited(default_work(problem));
+  const Budget budget = run.limit.if_limited(default_work(problem));
   {
     // A short annealing gives a network to return if the proof is cut off. Its single parents are
     // in the complete caches too, so they can show at once that the problem will not fit.
     OrderingAnnealer annealer(problem);
     if (!annealer.start(budget, run.best)) return Ending::kFirstPassCut;
-    check_within_reach(annealer.grower().cached_sets(), run, budget);
+    check_within_reach(annealer.caches().cached_sets(), run, budget);
     annealer.run(budget.share(kAnnealingShare).capped(kAnnealingShare * default_work(problem)),
                  run.best);
   }
@@ -150,7 +150,7 @@ inline Ending run_forest(Run& run) {
   constexpr double kScoringShare = 0.8;  // of a time limit; the branching cannot be cut short
   const Problem& problem = run.problem;
   run.method = "forest";
-  const FoundSets found = find_sets(problem, true, run.allowance.whole.share(kScoringShare));
+  const FoundSets found = find_sets(problem, true, run.limit.whole.share(kScoringShare));
   offer_forest(found.caches, run.best);
   if (found.overflowed) return Ending::kOutOfMemory;
   return found.first_pass_done ? proven_if(found.complete) : Ending::kFirstPassCut;

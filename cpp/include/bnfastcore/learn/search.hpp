@@ -20,7 +20,7 @@ namespace bnfastcore::detail {
 
 /// Fills in a graph's scores. A family that has none, as where given sets were pruned, becomes the
 /// best known set within it.
-inline Graph scored(Graph graph, const Problem& problem) {
+inline ScoredGraph scored(ScoredGraph graph, const Problem& problem) {
   parallel_for(graph.size(), problem.threads, [&](int child, int worker) {
     ScoredSet& family = graph[child];
     family.score = problem.score->score_one({child, family.parents}, problem.worker(worker)).score;
@@ -56,16 +56,16 @@ inline void report_bound(const Incumbent& best, Report& report) {
 }
 
 /// `earlier` is a further result to start from, known to obey the options.
-inline Result search(const Problem& problem, const Options& options, const Allowance& allowance,
+inline Result search(const Problem& problem, const Options& options, const SearchLimit& limit,
                      const Result* earlier = nullptr) {
   const Method& method = checked_method(options);
-  Incumbent best(allowance.whole.monitor(), problem.noise());
-  Run run{problem, options, allowance, best, options.method};
-  const Budget until_cancelled(allowance.whole.monitor());
-  const auto begin_with = [&](const Graph& graph, const std::vector<int>& order,
+  Incumbent best(limit.whole.monitor(), problem.noise());
+  Run run{problem, options, limit, best, options.method};
+  const Budget until_cancelled(limit.whole.monitor());
+  const auto begin_with = [&](const ScoredGraph& graph, const std::vector<int>& order,
                               const char* whose_arcs) {
     best.offer(graph, options.treewidth ? order_or_refuse(graph, order, run.width(), whose_arcs,
-                                                          Watch(until_cancelled))
+                                                          Cancellation(until_cancelled))
                                         : std::vector<int>{});
   };
   begin_with(problem.base, options.start_order, "the required arcs");
@@ -79,7 +79,7 @@ inline Result search(const Problem& problem, const Options& options, const Allow
                earlier->elimination_order, whose_arcs);
   }
 
-  allowance.whole.monitor().start_pacing();
+  limit.whole.monitor().start_pacing();
   const Ending ending = with_team(problem.threads, [&] { return method.run(run); });
 
   Result result;
@@ -94,12 +94,12 @@ inline Result search(const Problem& problem, const Options& options, const Allow
     throw std::logic_error("bug: the method " + run.method +
                            " returned a network that is not valid");
   }
-  const Monitor& monitor = allowance.whole.monitor();
+  const ProgressMonitor& monitor = limit.whole.monitor();
   result.report = {run.method,
                    monitor.seconds(),
                    monitor.work(),
                    best.trace(),
-                   stop_reason(ending, allowance.whole),
+                   stop_reason(ending, limit.whole),
                    ending == Ending::kProven};
   result.report.serial_work = monitor.serial_work();
   report_bound(best, result.report);
@@ -113,20 +113,19 @@ inline bool copies_are_interchangeable(const Dataset& data, const Options& optio
          options.start.empty() && data.interventions().empty();
 }
 
-inline Result search_data(const Dataset& data, const Options& options, const Allowance& allowance,
+inline Result search_data(const Dataset& data, const Options& options, const SearchLimit& limit,
                           const Result* earlier = nullptr) {
   const Method& method = checked_method(options);
   Problem problem = constrained_problem(options, data.variables(), &data);
   if (!method.as_published && earlier == nullptr && copies_are_interchangeable(data, options))
-    problem.constraints.childless = find_copies(data, allowance.whole);
-  const std::unique_ptr<LocalScore> score =
-      score_for(data, options, problem.threads, allowance.whole);
+    problem.constraints.childless = find_copies(data, limit.whole);
+  const std::unique_ptr<LocalScore> score = score_for(data, options, problem.threads, limit.whole);
   set_score(problem, *score);
-  return search(problem, options, allowance, earlier);
+  return search(problem, options, limit, earlier);
 }
 
 inline Result search_given(const Caches& caches, bool complete, const Options& options,
-                           const Allowance& allowance) {
+                           const SearchLimit& limit) {
   if (options.score != "bic" || options.equivalent_sample_size != 1 || options.penalty != 1 ||
       options.arc_cost != 0)
     fail("parent sets are already scored, so the score cannot be chosen");
@@ -145,7 +144,7 @@ inline Result search_given(const Caches& caches, bool complete, const Options& o
   // Pruning may have dropped a set for the sake of a subset that lacks a required parent.
   const GivenSets score(std::move(allowed), complete && options.required.empty());
   set_score(problem, score);
-  return search(problem, options, allowance);
+  return search(problem, options, limit);
 }
 
 }  // namespace bnfastcore::detail

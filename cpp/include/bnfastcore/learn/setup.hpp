@@ -61,9 +61,9 @@ inline Parents required_parents(const Options& options, int variables) {
 }
 
 /// Checks a graph that the user gave against the constraints on single families.
-inline Graph checked_families(const Parents& parents, const Constraints& constraints,
-                              const Options& options, const char* whose_arcs) {
-  Graph graph(parents.size());
+inline ScoredGraph checked_families(const Parents& parents, const Constraints& constraints,
+                                    const Options& options, const char* whose_arcs) {
+  ScoredGraph graph(parents.size());
   for (int child = 0; child < static_cast<int>(parents.size()); ++child) {
     const std::size_t most = constraints.max_parents;
     if (parents[child].size() > most) {
@@ -128,7 +128,7 @@ inline Problem constrained_problem(const Options& options, int variables, const 
 }
 
 /// The graph of `options.start`, not yet scored. It gains any required arcs that it lacks.
-inline Graph checked_start(const Options& options, const Problem& problem) {
+inline ScoredGraph checked_start(const Options& options, const Problem& problem) {
   check_graph(options.start, problem.variables(), "the arcs of start");
   Parents parents = options.start;
   for (int child = 0; child < problem.variables(); ++child) {
@@ -142,15 +142,17 @@ inline Graph checked_start(const Options& options, const Problem& problem) {
 }
 
 /// An elimination order that shows a graph of the user's to fit: `known`, or a heuristic's.
-inline std::vector<int> order_or_refuse(const Graph& graph, const std::vector<int>& known,
-                                        int width, const char* whose_arcs, const Watch& watch) {
+inline std::vector<int> order_or_refuse(const ScoredGraph& graph, const std::vector<int>& known,
+                                        int width, const char* whose_arcs,
+                                        const Cancellation& cancellation) {
   constexpr std::size_t kMostListed = 20;  // ends of arcs
   const Parents parents = parents_of(graph);
   const Scopes families = families_of(parents);
   if (!known.empty()) check_order(known, graph.size());
   std::vector<int> order = known.empty() ? indices(graph.size()) : known;
   if (EliminationTree(families, order).width() <= width) return order;
-  order = best_order(families, std::vector<int>(graph.size(), 2), Prefer::kNarrow, order, watch);
+  order =
+      best_order(families, std::vector<int>(graph.size(), 2), Prefer::kNarrow, order, cancellation);
   const EliminationTree tree(families, order);
   for (const int variable : order) {
     if (static_cast<int>(tree.separator(variable).size()) <= width) continue;

@@ -36,12 +36,12 @@ inline Ending anneal_in_stages(const Run& run) {
   // The most that beams may take, of the default work or of the time left. Otherwise there are
   // none.
   constexpr double kBeamShare = 0.7;
-  const Budget& whole = run.allowance.whole;
+  const Budget& whole = run.limit.whole;
   const double work = default_work(run.problem);
   Problem limited = run.problem;
   OrderingAnnealer annealer(limited);
   if (!annealer.start(whole, run.best)) return Ending::kFirstPassCut;
-  if (annealer.grower().growing() == 0) return Ending::kFinished;
+  if (annealer.caches().growing() == 0) return Ending::kFinished;
   for (std::size_t number = 0; number < kStages.size() && !whole.exhausted(); ++number) {
     const Stage& stage = kStages[number];
     double left = 0;
@@ -49,10 +49,9 @@ inline Ending anneal_in_stages(const Run& run) {
     limited.constraints.max_parents =
         std::min(stage.most_parents, run.problem.constraints.max_parents);
     if (stage.beams)
-      annealer.grower().search_beams(run.best.graph(),
-                                     run.allowance.for_work(work).share(kBeamShare));
+      annealer.caches().search_beams(run.best.graph(), run.limit.for_work(work).share(kBeamShare));
     Budget budget =
-        whole.timed() ? whole.share(stage.work / left) : run.allowance.for_work(stage.work * work);
+        whole.timed() ? whole.share(stage.work / left) : run.limit.for_work(stage.work * work);
     if (whole.timed() && number < kEarlyStages)
       budget = budget.capped(kMostStretch * stage.work * work);
     annealer.resume(run.best.graph(), stage.heat, budget);

@@ -23,9 +23,9 @@ namespace bnfastcore::detail {
 
 class StructuralEm {
  public:
-  StructuralEm(const Dataset& data, const Options& options, const Allowance& allowance)
+  StructuralEm(const Dataset& data, const Options& options, const SearchLimit& limit)
       : options_(options),
-        allowance_(allowance),
+        allowance_(limit),
         problem_(constrained_problem(options, data.variables(), &data)),
         random_(problem_.random(Problem::Use::kImputation)),
         data_(spread_counts(data)),
@@ -52,7 +52,7 @@ class StructuralEm {
     result.model = fitted(result, options_.prior, kLastIterations,
                           allowance_.whole.capped(kLastFills * fill_work_));
     result.completed = completed_;
-    const Monitor& monitor = allowance_.whole.monitor();
+    const ProgressMonitor& monitor = allowance_.whole.monitor();
     Report& report = result.report;
     report.em_rounds = done;
     report.seconds = monitor.seconds();
@@ -98,7 +98,7 @@ class StructuralEm {
     const Scopes required = families_of(parents_of(problem_.base));
     const Budget until_cancelled(allowance_.whole.monitor());
     const std::vector<int> order = best_order(required, std::vector<int>(required.size(), 2),
-                                              Prefer::kNarrow, {}, Watch(until_cancelled));
+                                              Prefer::kNarrow, {}, Cancellation(until_cancelled));
     return std::max({2, static_cast<int>(std::log(kCliqueCells) / log_states) - 1,
                      EliminationTree(required, order).width()});
   }
@@ -149,7 +149,7 @@ class StructuralEm {
   }
 
   const Options& options_;
-  Allowance allowance_;
+  SearchLimit allowance_;
   Problem problem_;
   Random random_;
   Dataset data_;

@@ -23,17 +23,17 @@ Ending with_upper_bound(const FoundSets& found, const Run& run, const Budget& bu
   }
   if (!found.complete || Proof::bytes(found.caches) > problem.memory) return search(budget);
 
-  const Budget& whole = run.allowance.whole;
+  const Budget& whole = run.limit.whole;
   const double work = whole.timed() ? kInfinity : budget.work_left(problem.threads);
   Proof proof(found.caches, problem, [&](const Proof& it) { run.best.bound_by(it.bound()); });
   whole.monitor().enter("upper bound");
   proof.ascend(whole.timed() ? budget.share(kAscentShare)
-                             : run.allowance.for_work(kAscentWork * default_work(problem)));
+                             : run.limit.for_work(kAscentWork * default_work(problem)));
   const Ending ending = search(whole.timed() ? budget.share(kSearchShare) : whole.capped(work));
   if (ending == Ending::kProven) return ending;
   whole.monitor().enter("upper bound");
   proof.offer(run.best.graph());
-  const Budget last = run.allowance.for_work(kTighteningWork * default_work(problem));
+  const Budget last = run.limit.for_work(kTighteningWork * default_work(problem));
   proof.solve_by_subsets(last.work_left(problem.threads) / 4, last);
   proof.tighten(last);
   const double bound = proof.complete() ? proof.score() : proof.bound();

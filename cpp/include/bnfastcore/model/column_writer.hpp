@@ -9,7 +9,7 @@
 
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/model/conditionals.hpp"
-#include "bnfastcore/support/watch.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 
 namespace bnfastcore::detail {
 
@@ -56,7 +56,7 @@ class ColumnWriter {
 
 /// The columns of a sample, whose rows are the assignments that `next()` returns.
 template <class Next>
-Columns write_sample(const Conditionals& model, std::size_t rows, const Watch& watch,
+Columns write_sample(const Conditionals& model, std::size_t rows, const Cancellation& cancellation,
                      const Next& next) {
   constexpr Work kWorkPerValue = 50;
   const int variables = model.model().variables();
@@ -70,17 +70,17 @@ Columns write_sample(const Conditionals& model, std::size_t rows, const Watch& w
   std::vector<ColumnWriter> writers;
   writers.reserve(variables);
   for (int variable = 0; variable < variables; ++variable) {
-    watch.tick(rows);
+    cancellation.tick(rows);
     writers.emplace_back(model, variable, rows);
   }
   for (std::size_t row = 0; row < rows; ++row) {
-    watch.tick(kWorkPerValue * writers.size());
+    cancellation.tick(kWorkPerValue * writers.size());
     const Assignment& values = next();
     for (ColumnWriter& writer : writers) writer.write(row, values);
   }
   Columns columns;
   for (ColumnWriter& writer : writers) {
-    watch.tick(kWorkPerValue * rows);
+    cancellation.tick(kWorkPerValue * rows);
     columns.push_back(std::move(writer).finish());
   }
   return columns;

@@ -46,15 +46,15 @@ inline LinearGaussian estimate_gaussian(const Dataset& data, int child,
 /// leaves out rows that lack a member of its family; a regression's family must be complete. A
 /// variable that was set in every row ignores its parents.
 inline Model estimate(const Dataset& data, const Parents& parents, Prior prior, int threads,
-                      const Watch& watch = {}) {
+                      const Cancellation& cancellation = {}) {
   const std::vector<int> states = states_of(data);
   const std::vector<LocalShape> shapes =
       local_shapes(states, parents, [&](int variable) { return data.continuous(variable); });
   std::vector<LocalDistribution> locals(parents.size());
   std::vector<Regression> regressions(threads);
   parallel_for(parents.size(), threads, [&](int child, int worker) {
-    const Watch own = watch;
-    own.look();
+    const Cancellation own = cancellation;
+    own.check();
     const auto set = data.interventions().find(child);
     const bool ever_set = set != data.interventions().end();
     const std::optional<Dataset> unset = ever_set ? without_rows(data, set->second) : std::nullopt;

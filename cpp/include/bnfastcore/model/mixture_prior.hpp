@@ -13,8 +13,8 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/log_gamma.hpp"
-#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::detail {
 
@@ -47,17 +47,17 @@ class MixturePrior {
     fullest_.resize(std::min(fullest_.size(), kFullestRows));
   }
 
-  std::vector<double> posterior_means(const Watch& watch) {
+  std::vector<double> posterior_means(const Cancellation& cancellation) {
     std::vector<double> weights;
     for_each_component(0, [&](double weight) { weights.push_back(weight); });
     scale_to_one(weights);
-    const std::vector<double> likelihoods = relative_likelihoods(weights.size(), watch);
-    fit(weights, likelihoods, watch);
+    const std::vector<double> likelihoods = relative_likelihoods(weights.size(), cancellation);
+    fit(weights, likelihoods, cancellation);
 
     std::vector<double> cpt(counts_.size());
     const double* likelihood = likelihoods.data();
     for (std::size_t row = 0; row < totals_.size(); ++row) {
-      watch.tick(weights.size() * states_);
+      cancellation.tick(weights.size() * states_);
       std::vector<double> shares = weights;
       if (totals_[row] > 0) {
         for (double& share : shares) share *= *likelihood++;
@@ -174,11 +174,12 @@ class MixturePrior {
   }
 
   /// By seen row and component, as a share of the row's highest.
-  std::vector<double> relative_likelihoods(std::size_t components, const Watch& watch) {
+  std::vector<double> relative_likelihoods(std::size_t components,
+                                           const Cancellation& cancellation) {
     std::vector<double> likelihoods;
     likelihoods.reserve(seen_.size() * components);
     for (const std::size_t row : seen_) {
-      watch.tick(20 * components * states_);
+      cancellation.tick(20 * components * states_);
       for_each_component(row, [&](double) { likelihoods.push_back(log_likelihood(row)); });
       const auto first = likelihoods.end() - components;
       const double highest = *std::max_element(first, likelihoods.end());
@@ -188,13 +189,13 @@ class MixturePrior {
   }
 
   static void fit(std::vector<double>& weights, const std::vector<double>& likelihoods,
-                  const Watch& watch) {
+                  const Cancellation& cancellation) {
     std::vector<double> first = weights;
     for (double& weight : first) weight *= kRowsForFirstWeights;
     for (int iteration = 0; iteration < kIterations; ++iteration) {
       std::vector<double> next = first;
       for (auto row = likelihoods.begin(); row != likelihoods.end(); row += weights.size()) {
-        watch.tick(weights.size());
+        cancellation.tick(weights.size());
         const double total = std::inner_product(weights.begin(), weights.end(), row, 0.0);
         for (std::size_t index = 0; index < weights.size(); ++index)
           next[index] += weights[index] * row[index] / total;

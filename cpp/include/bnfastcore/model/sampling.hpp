@@ -10,15 +10,15 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/model/column_writer.hpp"
 #include "bnfastcore/model/model.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/random.hpp"
-#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore {
 
 namespace detail {
 
 inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint64_t seed,
-                                const Watch& watch) {
+                                const Cancellation& cancellation) {
   Columns columns(model.variables());
   for (const int child : topological_order(model.parents(), indices(model.variables()))) {
     const int states = model.states()[child];
@@ -26,7 +26,7 @@ inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint6
     const std::vector<int>& parents = model.parents()[child];
     Random random(seed, child);
     columns[child] = std::make_shared<Column>(rows, states, [&](std::size_t row) {
-      watch.tick(states + parents.size());
+      cancellation.tick(states + parents.size());
       std::size_t configuration = 0;
       for (const int parent : parents)
         configuration = configuration * columns[parent]->states() + (*columns[parent])[row];
@@ -39,11 +39,11 @@ inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint6
 
 /// A continuous child sees its parents before they are rounded, which their columns do not keep.
 inline Columns sample_by_row(const Model& model, std::size_t rows, std::uint64_t seed,
-                             const Watch& watch) {
+                             const Cancellation& cancellation) {
   const Conditionals locals(model);
   Assignment values(model.variables());
   Random random(seed);
-  return write_sample(locals, rows, watch, [&]() -> const Assignment& {
+  return write_sample(locals, rows, cancellation, [&]() -> const Assignment& {
     for (const int child : locals.order()) locals.draw(child, values, random);
     return values;
   });
@@ -57,8 +57,8 @@ inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed =
                       const ProgressCallback& progress = {}) {
   detail::check_shape(rows, model.variables());
   const auto draw = model.has_continuous() ? detail::sample_by_row : detail::sample_by_column;
-  return detail::watched(progress, [&](const detail::Watch& watch) {
-    return detail::DatasetAccess::make(draw(model, rows, seed, watch), {});
+  return detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
+    return detail::DatasetAccess::make(draw(model, rows, seed, cancellation), {});
   });
 }
 

@@ -12,7 +12,7 @@
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/model/prior.hpp"
 #include "bnfastcore/stats/fitted_prior.hpp"
-#include "bnfastcore/support/watch.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 
 namespace bnfastcore::detail {
 
@@ -27,12 +27,12 @@ inline Tallies empty_tallies(const std::vector<int>& states, const Parents& pare
 
 /// Adds the rows that have all the family's members to its counts.
 inline void count_family(const Dataset& data, int child, const std::vector<int>& parents,
-                         std::vector<double>& counts, const Watch& watch) {
+                         std::vector<double>& counts, const Cancellation& cancellation) {
   std::vector<const Column*> members;
   members.reserve(parents.size() + 1);
   for (const int parent : parents) members.push_back(&column_of(data, parent));
   members.push_back(&column_of(data, child));
-  watch.for_each(data.rows(), [&](std::size_t row) {
+  cancellation.for_each(data.rows(), [&](std::size_t row) {
     std::size_t entry = 0;
     bool whole = true;
     for (const Column* member : members) {
@@ -45,11 +45,11 @@ inline void count_family(const Dataset& data, int child, const std::vector<int>&
 
 /// Adds to each state's count, in every row, and makes a CPT. An empty row becomes uniform.
 inline void normalise(std::vector<double>& counts, const std::vector<double>& pseudocounts,
-                      const Watch& watch = {}) {
+                      const Cancellation& cancellation = {}) {
   const std::size_t states = pseudocounts.size();
   const double strength = std::accumulate(pseudocounts.begin(), pseudocounts.end(), 0.0);
   for (auto row = counts.begin(); row != counts.end(); row += states) {
-    watch.tick(states);
+    cancellation.tick(states);
     const double total = std::accumulate(row, row + states, strength);
     std::transform(row, row + states, pseudocounts.begin(), row, [&](double count, double added) {
       return total > 0 ? (count + added) / total : 1.0 / states;
@@ -58,11 +58,11 @@ inline void normalise(std::vector<double>& counts, const std::vector<double>& ps
 }
 
 inline std::vector<double> fitted_pseudocounts(const std::vector<double>& counts, int states,
-                                               const Watch& watch) {
+                                               const Cancellation& cancellation) {
   FittedPrior fitted;
   fitted.reset(states);
   for (auto row = counts.begin(); row != counts.end(); row += states) {
-    watch.tick(states);
+    cancellation.tick(states);
     for (int state = 0; state < states; ++state) fitted.add_cell(state, row[state]);
     fitted.add_configuration(std::accumulate(row, row + states, 0.0));
   }
@@ -76,19 +76,19 @@ inline std::vector<double> fitted_pseudocounts(const std::vector<double>& counts
 /// The CPT of `child`, from its family's counts. `states` is by variable.
 inline std::vector<double> cpt_from(std::vector<double> counts, int child,
                                     const std::vector<int>& parents, const std::vector<int>& states,
-                                    Prior prior, const Watch& watch) {
+                                    Prior prior, const Cancellation& cancellation) {
   std::vector<double> pseudocounts = prior.pseudocount()
                                          ? std::vector<double>(states[child], *prior.pseudocount())
-                                         : fitted_pseudocounts(counts, states[child], watch);
+                                         : fitted_pseudocounts(counts, states[child], cancellation);
   if (prior.pseudocount() || parents.empty() || counts.size() > MixturePrior::kMostCells) {
-    normalise(counts, pseudocounts, watch);
+    normalise(counts, pseudocounts, cancellation);
     return counts;
   }
   std::vector<int> parent_states;
   for (const int parent : parents) {
     if (states[parent] > 1) parent_states.push_back(states[parent]);
   }
-  return MixturePrior(counts, parent_states, std::move(pseudocounts)).posterior_means(watch);
+  return MixturePrior(counts, parent_states, std::move(pseudocounts)).posterior_means(cancellation);
 }
 
 inline Model model_from(Tallies tallies, const std::vector<int>& states, const Parents& parents,

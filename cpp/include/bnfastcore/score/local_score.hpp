@@ -86,7 +86,7 @@ struct SearchSpace {
 
   Constraints constraints;
   /// Each variable's base set with its score: the graph with only the required arcs.
-  Graph base;
+  ScoredGraph base;
   int threads = 1;
   double memory = 0;  ///< Bytes for caches and memos.
 };

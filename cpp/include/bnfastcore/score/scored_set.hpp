@@ -66,15 +66,15 @@ inline bool prune(Cache& cache, std::size_t capacity = SIZE_MAX, std::size_t alw
 }
 
 /// Each variable's parents.
-using Graph = std::vector<ScoredSet>;
+using ScoredGraph = std::vector<ScoredSet>;
 
-inline double total_score(const Graph& graph) {
+inline double total_score(const ScoredGraph& graph) {
   double total = 0;
   for (const ScoredSet& family : graph) total += family.score;
   return total;
 }
 
-inline Adjacency parents_of(const Graph& graph) {
+inline Adjacency parents_of(const ScoredGraph& graph) {
   Adjacency parents;
   parents.reserve(graph.size());
   for (const ScoredSet& family : graph)

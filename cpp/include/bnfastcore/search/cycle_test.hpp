@@ -15,7 +15,7 @@ class CycleTest {
  public:
   explicit CycleTest(std::size_t variables) : seen_(variables) {}
 
-  bool is_own_ancestor(const Graph& graph, int variable) {
+  bool is_own_ancestor(const ScoredGraph& graph, int variable) {
     ++round_;
     stack_.assign(1, variable);
     while (!stack_.empty()) {

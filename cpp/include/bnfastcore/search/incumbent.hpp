@@ -23,11 +23,11 @@ enum class Ending : std::uint8_t {
 class Incumbent {
  public:
   /// Gains up to `noise` do not count. One that is `shown` reports its score as the run's progress.
-  Incumbent(Monitor& monitor, double noise, bool shown = true)
+  Incumbent(ProgressMonitor& monitor, double noise, bool shown = true)
       : monitor_(&monitor), noise_(noise), shown_(shown) {}
 
   /// Keeps the graph if it is better. A bounded search also gives its elimination order.
-  bool offer(const Graph& graph, std::vector<int> elimination_order = {}) {
+  bool offer(const ScoredGraph& graph, std::vector<int> elimination_order = {}) {
     const double score = total_score(graph);
     if (!beaten_by(score)) return false;
     graph_ = graph;
@@ -51,7 +51,7 @@ class Incumbent {
   void set_elimination_order(std::vector<int> order) { elimination_order_ = std::move(order); }
 
   bool beaten_by(double score) const { return graph_.empty() || score > score_ + noise_; }
-  const Graph& graph() const { return graph_; }
+  const ScoredGraph& graph() const { return graph_; }
   double score() const { return score_; }
   const std::vector<int>& elimination_order() const { return elimination_order_; }
   /// The seconds and score of each improvement.
@@ -60,10 +60,10 @@ class Incumbent {
   const std::vector<std::pair<double, double>>& bounds() const { return bounds_; }
 
  private:
-  Monitor* monitor_;
+  ProgressMonitor* monitor_;
   double noise_;
   bool shown_;
-  Graph graph_;
+  ScoredGraph graph_;
   double score_ = -kInfinity;
   std::vector<int> elimination_order_;
   std::vector<std::pair<double, double>> trace_;

@@ -34,9 +34,9 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 using Work = std::uint64_t;
 
 /// The clock, work counter and callback that all phases of one run share.
-class Monitor {
+class ProgressMonitor {
  public:
-  explicit Monitor(ProgressCallback callback = {}) : callback_(std::move(callback)) {}
+  explicit ProgressMonitor(ProgressCallback callback = {}) : callback_(std::move(callback)) {}
 
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   double work() const { return static_cast<double>(work_.load()); }
@@ -97,13 +97,13 @@ class Monitor {
 class Budget {
  public:
   /// Ends at `deadline` on the monitor's clock. With none, only cancelling ends it.
-  explicit Budget(Monitor& monitor, std::optional<double> deadline = {})
+  explicit Budget(ProgressMonitor& monitor, std::optional<double> deadline = {})
       : monitor_(&monitor),
         opened_at_(monitor.seconds()),
         deadline_(deadline.value_or(kInfinity)),
         work_before_(monitor.work()) {}
 
-  Monitor& monitor() const { return *monitor_; }
+  ProgressMonitor& monitor() const { return *monitor_; }
   bool timed() const { return deadline_ < kInfinity; }
   void spend(Work work) const { monitor_->spend(work); }
 
@@ -158,7 +158,7 @@ class Budget {
   }
 
  private:
-  Monitor* monitor_;
+  ProgressMonitor* monitor_;
   double opened_at_;
   double deadline_;
   double work_before_;

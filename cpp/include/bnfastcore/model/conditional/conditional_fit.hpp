@@ -17,8 +17,8 @@
 #include "bnfastcore/model/conditional/cpt_tilt.hpp"
 #include "bnfastcore/model/conditional/gaussian_tilt.hpp"
 #include "bnfastcore/model/estimate.hpp"
+#include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/lbfgs.hpp"
-#include "bnfastcore/support/watch.hpp"
 
 namespace bnfastcore::detail {
 
@@ -30,30 +30,30 @@ class ConditionalFit {
 
   /// `prior` is the precision of a main effect. The table has no missing value.
   ConditionalFit(const Dataset& data, const Parents& parents, int target, double prior,
-                 const Watch& watch)
+                 const Cancellation& cancellation)
       : parents_(parents),
         class_(column_of(data, target)),
         classes_(class_.states()),
         prior_(prior),
-        watch_(watch),
-        factors_(watch.zeros(data.rows() * classes_)) {
+        cancellation_(cancellation),
+        factors_(cancellation.zeros(data.rows() * classes_)) {
     for (std::size_t row = 0; row < data.rows(); ++row) weights_.push_back(weight_of(data, row));
     Parents others = parents;
     for (std::vector<int>& of : others)
       of.erase(std::remove(of.begin(), of.end(), target), of.end());
-    const Model blind = estimate(data, others, kDefaultPrior, 1, watch);
+    const Model pooled = estimate(data, others, kDefaultPrior, 1, cancellation);
     for (int child = 0; child < data.variables(); ++child) {
       const bool is_tilted = child == target || others[child].size() < parents[child].size();
       if (data.continuous(child)) {
-        locals_.emplace_back(blind.gaussian(child));
+        locals_.emplace_back(pooled.gaussian(child));
         if (is_tilted)
           add(child, std::make_unique<GaussianTilt>(data, child, parents[child], target,
-                                                    blind.gaussian(child), weights_));
+                                                    pooled.gaussian(child), weights_));
       } else {
-        locals_.emplace_back(Cpt{data.states(child), blind.table(child)});
+        locals_.emplace_back(Cpt{data.states(child), pooled.table(child)});
         if (is_tilted)
           add(child,
-              std::make_unique<CptTilt>(data, child, parents[child], target, blind.table(child)));
+              std::make_unique<CptTilt>(data, child, parents[child], target, pooled.table(child)));
       }
     }
   }
@@ -66,17 +66,17 @@ class ConditionalFit {
     for (const Family& family : families_) {
       family.tilt->set(&parameters[family.first]);
       family.tilt->add_logs(factors_.data());
-      watch_.tick(factors_.size() + parameters.size() / families_.size());
+      cancellation_.tick(factors_.size() + parameters.size() / families_.size());
     }
     double sum = 0;
-    watch_.for_each(weights_.size(), [&](std::size_t row) { sum += row_loss(row); });
+    cancellation_.for_each(weights_.size(), [&](std::size_t row) { sum += row_loss(row); });
     for (std::size_t index = 0; index < parameters.size(); ++index) {
       sum += prior_ * parameters[index] * parameters[index] / 2;
       gradient[index] = prior_ * parameters[index];
     }
     for (const Family& family : families_) {
       family.tilt->add_gradient(factors_.data(), &gradient[family.first]);
-      watch_.tick(factors_.size());
+      cancellation_.tick(factors_.size());
     }
     return sum;
   }
@@ -89,7 +89,8 @@ class ConditionalFit {
     return {parents_, locals_};
   }
 
-  /// Ends early with the budget, after the few steps without which the model would be blind.
+  /// Ends early with the budget, after the few steps without which the model would ignore the
+  /// class.
   Model best_model(const Budget& budget) {
     constexpr int kLeastSteps = 5;
     constexpr double kTolerance = 0.02;  // nats, in all rows together
@@ -117,7 +118,7 @@ class ConditionalFit {
     const std::vector<double> sums = tilt->sums_of_squares(weights_);
     families_.push_back({child, parameters(), std::move(tilt)});
     for (const double sum : sums) curvature_.push_back(prior_ + kUsualCurvature * sum);
-    watch_.tick(factors_.size() + sums.size());
+    cancellation_.tick(factors_.size() + sums.size());
   }
 
   /// Replaces the row's log-probabilities by the loss's derivatives with respect to them.
@@ -137,7 +138,7 @@ class ConditionalFit {
   const Column& class_;
   std::size_t classes_;
   double prior_;
-  Watch watch_;
+  Cancellation cancellation_;
   std::vector<double> factors_;  ///< [row][class]
   std::vector<double> weights_, curvature_;
   std::vector<LocalDistribution> locals_;
@@ -168,9 +169,9 @@ inline Model fit_conditional(const Dataset& data, const Parents& parents, int ta
   if (cells > kMostCells ||
       static_cast<double>(data.rows()) * data.states(target) > kMostPosteriors)
     fail<TooLargeError>("the target ", Named{target}, " has too many states or too large families");
-  Monitor monitor(progress);
+  ProgressMonitor monitor(progress);
   const Budget untimed(monitor);
-  return ConditionalFit(data, parents, target, prior, Watch(untimed))
+  return ConditionalFit(data, parents, target, prior, Cancellation(untimed))
       .best_model(Budget(monitor, time_limit));
 }
 

@@ -1,4 +1,4 @@
-// P(x | u, class) ∝ blind(x | u) · exp(main[x, class] + interaction[u, x, class]).
+// P(x | u, class) ∝ pooled(x | u) · exp(main[x, class] + interaction[u, x, class]).
 #pragma once
 
 #include <algorithm>
@@ -16,18 +16,18 @@ namespace bnfastcore::detail {
 class CptTilt final : public Tilt {
  public:
   CptTilt(const Dataset& data, int child, const std::vector<int>& parents, int target,
-          const std::vector<double>& blind)
+          const std::vector<double>& pooled)
       : configurations_(data, child, parents, target),
         is_class_(child == target),
         classes_(configurations_.classes),
         states_(is_class_ ? 1 : data.states(child)),
         main_scale_(is_class_ ? EffectScales::kClass : 1),
         cell_of_row_(std::move(configurations_.of_row)),
-        blind_logs_(configurations_.count * states_ * classes_),
-        logs_(blind_logs_.size()),
-        probabilities_(blind_logs_.size()) {
+        pooled_logs_(configurations_.count * states_ * classes_),
+        logs_(pooled_logs_.size()),
+        probabilities_(pooled_logs_.size()) {
     for (std::size_t entry = 0; entry < logs_.size(); ++entry)
-      blind_logs_[entry] = std::log(blind[is_class_ ? entry : entry / classes_]);
+      pooled_logs_[entry] = std::log(pooled[is_class_ ? entry : entry / classes_]);
     const Column& column = column_of(data, child);
     for (std::size_t row = 0; !is_class_ && row < data.rows(); ++row)
       cell_of_row_[row] = cell_of_row_[row] * states_ + column[row];
@@ -48,7 +48,7 @@ class CptTilt final : public Tilt {
   void set(const double* parameters) override {
     for (std::size_t first = 0; first < logs_.size(); first += mains()) {
       for (std::size_t main = 0; main < mains(); ++main)
-        logs_[first + main] = blind_logs_[first + main] + main_scale_ * parameters[main];
+        logs_[first + main] = pooled_logs_[first + main] + main_scale_ * parameters[main];
     }
     for (std::size_t entry = 0; entry < interactions(); ++entry)
       logs_[entry] += EffectScales::kInteraction * parameters[mains() + entry];
@@ -122,12 +122,12 @@ class CptTilt final : public Tilt {
       by_parameter[mains() + entry] += to_interaction * by_entry[entry];
   }
 
-  BlindConfigurations configurations_;
+  PooledConfigurations configurations_;
   bool is_class_;
   std::size_t classes_, states_;
   double main_scale_;
   std::vector<std::uint32_t> cell_of_row_;
-  std::vector<double> blind_logs_, logs_, probabilities_;  ///< [u][x][class]
+  std::vector<double> pooled_logs_, logs_, probabilities_;  ///< [u][x][class]
 };
 
 }  // namespace bnfastcore::detail

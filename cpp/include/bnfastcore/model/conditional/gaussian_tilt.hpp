@@ -1,4 +1,4 @@
-// With r the blind regression's standardised residual, and z its standardised regressors,
+// With r the pooled regression's standardised residual, and z its standardised regressors,
 //
 //   p(r | u, z, class) ∝ exp(η r − P r² / 2),   η = main + interaction[u] + slopes · z,
 //
@@ -18,11 +18,11 @@ namespace bnfastcore::detail {
 class GaussianTilt final : public Tilt {
  public:
   GaussianTilt(const Dataset& data, int child, const std::vector<int>& parents, int target,
-               LinearGaussian blind, const std::vector<double>& weights)
+               LinearGaussian pooled, const std::vector<double>& weights)
       : configurations_(data, child, parents, target),
         classes_(configurations_.classes),
-        blind_(std::move(blind)),
-        regressors_(blind_.coefficients.size() / configurations_.count),
+        pooled_(std::move(pooled)),
+        regressors_(pooled_.coefficients.size() / configurations_.count),
         residuals_(column_of(data, child).values(), column_of(data, child).values() + data.rows()),
         standardised_(data.rows() * regressors_),
         log_precisions_(classes_),
@@ -35,7 +35,8 @@ class GaussianTilt final : public Tilt {
     even_out_variances(column_of(data, child), weights);
     for (std::size_t row = 0; row < data.rows(); ++row) {
       const std::size_t at = configurations_.of_row[row];
-      residuals_[row] = (residuals_[row] - blind_.intercepts[at]) / std::sqrt(blind_.variances[at]);
+      residuals_[row] =
+          (residuals_[row] - pooled_.intercepts[at]) / std::sqrt(pooled_.variances[at]);
     }
   }
 
@@ -107,18 +108,18 @@ class GaussianTilt final : public Tilt {
   LocalDistribution distribution() const override {
     const std::size_t size = intercepts_.size();
     LinearGaussian tilted{std::vector<double>(size), std::vector<double>(size * regressors_),
-                          std::vector<double>(size), blind_.scale};
+                          std::vector<double>(size), pooled_.scale};
     for (std::size_t entry = 0; entry < size; ++entry) {
-      const std::size_t blind = entry / classes_;
+      const std::size_t pooled = entry / classes_;
       const std::size_t label = entry % classes_;
-      const std::size_t own = configurations_.with_class(blind, label);
-      const double shift = std::sqrt(blind_.variances[blind]) * variances_[label];  // for η = 1
-      tilted.variances[own] = blind_.variances[blind] * variances_[label];
-      tilted.intercepts[own] = blind_.intercepts[blind] + shift * intercepts_[entry];
+      const std::size_t own = configurations_.with_class(pooled, label);
+      const double shift = std::sqrt(pooled_.variances[pooled]) * variances_[label];  // for η = 1
+      tilted.variances[own] = pooled_.variances[pooled] * variances_[label];
+      tilted.intercepts[own] = pooled_.intercepts[pooled] + shift * intercepts_[entry];
       for (std::size_t at = 0; at < regressors_; ++at) {
         const double slope = shift * slopes_[label * regressors_ + at] / deviations_[at];
         tilted.coefficients[own * regressors_ + at] =
-            blind_.coefficients[blind * regressors_ + at] + slope;
+            pooled_.coefficients[pooled * regressors_ + at] + slope;
         tilted.intercepts[own] -= slope * centres_[at];
       }
     }
@@ -167,10 +168,10 @@ class GaussianTilt final : public Tilt {
     double sum = 0;
     for (std::size_t row = 0; row < weights.size(); ++row) {
       total += weights[row];
-      sum += weights[row] * blind_.variances[configurations_.of_row[row]];
+      sum += weights[row] * pooled_.variances[configurations_.of_row[row]];
     }
     const double least = kLeastShare * moments(column, weights).second;
-    for (double& variance : blind_.variances)
+    for (double& variance : pooled_.variances)
       variance = std::max(least, (variance + sum / total) / 2);
   }
 
@@ -183,13 +184,13 @@ class GaussianTilt final : public Tilt {
     for (std::size_t row = 0; row < weights.size(); ++row) {
       standardised_[row * regressors_ + at] = (values[row] - centre) / deviations_[at];
       residuals_[row] -=
-          blind_.coefficients[configurations_.of_row[row] * regressors_ + at] * values[row];
+          pooled_.coefficients[configurations_.of_row[row] * regressors_ + at] * values[row];
     }
   }
 
-  BlindConfigurations configurations_;
+  PooledConfigurations configurations_;
   std::size_t classes_;
-  LinearGaussian blind_;
+  LinearGaussian pooled_;
   std::size_t regressors_;
   std::vector<double> residuals_;
   std::vector<double> standardised_;  ///< [row][regressor]

@@ -1,4 +1,4 @@
-// A family's distribution as the class tilts it away from one that is blind to the class.
+// A family's distribution as the class tilts it away from the one that pools all classes.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +21,7 @@ struct EffectScales {
   static constexpr double kClass = 30;
 };
 
-/// Parameters of 0 give the blind distribution. Arrays by row are [row][class].
+/// Parameters of 0 give the pooled distribution. Arrays by row are [row][class].
 class Tilt {
  public:
   Tilt() = default;
@@ -42,8 +42,8 @@ class Tilt {
 };
 
 /// The configurations of the parents that index a local distribution, apart from the class.
-struct BlindConfigurations {
-  BlindConfigurations(const Dataset& data, int child, const std::vector<int>& parents, int target)
+struct PooledConfigurations {
+  PooledConfigurations(const Dataset& data, int child, const std::vector<int>& parents, int target)
       : of_row(data.rows()), classes(data.states(target)) {
     for (const int parent : parents) {
       const Column& column = column_of(data, parent);
@@ -59,8 +59,8 @@ struct BlindConfigurations {
   }
 
   /// The configuration of all the parents, if the class is one of them.
-  std::size_t with_class(std::size_t blind, std::size_t label) const {
-    return (blind / stride_ * classes + label) * stride_ + blind % stride_;
+  std::size_t with_class(std::size_t pooled, std::size_t label) const {
+    return (pooled / stride_ * classes + label) * stride_ + pooled % stride_;
   }
 
   std::vector<std::uint32_t> of_row;

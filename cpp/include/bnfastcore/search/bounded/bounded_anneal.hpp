@@ -18,12 +18,12 @@
 
 namespace bnfastcore::detail {
 
-/// `find(watch)`, or nothing if the run is cancelled first. A deadline does not end it.
+/// `find(cancellation)`, or nothing if the run is cancelled first. A deadline does not end it.
 template <class Find>
 std::optional<std::vector<int>> unless_cancelled(const Budget& budget, const Find& find) {
   const Budget until_cancelled(budget.monitor());
   try {
-    return find(Watch(until_cancelled));
+    return find(Cancellation(until_cancelled));
   } catch (const Cancelled&) {
     return std::nullopt;
   }
@@ -31,9 +31,11 @@ std::optional<std::vector<int>> unless_cancelled(const Budget& budget, const Fin
 
 /// Offers a graph to a bounded search's incumbent if it can be shown to fit. Returns whether it
 /// can.
-inline bool offer_if_narrow(const Graph& graph, int width, const Budget& budget, Incumbent& best) {
-  const auto order = unless_cancelled(
-      budget, [&](const Watch& watch) { return order_within(parents_of(graph), width, watch); });
+inline bool offer_if_narrow(const ScoredGraph& graph, int width, const Budget& budget,
+                            Incumbent& best) {
+  const auto order = unless_cancelled(budget, [&](const Cancellation& cancellation) {
+    return order_within(parents_of(graph), width, cancellation);
+  });
   if (order) best.offer(graph, *order);
   return order.has_value();
 }
@@ -41,7 +43,7 @@ inline bool offer_if_narrow(const Graph& graph, int width, const Budget& budget,
 class BoundedAnnealer {
  public:
   /// The problem allows at most `width` parents. `best` holds a graph with its order.
-  BoundedAnnealer(const Problem& problem, int width, Incumbent& best, Monitor& monitor)
+  BoundedAnnealer(const Problem& problem, int width, Incumbent& best, ProgressMonitor& monitor)
       : warming_(with_half_the_memory(problem)),
         width_(width),
         best_(best),
@@ -54,7 +56,7 @@ class BoundedAnnealer {
   bool start(const Budget& budget) {
     const bool whole = unbounded_.start(budget, wide_);
     if (!warming_.constraints.any_required())
-      offer_forest(unbounded_.grower().cached_sets(), best_);
+      offer_forest(unbounded_.caches().cached_sets(), best_);
     return whole;
   }
 
@@ -67,7 +69,7 @@ class BoundedAnnealer {
   void run(const Budget& budget) {
     if (budget.exhausted()) return;
     if (!warming_.constraints.any_required() && width_ <= kWidestKMax) {
-      k_max(warming_, unbounded_.grower().cached_sets(), width_, budget.share(kKMaxShare), best_);
+      k_max(warming_, unbounded_.caches().cached_sets(), width_, budget.share(kKMaxShare), best_);
     }
 
     // Chains only compete, so more pay where they have threads and a deadline, and little
@@ -75,7 +77,7 @@ class BoundedAnnealer {
     const int chains =
         budget.timed() ? warming_.chains : (warming_.chains + kUntimedChains - 1) / kUntimedChains;
     for (auto chain = static_cast<int>(chains_.size()); chain < chains; ++chain) {
-      chains_.emplace_back(warming_, unbounded_.grower().candidates(), decomposed_best(),
+      chains_.emplace_back(warming_, unbounded_.caches().candidates(), decomposed_best(),
                            warming_.random(Problem::Use::kBounded, chain),
                            warming_.memory / chains);
     }
@@ -141,11 +143,11 @@ class BoundedAnnealer {
 
   /// Keeps what it can of the unbounded result.
   void narrow_down(const Budget& budget) {
-    const Graph& wide = wide_.graph();
+    const ScoredGraph& wide = wide_.graph();
     const Scopes families = families_of(parents_of(wide));
     const std::vector<int> states(wide.size(), 2);
-    auto order = unless_cancelled(budget, [&](const Watch& watch) {
-      return GreedyElimination(families, states, Heuristic::kDegree, watch)
+    auto order = unless_cancelled(budget, [&](const Cancellation& cancellation) {
+      return GreedyElimination(families, states, Heuristic::kDegree, cancellation)
           .order(width_ + kWidestCutDown);
     });
     if (!order) return;
@@ -220,7 +222,7 @@ class BoundedAnnealer {
     return budget.work_left(warming_.threads) / static_cast<double>(chains_.size());
   }
   double gain_scale() const {
-    return std::max(unbounded_.grower().mean_gain(), warming_.score->unit());
+    return std::max(unbounded_.caches().mean_gain(), warming_.score->unit());
   }
   /// Geometric interpolation.
   static double between(double from, double to, double share) {

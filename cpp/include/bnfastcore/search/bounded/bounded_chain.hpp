@@ -64,7 +64,7 @@ class alignas(kCacheLine) BoundedChain {
   }
 
   /// A graph's arcs, each with what the score would lose without it, the most valuable first.
-  std::vector<ValuedArc> valued_arcs(const Graph& graph) {
+  std::vector<ValuedArc> valued_arcs(const ScoredGraph& graph) {
     std::vector<ValuedArc> arcs;
     for (int child = 0; child < problem_->variables(); ++child) {
       for (const int parent : graph[child].parents) {
@@ -79,7 +79,7 @@ class alignas(kCacheLine) BoundedChain {
 
   /// Goes to what fits of a wider graph, the most valuable arcs first, in the shape of an
   /// elimination order. False if the required arcs do not fit.
-  bool cut_down(const Graph& wide, const std::vector<int>& order, int width, int slack) {
+  bool cut_down(const ScoredGraph& wide, const std::vector<int>& order, int width, int slack) {
     std::optional<Decomposed> fitted = Decomposed::of(wide, wide, order, width, slack);
     const bool whole = fitted.has_value();
     if (!whole) fitted = Decomposed::of(problem_->base, wide, order, width, slack);
@@ -303,7 +303,7 @@ class alignas(kCacheLine) BoundedChain {
   }
 
   bool try_changes(double threshold, int site) {
-    Graph& graph = state_.graph;
+    ScoredGraph& graph = state_.graph;
     FamilyTree& tree = state_.tree;
     double gain = 0;
     for (auto& [child, family] : changes_) {

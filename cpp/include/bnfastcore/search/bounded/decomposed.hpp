@@ -10,11 +10,11 @@
 namespace bnfastcore::detail {
 
 struct Decomposed {
-  Graph graph;
+  ScoredGraph graph;
   FamilyTree tree;
 
   /// `shape` and `order` shape the tree. Nothing if the graph's arcs do not all fit in it.
-  static std::optional<Decomposed> of(const Graph& graph, const Graph& shape,
+  static std::optional<Decomposed> of(const ScoredGraph& graph, const ScoredGraph& shape,
                                       const std::vector<int>& order, int width, int slack = 0) {
     Decomposed whole{graph, FamilyTree(parents_of(shape), order, width, slack)};
     for (int child = 0; child < static_cast<int>(graph.size()); ++child) {

@@ -28,7 +28,7 @@ class KTreeNetwork {
 
   const Caches& caches() const { return *caches_; }
   const KTree& tree() const { return tree_; }
-  const Graph& graph() const { return graph_; }
+  const ScoredGraph& graph() const { return graph_; }
   bool whole() const { return tree_.size() == graph_.size(); }
   /// How many variables `found` takes.
   std::size_t founders() const { return std::min<std::size_t>(k_ + 1, graph_.size()); }
@@ -51,7 +51,7 @@ class KTreeNetwork {
       work_ += kWorkPerSet * caches()[members[index]].size() + 3000;
     }
     check_exact_fits(among, memory);
-    const std::optional<Graph> best = optimal_graph(among, 1, budget.by_clock());
+    const std::optional<ScoredGraph> best = optimal_graph(among, 1, budget.by_clock());
     for (std::size_t index = 0; best && index < members.size(); ++index) {
       ScoredSet& family = graph_[members[index]] = {(*best)[index].score, {}};
       for (const int parent : (*best)[index].parents) family.parents.insert(members[parent]);
@@ -99,7 +99,7 @@ class KTreeNetwork {
   const Caches* caches_;
   int k_;
   KTree tree_;
-  Graph graph_;
+  ScoredGraph graph_;
   Work work_ = 0;
 };
 

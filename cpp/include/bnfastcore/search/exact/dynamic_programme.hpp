@@ -92,7 +92,7 @@ class SubsetSolver {
   }
 
   /// Nothing if the budget ends first.
-  std::optional<Graph> solve(int threads, const Budget& budget) {
+  std::optional<ScoredGraph> solve(int threads, const Budget& budget) {
     const std::size_t members = caches_.size();
     // Blocks of subsets that agree on the high members. A block needs only those with fewer.
     const std::size_t low = std::min<std::size_t>(members, kBlockBits);
@@ -113,7 +113,7 @@ class SubsetSolver {
       });
       if (cut) return std::nullopt;
     }
-    Graph families(members);
+    ScoredGraph families(members);
     for (Word subset = bit(members) - 1; subset != 0;) {
       const Sink sink = best_sink(subset);
       families[sink.member] = (*caches_[sink.member])[sink.rank];
@@ -195,8 +195,9 @@ inline void check_exact_fits(const Caches& caches, double memory, const char* ot
 }
 
 /// Nothing if the budget ends first.
-inline std::optional<Graph> optimal_graph(const Caches& caches, int threads, const Budget& budget) {
-  Graph graph(caches.size());
+inline std::optional<ScoredGraph> optimal_graph(const Caches& caches, int threads,
+                                                const Budget& budget) {
+  ScoredGraph graph(caches.size());
   for (const std::vector<int>& group : competing_groups(caches)) {
     if (group.size() == 1) {
       graph[group.front()] = caches[group.front()].front();

@@ -28,10 +28,10 @@ class Branching {
     }
   }
 
-  Graph solve() {
+  ScoredGraph solve() {
     for (const int variable : indices(caches_.size())) climb_from(variable);
     // An arc into a contracted cycle overrides the choices of all the nodes that it enters.
-    Graph graph(caches_.size());
+    ScoredGraph graph(caches_.size());
     std::vector<bool> overridden(nodes_.size());
     for (int node = static_cast<int>(nodes_.size()) - 1; node >= 0; --node) {
       if (overridden[node]) continue;
@@ -120,10 +120,10 @@ class Branching {
   std::vector<Node> nodes_;
 };
 
-inline Graph optimal_forest(const Caches& caches) { return Branching(caches).solve(); }
+inline ScoredGraph optimal_forest(const Caches& caches) { return Branching(caches).solve(); }
 
 inline void offer_forest(const Caches& caches, Incumbent& best) {
-  const Graph forest = optimal_forest(caches);
+  const ScoredGraph forest = optimal_forest(caches);
   // In a forest, children may simply go before their parents.
   const std::vector<int> order = topological_order(parents_of(forest), indices(forest.size()));
   best.offer(forest, {order.rbegin(), order.rend()});

@@ -77,8 +77,8 @@ class Proof {
     return score;
   }
 
-  Graph graph() const {
-    Graph graph;
+  ScoredGraph graph() const {
+    ScoredGraph graph;
     for (const Cache& cache : caches_) graph.push_back(cache.front());
     for (const Group& group : groups_) {
       for (const int child : group.members) {
@@ -97,7 +97,7 @@ class Proof {
   }
 
   /// Takes what is good in a network that obeys the constraints.
-  void offer(const Graph& graph) {
+  void offer(const ScoredGraph& graph) {
     Adjacency orders(caches_.size());
     for (const int variable :
          twins_.rearranged(topological_order(parents_of(graph), indices(graph.size()))))

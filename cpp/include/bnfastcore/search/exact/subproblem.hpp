@@ -42,7 +42,7 @@ class Subproblem {
   /// Inequalities over them, with the multipliers of the best bound.
   std::vector<LpRow>& rows() { return rows_; }
   const Caches& caches() const { return caches_; }
-  const Graph& graph() const { return graph_; }
+  const ScoredGraph& graph() const { return graph_; }
   double loss() const { return loss_; }
 
   /// The bytes that rows may take: half, as elimination copies them.
@@ -64,7 +64,7 @@ class Subproblem {
   /// Keeps what is good in the best graph of this order.
   Work offer(const std::vector<int>& order) {
     Work work = 5 * table_.size();
-    Graph graph = graph_for(order);
+    ScoredGraph graph = graph_for(order);
     if (graph.empty()) return work;
     graph = crossover(graph_, std::move(graph), noise_, work);
     if (loss_of(graph) >= loss_ - noise_) return work;
@@ -106,7 +106,7 @@ class Subproblem {
   }
 
  private:
-  double loss_of(const Graph& graph) const {
+  double loss_of(const ScoredGraph& graph) const {
     double loss = 0;
     for (std::size_t child = 0; child < graph.size(); ++child)
       loss += caches_[child].front().score - graph[child].score;
@@ -114,8 +114,8 @@ class Subproblem {
   }
 
   /// Empty if the order goes against a required arc.
-  Graph graph_for(const std::vector<int>& order) const {
-    Graph graph(order.size());
+  ScoredGraph graph_for(const std::vector<int>& order) const {
+    ScoredGraph graph(order.size());
     std::vector<char> placed(caches_.size());
     for (const int child : order) {
       const ScoredSet* const set = best_within(caches_[child], [&](int it) { return placed[it]; });
@@ -165,7 +165,7 @@ class Subproblem {
   double noise_;
   double memory_;
   std::function<void()> changed_;
-  Graph graph_;
+  ScoredGraph graph_;
   double loss_ = 0;
   double bound_ = 0;
 };

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/candidates/grower.hpp"
+#include "bnfastcore/candidates/growing_caches.hpp"
 #include "bnfastcore/search/incumbent.hpp"
 #include "bnfastcore/search/ordering/crossover.hpp"
 #include "bnfastcore/search/ordering/ordering_chain.hpp"
@@ -26,20 +26,20 @@ namespace bnfastcore::detail {
 
 class OrderingAnnealer {
  public:
-  explicit OrderingAnnealer(const Problem& problem) : problem_(problem), grower_(problem) {
+  explicit OrderingAnnealer(const Problem& problem) : problem_(problem), caches_(problem) {
     for (int chain = 0; chain < problem.chains; ++chain) {
       chains_.emplace_back(problem.variables(), problem.random(Problem::Use::kOrderings, chain));
     }
     for (const OrderingChain& chain : chains_) states_.push_back(&chain.state());
   }
 
-  const Grower& grower() const { return grower_; }
-  Grower& grower() { return grower_; }
+  const GrowingCaches& caches() const { return caches_; }
+  GrowingCaches& caches() { return caches_; }
 
   /// Scores every single parent, and offers a first network. Returns whether all were scored.
   bool start(const Budget& budget, Incumbent& best) {
     budget.monitor().enter("first pass");
-    const bool whole = grower_.start(budget);
+    const bool whole = caches_.start(budget);
     return_to(best.graph(), budget);
     sweep(kFrozen, 1, budget, best);
     return whole;
@@ -47,19 +47,19 @@ class OrderingAnnealer {
 
   /// Goes on from this graph after the problem's limit on parents has changed. Rounds then start at
   /// this share of the usual temperature.
-  void resume(const Graph& graph, double heat, const Budget& budget) {
+  void resume(const ScoredGraph& graph, double heat, const Budget& budget) {
     heat_ = heat;
-    grower_.forget_memos();
+    caches_.forget_memos();
     return_to(graph, budget);
   }
 
   /// Anneals until the budget ends.
   void run(const Budget& budget, Incumbent& best) {
-    if (grower_.growing() == 0) return;
+    if (caches_.growing() == 0) return;
     if (!reinsertion_share_) reinsertion_share_ = start_reinsertion(budget, best);
     const double total = budget.work_left(problem_.threads);
     const double chains = problem_.chains;
-    const auto variables = static_cast<double>(grower_.growing());
+    const auto variables = static_cast<double>(caches_.growing());
     const double longest = (kLongestRoundPerPair * variables + kLongestRound) * variables * chains;
     const double shortest =
         std::max(kShortestRound * chains, kFewestPasses * problem_.score->usual_cost());
@@ -71,7 +71,7 @@ class OrderingAnnealer {
       const Budget part = budget.share(last ? 1 : length / left);
       if (*reinsertion_share_ > 0) reinsertion_.round(part.share(*reinsertion_share_), best);
       round(part.share(1), best);
-      if (!std::exchange(looked_ahead, true)) grower_.look_ahead(budget.share(kLookaheadShare));
+      if (!std::exchange(looked_ahead, true)) caches_.look_ahead(budget.share(kLookaheadShare));
       length = std::min(longest, length * kRoundGrowth);
     }
   }
@@ -135,8 +135,8 @@ class OrderingAnnealer {
   }
 
   /// Puts every chain on an ordering of this graph.
-  void return_to(const Graph& graph, const Budget& budget) {
-    grower_.keep(graph, budget);
+  void return_to(const ScoredGraph& graph, const Budget& budget) {
+    caches_.keep(graph, budget);
     const Adjacency parents = parents_of(graph);
     for_each_chain(budget, [&](OrderingChain& chain, int /*number*/) {
       chain.arrange(topological_order(parents, random_order(graph.size(), chain.random())));
@@ -147,7 +147,7 @@ class OrderingAnnealer {
   void round(const Budget& budget, Incumbent& best) {
     budget.monitor().enter("annealing");
     const double hot =
-        std::max(kLeastHot, heat_ * kHot * grower_.mean_gain() / problem_.score->unit());
+        std::max(kLeastHot, heat_ * kHot * caches_.mean_gain() / problem_.score->unit());
     const double epoch_work = std::min(kLongestEpoch * problem_.chains,
                                        budget.work_left(problem_.threads) / kFewestEpochs);
     const Budget cooling = budget.share(1 - kPolishShare);
@@ -155,13 +155,14 @@ class OrderingAnnealer {
       epoch(hot * std::pow(kCold / hot, cooling.used()), epoch_work, budget, best);
     } while (!cooling.exhausted());
     sweep(kFrozen, 1, budget, best);
-    polish([&](int chain) -> const Graph& { return states_[chain]->families; },
+    polish([&](int chain) -> const ScoredGraph& { return states_[chain]->families; },
            budget.share(kWindowShare), best);
     if (budget.exhausted()) return;
     return_to(best.graph(), budget);
     const Budget settling = budget.share(kSettlingShare);
     while (!settling.exhausted()) epoch(kFrozen, epoch_work, budget, best);
-    polish([&](int /*chain*/) -> const Graph& { return best.graph(); }, budget.share(1), best);
+    polish([&](int /*chain*/) -> const ScoredGraph& { return best.graph(); }, budget.share(1),
+           best);
   }
 
   /// Has each chain solve windows of the graph `start(chain)`, and crosses the results with the
@@ -169,30 +170,30 @@ class OrderingAnnealer {
   template <class Start>
   void polish(const Start& start, const Budget& budget, Incumbent& best) {
     const auto work = static_cast<Work>(budget.work_left(problem_.threads) / problem_.chains);
-    std::vector<Graph> polished(chains_.size());
+    std::vector<ScoredGraph> polished(chains_.size());
     for_each_chain(budget, [&](OrderingChain& chain, int number) {
-      WindowSearch windows(grower_.candidates(), start(number), problem_.noise(), chain.random());
+      WindowSearch windows(caches_.candidates(), start(number), problem_.noise(), chain.random());
       const Work spent = windows.run(work, budget);
       polished[number] = windows.graph();
       return spent;
     });
     Work crossing = 0;
-    for (const Graph& graph : polished)
+    for (const ScoredGraph& graph : polished)
       best.offer(crossover(best.graph(), graph, problem_.noise(), crossing));
     budget.spend(crossing);
   }
 
   /// Grows the caches for part of the work, and sweeps for the rest.
   void epoch(double temperature, double work, const Budget& budget, Incumbent& best) {
-    const double filled = std::min(1.0, grower_.steps() / kStepsToFill);
+    const double filled = std::min(1.0, caches_.steps() / kStepsToFill);
     const double share = kFirstGrowthShare + filled * (kGrowthShare - kFirstGrowthShare);
     const int sweeps = static_cast<int>(std::clamp((1 - share) * work / sweep_work_, 1.0, 1000.0));
-    grower_.grow(sweeps * sweep_work_ * share / (1 - share), states_, budget);
+    caches_.grow(sweeps * sweep_work_ * share / (1 - share), states_, budget);
     sweep(temperature, sweeps, budget, best);
   }
 
   void sweep(double temperature, int sweeps, const Budget& budget, Incumbent& best) {
-    const CacheIndex& index = grower_.index(budget);
+    const CacheIndex& index = caches_.index(budget);
     const double work = for_each_chain(budget, [&](OrderingChain& chain, int /*number*/) {
       chain.refresh(index);
       for (int done = 0; done < sweeps; ++done) chain.sweep(temperature * problem_.score->unit());
@@ -204,7 +205,7 @@ class OrderingAnnealer {
   }
 
   const Problem& problem_;
-  Grower grower_;
+  GrowingCaches caches_;
   std::vector<OrderingChain> chains_;
   std::vector<const ChainState*> states_;
   ReinsertionAnnealer reinsertion_{problem_};

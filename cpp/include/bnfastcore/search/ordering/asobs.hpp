@@ -160,8 +160,8 @@ class alignas(kCacheLine) Asobs {
   Work work_ = 0;
 };
 
-inline Graph graph_of(const Caches& caches, const std::vector<int>& ranks) {
-  Graph graph;
+inline ScoredGraph graph_of(const Caches& caches, const std::vector<int>& ranks) {
+  ScoredGraph graph;
   for (std::size_t child = 0; child < caches.size(); ++child)
     graph.push_back(caches[child][ranks[child]]);
   return graph;

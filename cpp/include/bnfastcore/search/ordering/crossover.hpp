@@ -19,7 +19,7 @@ namespace bnfastcore::detail {
 
 /// An acyclic graph of the two graphs' families that is at least as good as either. Adds its
 /// cost to `work`.
-inline Graph crossover(Graph ours, Graph theirs, double noise, Work& work) {
+inline ScoredGraph crossover(ScoredGraph ours, ScoredGraph theirs, double noise, Work& work) {
   if (total_score(theirs) > total_score(ours)) std::swap(ours, theirs);
   // A region is a set of variables that differ, and that would form a cycle if sides were mixed.
   std::vector<int> differing;
@@ -30,7 +30,7 @@ inline Graph crossover(Graph ours, Graph theirs, double noise, Work& work) {
   for (int child = 0; child < static_cast<int>(ours.size()); ++child) {
     if (!differs(child)) continue;
     differing.push_back(child);
-    for (const Graph* graph : {&ours, &theirs}) {
+    for (const ScoredGraph* graph : {&ours, &theirs}) {
       const ParentSet& parents = (*graph)[child].parents;
       std::copy_if(parents.begin(), parents.end(), std::back_inserter(either[child]), differs);
     }

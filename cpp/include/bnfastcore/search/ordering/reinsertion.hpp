@@ -38,7 +38,7 @@ class ReinsertionAnnealer {
     const double hot = kHot * (1 << rounds_++ % kHeats);
     const double share = budget.work_left(problem_.threads) / problem_.chains / kFewestEpochs;
     const auto work = static_cast<Work>(std::clamp(share, 1.0, kLongestEpoch));
-    std::vector<Graph> graphs(chains_.size());
+    std::vector<ScoredGraph> graphs(chains_.size());
     do {
       const double temperature =
           problem_.score->unit() * hot * std::pow(kCold / hot, budget.used());
@@ -49,9 +49,9 @@ class ReinsertionAnnealer {
         graphs[number] = chain.graph();
         return chain.take_work();
       });
-      for (const Graph& graph : graphs) best.offer(graph);
+      for (const ScoredGraph& graph : graphs) best.offer(graph);
     } while (!budget.exhausted());
-    for (const Graph& graph : graphs) cross(graph, budget, best);
+    for (const ScoredGraph& graph : graphs) cross(graph, budget, best);
   }
 
  private:
@@ -68,7 +68,7 @@ class ReinsertionAnnealer {
   static constexpr double kMemoryShare = 0.2;
   static constexpr double kMostMemory = 3e7;
 
-  void cross(const Graph& graph, const Budget& budget, Incumbent& best) const {
+  void cross(const ScoredGraph& graph, const Budget& budget, Incumbent& best) const {
     Work work = 0;
     best.offer(crossover(best.graph(), graph, problem_.noise(), work));
     budget.spend(work);

@@ -26,7 +26,7 @@ class alignas(kCacheLine) ReinsertionChain {
         nodes_(problem.variables()) {}
 
   /// Goes to a random ordering of this graph, and regrows each family there while the budget lasts.
-  void go_to(const Graph& graph, const Budget& budget, Worker& worker) {
+  void go_to(const ScoredGraph& graph, const Budget& budget, Worker& worker) {
     order_ = topological_order(parents_of(graph), random_order(graph.size(), random_));
     rank_ = ranks_in(order_);
     for (const int child : order_) {
@@ -39,7 +39,7 @@ class alignas(kCacheLine) ReinsertionChain {
 
   /// Goes as near to a graph as the constraints allow. Each variable's parents are best first.
   void go_near(const Adjacency& wanted, const Budget& budget, Worker& worker) {
-    Graph graph = problem_->base;
+    ScoredGraph graph = problem_->base;
     const std::vector<int> ranks = ranks_in(
         topological_order(parents_of(graph), topological_order(wanted, indices(wanted.size()))));
     const Constraints& constraints = problem_->constraints;
@@ -54,8 +54,8 @@ class alignas(kCacheLine) ReinsertionChain {
     go_to(graph, budget, worker);
   }
 
-  Graph graph() const {
-    Graph families;
+  ScoredGraph graph() const {
+    ScoredGraph families;
     families.reserve(nodes_.size());
     for (const int node : nodes_) families.push_back(sets_[node]);
     return families;
@@ -85,7 +85,7 @@ class alignas(kCacheLine) ReinsertionChain {
   };
 
   void forget(Worker& worker) {
-    const Graph families = graph();
+    const ScoredGraph families = graph();
     sets_.clear();
     for (const int child : order_)
       nodes_[child] = sets_.find(child, families[child].parents, worker);

@@ -22,7 +22,8 @@ namespace bnfastcore::detail {
 /// Belongs to one thread. The caches are only read.
 class WindowSearch {
  public:
-  WindowSearch(const std::vector<Candidates>& candidates, Graph graph, double noise, Random& random)
+  WindowSearch(const std::vector<Candidates>& candidates, ScoredGraph graph, double noise,
+               Random& random)
       : candidates_(candidates),
         noise_(noise),
         graph_(std::move(graph)),
@@ -31,7 +32,7 @@ class WindowSearch {
     index_graph();
   }
 
-  const Graph& graph() const { return graph_; }
+  const ScoredGraph& graph() const { return graph_; }
 
   /// Solves random windows until this much work is done, and returns the work.
   Work run(Work work, const Budget& budget) {
@@ -162,7 +163,7 @@ class WindowSearch {
 
   const std::vector<Candidates>& candidates_;
   double noise_;
-  Graph graph_;
+  ScoredGraph graph_;
   Random& random_;
   std::vector<int> order_;  ///< Parents first.
   Adjacency neighbours_;

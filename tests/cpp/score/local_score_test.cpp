@@ -49,7 +49,7 @@ double best_by_enumeration(const HashedScore& score) {
 }
 
 Result run(const HashedScore& score, const Options& options) {
-  Monitor monitor;
+  ProgressMonitor monitor;
   Problem problem = constrained_problem(options, score.variables(), {});
   set_score(problem, score);
   return search(problem, options, {Budget(monitor), options.effort});

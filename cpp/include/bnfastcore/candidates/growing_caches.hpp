@@ -16,16 +16,16 @@
 
 namespace bnfastcore::detail {
 
-class Grower {
+class GrowingCaches {
  public:
-  explicit Grower(const Problem& problem)
+  explicit GrowingCaches(const Problem& problem)
       : problem_(problem), candidates_(make_candidates(problem)), index_(candidates_) {
     for (int child = 0; child < problem.variables(); ++child) {
       if (problem.can_grow(child)) growing_.push_back(child);
     }
   }
-  Grower(const Grower&) = delete;
-  Grower& operator=(const Grower&) = delete;
+  GrowingCaches(const GrowingCaches&) = delete;
+  GrowingCaches& operator=(const GrowingCaches&) = delete;
 
   const std::vector<Candidates>& candidates() const { return candidates_; }
   /// How many variables can gain parents.
@@ -45,14 +45,14 @@ class Grower {
                     budget);
     // However late it is, one exact score a variable makes a network of the pass.
     offer(
-        [&](int child, Growth& growth) {
+        [&](int child, CacheUpdate& update) {
           const ScoredSet& base = problem_.base[child];
           Candidates& own = candidates_[child];
-          const std::size_t most = budget.interrupted() ? 1 : Growth::kCachedExtensions;
+          const std::size_t most = budget.interrupted() ? 1 : CacheUpdate::kCachedExtensions;
           own.singles = first.take(child);
           if (first.whole()) own.memo.add(base, own.singles, FamilyMemo::Untried::kNone);
           for (std::size_t rank = 0; rank < std::min(own.singles.size(), most); ++rank) {
-            growth.offer(base, own.singles[rank]);
+            update.offer(base, own.singles[rank]);
           }
           const Span<ScoredSet> known = problem_.score->known_sets(child);
           std::for_each_n(known.begin(), std::min(known.size(), kFirstKnownSets),
@@ -71,10 +71,10 @@ class Grower {
   }
 
   /// Makes sure that a graph's families are cached, and are among the last to leave.
-  void keep(const Graph& graph, const Budget& budget) {
-    offer(
-        [&](int child, Growth& /*growth*/) { candidates_[child].cache.offer(graph[child], true); },
-        budget);
+  void keep(const ScoredGraph& graph, const Budget& budget) {
+    offer([&](int child,
+              CacheUpdate& /*update*/) { candidates_[child].cache.offer(graph[child], true); },
+          budget);
   }
 
   /// Explores around these states, taking the variables in turn, for about this much work.
@@ -122,7 +122,7 @@ class Grower {
   }
 
   /// Searches beams above this graph's families, if the budget has room.
-  void search_beams(const Graph& graph, const Budget& budget) {
+  void search_beams(const ScoredGraph& graph, const Budget& budget) {
     const double passes = BeamSearch::kPassesPerVariable * static_cast<double>(growing());
     if (passes * problem_.score->cost() > budget.work_left(problem_.threads)) return;
     add(BeamSearch(problem_, graph).parent_sets(budget), budget.by_clock());
@@ -172,25 +172,25 @@ class Grower {
   /// Has these sets of each variable scored, and cached if they are useful.
   void add(const std::vector<std::vector<ParentSet>>& sets, const Budget& budget) {
     offer(
-        [&](int child, Growth& growth) {
-          for (const ParentSet& parents : sets[child]) growth.offer(parents);
+        [&](int child, CacheUpdate& update) {
+          for (const ParentSet& parents : sets[child]) update.offer(parents);
         },
         budget);
   }
 
-  /// Has `choose(child, growth)` offer sets to each variable.
+  /// Has `choose(child, update)` offer sets to each variable.
   template <class Choose>
   void offer(const Choose& choose, const Budget& budget) {
     run_in_batches(
         problem_, candidates_.size(), budget,
         [&](std::size_t index) {
           const auto child = static_cast<int>(index);
-          std::optional<Growth> growth(std::in_place, problem_, child, candidates_[child]);
-          choose(child, *growth);
-          return growth;
+          std::optional<CacheUpdate> update(std::in_place, problem_, child, candidates_[child]);
+          choose(child, *update);
+          return update;
         },
-        [&](std::size_t child, const Growth& growth) {
-          return growth.work() + note(static_cast<int>(child));
+        [&](std::size_t child, const CacheUpdate& update) {
+          return update.work() + note(static_cast<int>(child));
         });
     changed_ = true;
   }

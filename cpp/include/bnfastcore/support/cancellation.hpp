@@ -13,19 +13,19 @@ namespace bnfastcore::detail {
 
 /// Throws Cancelled soon after its budget is interrupted, and spends none of it. Without a budget
 /// it never throws. Each thread needs its own copy.
-class Watch {
+class Cancellation {
  public:
-  Watch() = default;
-  explicit Watch(const Budget& budget) : budget_(&budget) {}
-  explicit Watch(const Budget&&) = delete;
+  Cancellation() = default;
+  explicit Cancellation(const Budget& budget) : budget_(&budget) {}
+  explicit Cancellation(const Budget&&) = delete;
 
   /// Notes about this much work. Cheap enough for all but the innermost loops.
   void tick(Work work) const {
     unseen_ += work;
-    if (unseen_ >= kWorkBetweenLooks) look();
+    if (unseen_ >= kWorkBetweenChecks) check();
   }
 
-  void look() const {
+  void check() const {
     unseen_ = 0;
     if (budget_ == nullptr) return;
     // Inference reads the underflow flag, which a progress callback may set or clear.
@@ -38,8 +38,8 @@ class Watch {
   /// Calls `visit(index)` for each index below `count`, with ticks outside the inner loop.
   template <class Visit>
   void for_each(std::size_t count, const Visit& visit) const {
-    for (std::size_t first = 0; first < count; first += kWorkBetweenLooks) {
-      const std::size_t last = std::min<std::size_t>(count, first + kWorkBetweenLooks);
+    for (std::size_t first = 0; first < count; first += kWorkBetweenChecks) {
+      const std::size_t last = std::min<std::size_t>(count, first + kWorkBetweenChecks);
       for (std::size_t index = first; index < last; ++index) visit(index);
       tick(last - first);
     }
@@ -50,7 +50,7 @@ class Watch {
     std::vector<double> values;
     values.reserve(count);
     while (values.size() < count) {
-      const std::size_t step = std::min<std::size_t>(count - values.size(), kWorkBetweenLooks);
+      const std::size_t step = std::min<std::size_t>(count - values.size(), kWorkBetweenChecks);
       values.resize(values.size() + step);
       tick(step);
     }
@@ -58,19 +58,19 @@ class Watch {
   }
 
  private:
-  /// A look reads the clock, which costs little beside this much work.
-  static constexpr Work kWorkBetweenLooks = 1 << 17;
+  /// A check reads the clock, which costs little beside this much work.
+  static constexpr Work kWorkBetweenChecks = 1 << 17;
 
   const Budget* budget_ = nullptr;
   mutable Work unseen_ = 0;
 };
 
-/// Returns `job(watch)`, which the callback can cancel.
+/// Returns `job(cancellation)`, which the callback can cancel.
 template <class Job>
-auto watched(const ProgressCallback& progress, const Job& job) {
-  Monitor monitor(progress);
+auto with_cancellation(const ProgressCallback& progress, const Job& job) {
+  ProgressMonitor monitor(progress);
   const Budget budget(monitor);
-  return job(Watch(budget));
+  return job(Cancellation(budget));
 }
 
 }  // namespace bnfastcore::detail

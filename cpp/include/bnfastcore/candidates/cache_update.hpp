@@ -26,12 +26,12 @@ struct Reach {
   }
 };
 
-class Growth {
+class CacheUpdate {
  public:
   /// Extensions cached from each pass. More pull the ordering in more directions, and slow sweeps.
   static constexpr std::size_t kCachedExtensions = 8;
 
-  Growth(const Problem& problem, int child, Candidates& candidates)
+  CacheUpdate(const Problem& problem, int child, Candidates& candidates)
       : problem_(&problem), child_(child), candidates_(&candidates) {}
 
   /// Has a set scored, and cached unless a subset is as good.

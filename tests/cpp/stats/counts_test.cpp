@@ -29,7 +29,7 @@ ParentSet random_parents(Random& random, int child, int variables, int most) {
 }
 
 void check_counts(const Dataset& data, Random& random, int most_parents) {
-  Monitor monitor;
+  ProgressMonitor monitor;
   for (int trial = 0; trial < 3; ++trial) {
     const int child = random.below(data.variables());
     const ParentSet parents = random_parents(random, child, data.variables(), most_parents);

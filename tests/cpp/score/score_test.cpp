@@ -182,7 +182,7 @@ TEST(the_regret_of_qnml_is_close_to_the_exact_one) {
 
 TEST(passes_give_the_gains_of_exact_scores) {
   Random random(3);
-  Monitor monitor;
+  ProgressMonitor monitor;
   for (int kind = 0; kind < 8; ++kind) {
     const Dataset data = table_of_kind(random, kind, 200, random_states(random, 9, 2, 5));
     for (const char* name : {"bic", "bdeu", "qnml", "adaptive"}) {
@@ -216,7 +216,7 @@ TEST(passes_give_the_gains_of_exact_scores) {
 
 TEST(every_kernel_sums_the_marginal_likelihood_under_a_shared_prior) {
   Random random(4);
-  Monitor monitor;
+  ProgressMonitor monitor;
   const std::vector<float> prior{0.02F, 0.7F, 3};
   for (const int kind : {0, 1, 2}) {
     // Buckets are on both sides of the size that is looked up.
@@ -241,7 +241,7 @@ TEST(every_kernel_sums_the_marginal_likelihood_under_a_shared_prior) {
 
 TEST(an_adaptive_pass_finds_the_best_parent_among_many) {
   Random random(5);
-  Monitor monitor;
+  ProgressMonitor monitor;
   const Dataset data = random_table(random, 400, random_states(random, 30, 2, 4));
   AdaptiveScore score(data);
   score.build(1, Budget(monitor));

@@ -57,7 +57,7 @@ struct Scored {
     return score->score_one({child, parents}, *worker).score;
   }
 
-  Monitor monitor;
+  ProgressMonitor monitor;
   Budget budget{monitor};
   std::unique_ptr<LocalScore> score;
   std::unique_ptr<Worker> worker;
@@ -210,7 +210,7 @@ TEST(reinsertion_keeps_constraints_and_exact_scores_while_it_forgets) {
   ReinsertionChain chain(problem, random, 3e4);
   chain.go_near(truth, it.budget, *it.worker);
   for (int epoch = 0; epoch < 20; ++epoch) {
-    const Graph graph = chain.graph();
+    const ScoredGraph graph = chain.graph();
     CHECK(find_cycle(parents_of(graph)).empty());
     for (const int child : indices(10)) {
       CHECK(problem.constraints.admits(child, graph[child].parents));

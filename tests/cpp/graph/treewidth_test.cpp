@@ -144,7 +144,7 @@ TEST(k_astar_never_scores_below_k_greedy_on_the_same_order) {
 
 TEST(the_forest_equals_exact_search_over_single_parents) {
   Random random(34);
-  Monitor monitor;
+  ProgressMonitor monitor;
   for (int trial = 0; trial < 200; ++trial) {
     Caches caches(1 + random.below(9));
     for (const int child : indices(caches.size())) {
@@ -155,7 +155,7 @@ TEST(the_forest_equals_exact_search_over_single_parents) {
       }
       prune(caches[child]);
     }
-    const Graph forest = optimal_forest(caches);
+    const ScoredGraph forest = optimal_forest(caches);
     CHECK(find_cycle(parents_of(forest)).empty());
     CHECK(total_score(forest) == total_score(optimal_graph(caches, 1, Budget(monitor)).value()));
   }

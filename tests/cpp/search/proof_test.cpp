@@ -68,7 +68,7 @@ TEST(no_bound_is_below_the_optimum_and_tightening_narrows_the_gap) {
     const Caches caches = random_caches(random, 3 + seed % 9, seed % 2 == 0);
     const GivenSets score(caches, true);
     const Problem problem = problem_for(score);
-    Monitor monitor;
+    ProgressMonitor monitor;
     const Budget budget(monitor);
     const double optimum = total_score(optimal_graph(caches, 1, budget).value());
     Proof proof(caches, problem, [&](const Proof& it) {
@@ -140,7 +140,7 @@ TEST(a_cut_is_broken_by_its_point_and_by_no_dag) {
       point.push_back(
           {table.end(child) - 1 - random.below(table.end(child) - table.first(child) - 1), 0.5});
     }
-    Monitor monitor;
+    ProgressMonitor monitor;
     const Budget budget(monitor);
     std::vector<Inequality> cuts = ClusterSearch(table, point, random).find(10, budget);
     clusters += cuts.size();

@@ -201,7 +201,7 @@ double mean_of(const Posterior& posterior) {
 /// Checks that draws of the unobserved variables have these means.
 void check_draws(const Model& model, const Row& row, const Sums& wanted) {
   constexpr std::size_t kDraws = 300;
-  Monitor monitor;
+  ProgressMonitor monitor;
   const Dataset drawn =
       draw_missing(model, table_of(model, std::vector<Row>(kDraws, row)), 1, 1, Budget(monitor))
           .value();

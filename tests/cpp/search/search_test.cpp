@@ -32,7 +32,7 @@ Caches random_caches(Random& random, int variables, int sets) {
   return caches;
 }
 
-bool descends_from(const Graph& graph, int variable, int ancestor, std::vector<bool>& seen) {
+bool descends_from(const ScoredGraph& graph, int variable, int ancestor, std::vector<bool>& seen) {
   if (variable == ancestor) return true;
   if (seen[variable]) return false;
   seen[variable] = true;
@@ -42,8 +42,9 @@ bool descends_from(const Graph& graph, int variable, int ancestor, std::vector<b
 
 /// Each variable of the queue takes its best set whose every parent `allowed` accepts.
 template <class Allowed>
-Graph choose_in_turn(const Caches& caches, const std::vector<int>& queue, const Allowed& allowed) {
-  Graph graph(caches.size());
+ScoredGraph choose_in_turn(const Caches& caches, const std::vector<int>& queue,
+                           const Allowed& allowed) {
+  ScoredGraph graph(caches.size());
   for (const int child : queue) {
     graph[child] =
         *std::find_if(caches[child].begin(), caches[child].end(), [&](const ScoredSet& set) {
@@ -54,14 +55,14 @@ Graph choose_in_turn(const Caches& caches, const std::vector<int>& queue, const 
   return graph;
 }
 
-Graph ordering_search(const Caches& caches, const std::vector<double>& position) {
+ScoredGraph ordering_search(const Caches& caches, const std::vector<double>& position) {
   return choose_in_turn(caches, indices(caches.size()),
-                        [&](const Graph& /*graph*/, int parent, int child) {
+                        [&](const ScoredGraph& /*graph*/, int parent, int child) {
                           return position[parent] < position[child];
                         });
 }
 
-Graph random_graph(const Caches& caches, Random& random) {
+ScoredGraph random_graph(const Caches& caches, Random& random) {
   std::vector<double> position(caches.size());
   for (double& place : position) place = random.unit();
   return ordering_search(caches, position);
@@ -69,14 +70,14 @@ Graph random_graph(const Caches& caches, Random& random) {
 
 /// Working caches that are the given ones.
 struct Given {
-  explicit Given(const Caches& sets) : caches(sets), score(sets, false) { grower.start(budget); }
+  explicit Given(const Caches& sets) : caches(sets), score(sets, false) { growing.start(budget); }
 
-  Monitor monitor;
+  ProgressMonitor monitor;
   Budget budget{monitor};
   Caches caches;
   GivenSets score;
   Problem problem = problem_for(score);
-  Grower grower{problem};
+  GrowingCaches growing{problem};
 };
 
 }  // namespace
@@ -91,8 +92,8 @@ TEST(asobs_equals_depth_first_tracing_and_never_loses_to_ordering_search) {
       const std::vector<int> queue = random_order(variables, random);
       std::vector<int> ranks;
       const double score = asobs.evaluate(queue, ranks);
-      const Graph wanted =
-          choose_in_turn(caches, queue, [&](const Graph& graph, int parent, int child) {
+      const ScoredGraph wanted =
+          choose_in_turn(caches, queue, [&](const ScoredGraph& graph, int parent, int child) {
             std::vector<bool> seen(variables);
             return !descends_from(graph, parent, child, seen);
           });
@@ -166,7 +167,7 @@ TEST(a_chain_keeps_every_variable_at_its_best_set_among_its_predecessors) {
   Given given(random_caches(random, 30, 60));
   OrderingChain chain(30, random);
   chain.arrange(indices(30));
-  chain.refresh(given.grower.index(given.budget));
+  chain.refresh(given.growing.index(given.budget));
   for (const double temperature : {100.0, 10.0, 1.0, 1e-3}) {
     for (int sweep = 0; sweep < 20; ++sweep) chain.sweep(temperature);
     chain.publish();
@@ -181,9 +182,9 @@ TEST(crossover_is_acyclic_and_no_worse_than_either_side) {
   int improved = 0;
   for (int trial = 0; trial < 100; ++trial) {
     const Caches caches = random_caches(random, 25, 2);
-    const Graph ours = random_graph(caches, random);
-    const Graph theirs = random_graph(caches, random);
-    const Graph child = crossover(ours, theirs, 1e-7, work);
+    const ScoredGraph ours = random_graph(caches, random);
+    const ScoredGraph theirs = random_graph(caches, random);
+    const ScoredGraph child = crossover(ours, theirs, 1e-7, work);
     const double gain = total_score(child) - std::max(total_score(ours), total_score(theirs));
     CHECK(gain >= 0 && find_cycle(parents_of(child)).empty());
     improved += gain > 0 ? 1 : 0;
@@ -193,11 +194,11 @@ TEST(crossover_is_acyclic_and_no_worse_than_either_side) {
 
 TEST(windows_solve_a_small_problem_and_keep_a_large_one_acyclic) {
   Random random(26);
-  Monitor monitor;
+  ProgressMonitor monitor;
   for (const int variables : {3, 6, 8, 60}) {
     const Given given(random_caches(random, variables, 30));
-    const Graph start = random_graph(given.caches, random);
-    WindowSearch windows(given.grower.candidates(), start, 1e-7, random);
+    const ScoredGraph start = random_graph(given.caches, random);
+    WindowSearch windows(given.growing.candidates(), start, 1e-7, random);
     windows.run(3'000'000, Budget(monitor));
     CHECK(find_cycle(parents_of(windows.graph())).empty());
     if (variables > 10) {
@@ -211,7 +212,7 @@ TEST(windows_solve_a_small_problem_and_keep_a_large_one_acyclic) {
 
 TEST(exact_search_equals_the_best_of_all_orderings) {
   Random random(27);
-  Monitor monitor;
+  ProgressMonitor monitor;
   for (int trial = 0; trial < 20; ++trial) {
     const Caches caches = random_caches(random, 1 + trial % 6, 1 + random.below(20));
     std::vector<double> position;
