@@ -1,8 +1,11 @@
 // Queries about a graph alone.
+#include <array>
 #include <vector>
 
 #include "bindings.hpp"
 #include "bnfastcore/graph/adjustment.hpp"
+#include "bnfastcore/graph/cpdag.hpp"
+#include "bnfastcore/graph/separation.hpp"
 #include "bnfastcore/graph/treewidth.hpp"
 #include "bnfastcore/model/model.hpp"
 
@@ -54,9 +57,17 @@ int width_lower_bound(const Parents& parents) {
   });
 }
 
-Arcs compelled_arcs(const Parents& parents, const Knowledge& knowledge) {
-  return run_here(
-      [&](const ProgressCallback& progress) { return cpdag(parents, knowledge, progress).arcs; });
+/// Each edge as its two variables, in the DAG's order, and the mark at each.
+std::vector<std::array<int, 4>> cpdag_edges(const Parents& parents, const Knowledge& knowledge) {
+  const MarkedGraph graph = run_here(
+      [&](const ProgressCallback& progress) { return cpdag(parents, knowledge, progress).graph; });
+  std::vector<std::array<int, 4>> edges;
+  for (int b = 0; b < graph.variables(); ++b) {
+    for (const int a : parents[b])
+      edges.push_back(
+          {a, b, static_cast<int>(graph.mark(b, a)), static_cast<int>(graph.mark(a, b))});
+  }
+  return edges;
 }
 
 std::vector<Adjustment> find_adjustments(const Parents& parents, int cause, int outcome,
@@ -71,7 +82,7 @@ std::vector<Adjustment> find_adjustments(const Parents& parents, int cause, int 
 void register_graph(py::module_& module) {
   py::class_<Knowledge>(module, "Knowledge")
       .def(py::init<detail::Adjacency, Arcs, Arcs, detail::Adjacency>());
-  module.def("compelled_arcs", &compelled_arcs);
+  module.def("cpdag", &cpdag_edges);
   module.def("adjustments", &find_adjustments);
   module.def("d_separated", &d_separated, WithoutGil());
   module.def("markov_blanket", &markov_blanket, WithoutGil());

@@ -20,6 +20,8 @@ MAX_ROWS: int
 MAX_TABLE_CELLS: int
 MAX_MODEL_CELLS: int
 # Each score's title, by its name.
+DISCRETE_SCORES: list[str]
+SUBSAMPLED_SCORES: list[str]
 SCORES: dict[str, str]
 
 class Error(Exception):
@@ -255,7 +257,7 @@ class Knowledge:
         self, tiers: _Lists, required: _Arcs, forbidden: _Arcs, interventions: _Lists, /
     ) -> None: ...
 
-def compelled_arcs(parents: _Lists, knowledge: Knowledge, /) -> list[tuple[int, int]]: ...
+def cpdag(parents: _Lists, knowledge: Knowledge, /) -> list[list[int]]: ...
 def adjustments(
     parents: _Lists, cause: int, outcome: int, knowledge: Knowledge, /
 ) -> list[list[int] | None]: ...
@@ -286,9 +288,6 @@ def arc_penalty(
     options: Options, parent_states: int, child_states: int, sample_size: float, /
 ) -> float: ...
 def family_scores(data: Dataset, families: _Lists, options: Options, /) -> list[float]: ...
-def branch_and_cut(
-    sets: ParentSets, solver: object, /
-) -> tuple[bool, list[list[int]], list[float]]: ...
 def parent_sets(
     data: Dataset, children: Sequence[int], options: Options, exhaustive: bool, show: _Show, /
 ) -> tuple[ParentSets, bool]: ...

@@ -17,12 +17,13 @@ from bnfastcore._base.errors import (
 )
 from bnfastcore._model import effects, graph_forms, queries
 from bnfastcore._model.bayes_net import BayesNet
-from bnfastcore._model.comparison import Comparison, difference
+from bnfastcore._model.comparison import Compared, Comparison, difference
 from bnfastcore._model.effects import Effect
 from bnfastcore._model.evidence import Evidence
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.inference import Sampling
-from bnfastcore._plots.links import Reference, Strengths
+from bnfastcore._model.marked_graph import MarkedGraph
+from bnfastcore._plots.links import Strengths
 from bnfastcore._plots.picture import Picture, saved
 from bnfastcore._report import Report
 from bnfastcore._schema import HasSchema, Label, Name
@@ -379,7 +380,7 @@ class Network(HasSchema):
         strengths
             The result of `bootstrap`, by which arcs are then as thick.
         reference
-            Colour the differences from this graph, in any form that `compare` takes, or a `Cpdag`.
+            Colour the differences from this graph, in any form that `compare` takes.
         legend
             By default there is one where the picture has marks that need it, and on every page.
         """
@@ -399,14 +400,11 @@ class Network(HasSchema):
         )
         return saved(graphs.network(self._net, view), path)
 
-    def _reference(self, other: object) -> Reference:
-        whole = other._network if isinstance(other, Cpdag) else other
-        compare(self, whole)  # which refuses a graph of other variables
-        graph = Graph(self._variables, self._variables.parent_lists(parents_of(whole, "reference")))
-        if not isinstance(other, Cpdag):
-            return Reference(graph, set(graph.arcs))
-        index = self._variables.index
-        return Reference(graph, {(index(parent), index(child)) for parent, child in other.arcs})
+    def _reference(self, other: object) -> MarkedGraph:
+        graph = _compared(other, "reference").graph
+        _check_variables(self, self._graph.marked(), graph)
+        _check_variables(other, graph, self._graph.marked())
+        return graph.over(self._variables)
 
     def __repr__(self) -> str:
         return f"<Network: {self._summary()}>"
@@ -452,11 +450,13 @@ class Cpdag:
 
     def __init__(self, network: Network) -> None:
         self._network, self.variables = network, network.variables
-        graph, names = network._graph, network.variables
-        compelled = graph.compelled_arcs(network._net.knowledge)
-        edges = sorted(sorted(arc) for arc in graph.arcs if arc not in compelled)
-        self.arcs = [(names[a], names[b]) for a, b in graph.arcs if (a, b) in compelled]
-        self.edges = [(names[a], names[b]) for a, b in edges]
+        graph = self._marked()
+        self.arcs = graph.named(edge for edge in graph.edges if edge.is_arc)
+        edges = (min(edge, edge.mirrored()) for edge in graph.edges if not edge.is_arc)
+        self.edges = graph.named(sorted(edges))
+
+    def _marked(self) -> MarkedGraph:
+        return self._network._graph.cpdag(self._network._net.knowledge)
 
     def plot(self, path: files.PathLike | None = None, **options: Any) -> Picture:
         """Draw the arcs with arrows and the edges without, with the options of `Network.plot`."""
@@ -475,20 +475,32 @@ def load(path: files.PathLike) -> Network:
 
 
 def compare(graph: object, reference: object) -> Comparison:
-    """Compare two graphs: networks, lists of arcs, networkx graphs or mappings to parents.
+    """Compare two graphs: networks, CPDAGs, arcs, networkx graphs or mappings to parents.
 
     Examples
     --------
     >>> compare({"b": ["a"]}, {"a": ["b"]})
     Comparison(shd=1, shd_cpdag=0, precision=1.0, recall=1.0)
     """
-    ours, theirs = graph_of(graph, "graph"), graph_of(reference, "reference")
-    # A mapping may leave out variables without arcs, but a network has all of its own.
-    for given, whole, other in ((graph, ours, theirs), (reference, theirs, ours)):
-        strangers = [name for name in other.variables.names if whole.variables.find(name) is None]
-        if strangers and isinstance(given, Network):
-            raise InputError(f"only one of the two graphs has {listed(strangers)}")
+    ours, theirs = _compared(graph, "graph"), _compared(reference, "reference")
+    _check_variables(graph, ours.graph, theirs.graph)
+    _check_variables(reference, theirs.graph, ours.graph)
     return difference(ours, theirs)
+
+
+def _compared(given: object, option: str) -> Compared:
+    if isinstance(given, Cpdag):
+        marked = given._marked()
+        return Compared(marked, marked)
+    graph = graph_of(given, option)
+    return Compared(graph.marked(), graph.cpdag())
+
+
+def _check_variables(given: object, graph: MarkedGraph, other: MarkedGraph) -> None:
+    """A mapping may leave out variables without arcs, but a network has all of its own."""
+    strangers = [name for name in other.variables.names if graph.variables.find(name) is None]
+    if strangers and isinstance(given, Network | Cpdag):
+        raise InputError(f"only one of the two graphs has {listed(strangers)}")
 
 
 def parents_of(graph: object, option: str) -> Mapping[Any, object]:

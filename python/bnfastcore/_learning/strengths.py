@@ -47,9 +47,8 @@ class ArcStrengths:
         # Twice the count, so that halves stay whole.
         self._halves: Counter[Arc] = Counter()
         for graph in self._graphs:
-            compelled = graph.compelled_arcs(self._knowledge)
-            for arc in graph.arcs:
-                self._halves.update((arc, arc if arc in compelled else (arc[1], arc[0])))
+            for edge in graph.cpdag(self._knowledge).edges:
+                self._halves.update((edge.pair, (edge if edge.is_arc else edge.mirrored()).pair))
 
     def strength(self, a: Name, b: Name) -> float:
         """Return the share of the replicates that join the two, in either direction."""

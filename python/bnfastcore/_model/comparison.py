@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from bnfastcore._model.graph import Graph
-from bnfastcore._schema import Name
+from bnfastcore._model.marked_graph import MarkedGraph
+from bnfastcore._schema import Name, Variable, Variables
 
 _NamedArc = tuple[Name, Name]
 
@@ -17,7 +18,8 @@ class Comparison:
     Attributes
     ----------
     shd
-        The structural Hamming distance: the arcs that are extra, missing or reversed.
+        The structural Hamming distance: the arcs that are extra, missing or reversed, or that
+        are undirected in only one.
     shd_cpdag
         The same between the equivalence classes, so directions that data cannot tell do not count.
     precision, recall
@@ -36,36 +38,31 @@ class Comparison:
     reversed: list[_NamedArc] = field(repr=False)
 
 
-def difference(ours: Graph, theirs: Graph) -> Comparison:
-    our_links, their_links = _links(ours), _links(theirs)
-    shared = our_links.keys() & their_links.keys()
-    extra = [link.arc for pair, link in our_links.items() if pair not in shared]
-    missing = [link.arc for pair, link in their_links.items() if pair not in shared]
-    both = [(link, their_links[pair]) for pair, link in our_links.items() if pair in shared]
-    turned = [a.arc for a, b in both if a.head != b.head]
-    unlike = sum(a.compelled != b.compelled or (a.compelled and a.head != b.head) for a, b in both)
+class Compared(NamedTuple):
+    """One side of a comparison. A CPDAG is its own class."""
+
+    graph: MarkedGraph
+    equivalence_class: MarkedGraph
+
+
+def difference(ours: Compared, theirs: Compared) -> Comparison:
+    both = (*theirs.graph.variables.names, *ours.graph.variables.names)
+    variables = Variables(map(Variable, {str(name): name for name in both}.values()))
+    graph, our_class, reference, their_class = (side.over(variables) for side in (*ours, *theirs))
+    extra, missing = graph.edges_not_in(reference), reference.edges_not_in(graph)
+    shared = len(graph.edges) - len(extra)
     return Comparison(
-        shd=len(extra) + len(missing) + len(turned),
-        shd_cpdag=len(extra) + len(missing) + unlike,
-        precision=len(shared) / len(our_links) if our_links else 1.0,
-        recall=len(shared) / len(their_links) if their_links else 1.0,
-        extra=extra,
-        missing=missing,
-        reversed=turned,
+        shd=_distance(graph, reference),
+        shd_cpdag=_distance(our_class, their_class),
+        precision=shared / len(graph.edges) if graph.edges else 1.0,
+        recall=shared / len(reference.edges) if reference.edges else 1.0,
+        extra=graph.named(extra),
+        missing=reference.named(missing),
+        reversed=graph.named(edge for edge in graph.edges if reference.reverses(edge)),
     )
 
 
-@dataclass
-class _Link:
-    arc: _NamedArc
-    compelled: bool
-
-    @property
-    def head(self) -> str:
-        return str(self.arc[1])
-
-
-def _links(graph: Graph) -> dict[frozenset[str], _Link]:
-    names, compelled = graph.variables.names, graph.compelled_arcs()
-    links = (_Link((names[a], names[b]), (a, b) in compelled) for a, b in graph.arcs)
-    return {frozenset(map(str, link.arc)): link for link in links}
+def _distance(graph: MarkedGraph, reference: MarkedGraph) -> int:
+    """Count the pairs that only one joins, or that they join with other marks."""
+    unlike = sum(reference.edge(edge.a, edge.b) != edge for edge in graph.edges)
+    return unlike + len(reference.edges_not_in(graph))

@@ -11,6 +11,7 @@ from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import engine_errors
 from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
+from bnfastcore._model.marked_graph import Edge, Mark, MarkedGraph
 from bnfastcore._schema import Name, Variable, Variables, as_name
 
 Arc = tuple[int, int]
@@ -35,7 +36,7 @@ class Graph:
         """Return the graph over the names that a mapping to parents mentions."""
         mentioned = list(parents)
         for of in parents.values():
-            is_name = isinstance(of, tuple) and all(it.__hash__ for it in of) and of in parents
+            is_name = isinstance(of, tuple) and all(part.__hash__ for part in of) and of in parents
             mentioned += [of] if is_name else checks.one_or_many(of)
         names = {str(name): as_name(name) for name in mentioned}
         variables = Variables(map(Variable, names.values()))
@@ -74,26 +75,15 @@ class Graph:
             for variable, separator in enumerate(self.separators)
         )
 
-    def neighbourhood(self, centres: Sequence[int], depth: int) -> list[int]:
-        """Return the variables within so many steps, where a step is to a Markov blanket."""
-        # A family is known by its child.
-        families_of = [[variable] for variable in range(len(self.parents))]
-        for parent, child in self.arcs:
-            families_of[parent].append(child)
-        reached, fresh, taken = set(centres), set(centres), set[int]()
-        for _ in range(depth):
-            if not fresh:
-                break
-            children = {child for it in fresh for child in families_of[it]} - taken
-            fresh = {it for child in children for it in (child, *self.parents[child])} - reached
-            taken |= children
-            reached |= fresh
-        return sorted(reached)
+    def marked(self) -> MarkedGraph:
+        return MarkedGraph(self.variables, [Edge(*arc) for arc in self.arcs])
 
-    def compelled_arcs(self, knowledge: Knowledge = NO_KNOWLEDGE) -> set[Arc]:
-        """Return the arcs that every equivalent graph has, among those that knowledge allows."""
+    def cpdag(self, knowledge: Knowledge = NO_KNOWLEDGE) -> MarkedGraph:
+        """Return the equivalence class, narrowed to the graphs that knowledge allows."""
         with engine_errors(self.variables.names):
-            return set(_core.compelled_arcs(self.parents, knowledge.for_engine()))
+            rows = _core.cpdag(self.parents, knowledge.for_engine())
+        edges = [Edge(a, b, Mark(at_a), Mark(at_b)) for a, b, at_a, at_b in rows]
+        return MarkedGraph(self.variables, edges)
 
     def markov_blanket(self, name: object) -> list[int]:
         return _core.markov_blanket(self.parents, self.variables.index(name))

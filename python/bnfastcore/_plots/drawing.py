@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from bnfastcore._formats import dot
+from bnfastcore._model.marked_graph import Edge, Mark
 
 # Layers show which way arcs go, but laying out more variables than this in layers takes long.
 _MOST_IN_LAYERS = 250
@@ -26,8 +27,16 @@ class Line:
     colour: str = dot.ARC_COLOUR
     width: float = 1
     dashed: bool = False
-    # In Graphviz's words: "normal", "empty" or "none".
-    arrow: str = "normal"
+    # Whether its arrows are drawn in outline.
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A line in a legend, with the mark at its right end."""
+
+    line: Line
+    mark: Mark = Mark.ARROW
 
 
 @dataclass
@@ -42,8 +51,7 @@ class Node:
 
 @dataclass
 class Link:
-    tail: int
-    head: int
+    edge: Edge
     line: Line = field(default_factory=Line)
     # For its tooltip.
     notes: list[str] = field(default_factory=list)
@@ -56,7 +64,7 @@ class Drawing:
     links: list[Link] = field(default_factory=list)
     # The variables of each tier that has a node, by the tier's title, from the top.
     bands: dict[str, list[int]] = field(default_factory=dict)
-    legend: list[tuple[Box | Line, str]] = field(default_factory=list)
+    legend: list[tuple[Box | Sample, str]] = field(default_factory=list)
 
     @property
     def is_layered(self) -> bool:

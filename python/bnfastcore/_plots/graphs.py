@@ -13,6 +13,7 @@ from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, TooLargeError, brief, require
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.evidence import Evidence
+from bnfastcore._model.marked_graph import MarkedGraph
 from bnfastcore._plots import layout, links, nodes, page
 from bnfastcore._plots.drawing import Drawing, Link, Node
 from bnfastcore._plots.picture import Picture
@@ -32,7 +33,7 @@ class View:
     cpdag: bool
     tiers: Sequence[Sequence[int]]
     strengths: links.Strengths | None
-    reference: links.Reference | None
+    reference: MarkedGraph | None
     legend: bool | None
 
     @classmethod
@@ -73,7 +74,8 @@ def _switch(value: object, option: str) -> bool:
 
 def _tiers(variables: Variables, tiers: object) -> list[list[int]]:
     lists = [variables.indices(tier) for tier in checks.items(tiers, "tiers")]
-    for variable, count in Counter(it for tier in lists for it in set(tier)).most_common(1):
+    counts = Counter(member for tier in lists for member in set(tier))
+    for variable, count in counts.most_common(1):
         if count > 1:
             raise InputError(f"{brief(variables.names[variable])} is in two tiers")
     return lists
@@ -88,8 +90,7 @@ def network(net: BayesNet, view: View) -> Picture:
     is_marked = bool(drawing.legend)
     if view.centres:
         nodes.show_centres(drawing, view.centres, len(net.variables))
-    if view.cpdag:
-        links.drop_arrows(drawing, net.graph.compelled_arcs(net.knowledge))
+    links.show_undirected(drawing)
     if view.strengths is not None:
         links.show_strengths(drawing, view.strengths)
     elif gains := net.get_gains():
@@ -109,10 +110,12 @@ def network(net: BayesNet, view: View) -> Picture:
 
 def _plain(net: BayesNet, view: View) -> Drawing:
     names = net.variables.names
+    graph = net.graph.cpdag(net.knowledge) if view.cpdag else net.graph.marked()
     shown = set(range(len(names)))
     if view.centres:
-        graphs = [net.graph, view.reference.graph] if view.reference else [net.graph]
-        shown = {it for graph in graphs for it in graph.neighbourhood(view.centres, view.depth)}
+        shown = graph.neighbourhood(view.centres, view.depth)
+        if view.reference:
+            shown |= view.reference.neighbourhood(view.centres, view.depth)
     if len(shown) > _MOST_DRAWN:
         raise TooLargeError(
             f"{len(shown):,} variables are too many to draw; the limit is {_MOST_DRAWN:,}. "
@@ -120,5 +123,5 @@ def _plain(net: BayesNet, view: View) -> Drawing:
         )
     return Drawing(
         {variable: Node(str(names[variable])) for variable in sorted(shown)},
-        [Link(*arc) for arc in net.graph.arcs if shown.issuperset(arc)],
+        [Link(edge) for edge in graph.edges if shown.issuperset(edge.pair)],
     )

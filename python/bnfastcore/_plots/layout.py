@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bnfastcore._formats import dot, identifiers
+from bnfastcore._model.marked_graph import Mark
 from bnfastcore._plots import bands, graphviz, legend, springs
-from bnfastcore._plots.drawing import Drawing, Link, Node
+from bnfastcore._plots.drawing import Drawing, Line, Link, Node
 
 _LARGEST_PNG_INCHES = 40
 _LEGEND_GAP_POINTS = 10
@@ -32,12 +33,13 @@ def _statements(drawing: Drawing) -> Iterator[str]:
     for variable, node in drawing.nodes.items():
         yield f"{ids[variable]} [id=v{variable}, {_node(node, ids[variable])}];"
     for place, link in enumerate(drawing.links):
-        tail, head, look = ids[link.tail], ids[link.head], f"id=l{place}, {_link(link)}"
-        # Graphviz puts a tail above its head, which for this link would break the bands.
-        if drawing.nodes[link.tail].depth > drawing.nodes[link.head].depth:
-            yield f"{head} -> {tail} [{look}, dir=back, arrowtail={link.line.arrow}];"
-        else:
-            yield f"{tail} -> {head} [{look}, arrowhead={link.line.arrow}];"
+        edge = link.edge
+        # Graphviz puts the first node above the second, which must not break the bands.
+        if drawing.nodes[edge.a].depth > drawing.nodes[edge.b].depth:
+            edge = edge.mirrored()
+        at_a, at_b = (_shape(mark, link.line) for mark in (edge.at_a, edge.at_b))
+        marks = f"dir=both, arrowtail={at_a}, arrowhead={at_b}"
+        yield f"{ids[edge.a]} -> {ids[edge.b]} [id=l{place}, {_link(link)}, {marks}];"
     if not drawing.is_layered:
         yield from springs.tether(drawing, ids)
     if drawing.bands:
@@ -54,6 +56,11 @@ def _id(name: str) -> str:
 def _node(node: Node, name: str) -> str:
     label, box = f"<{node.label}>" if node.label else name, node.box
     return f'label={label}, fillcolor="{box.fill}", color="{box.colour}", penwidth={box.width}'
+
+
+def _shape(mark: Mark, line: Line) -> str:
+    arrow = "empty" if line.hollow else "normal"
+    return {Mark.TAIL: "none", Mark.ARROW: arrow, Mark.CIRCLE: "odot"}[mark]
 
 
 def _link(link: Link) -> str:

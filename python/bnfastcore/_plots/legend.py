@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bnfastcore._plots.drawing import Box, Line
+from bnfastcore._model.marked_graph import Mark
+from bnfastcore._plots.drawing import Box, Sample
 from bnfastcore._plots.markup import block, text, tight
 
 # A longer legend is set in columns, so that much evidence does not dwarf the graph.
 _ROWS_IN_A_COLUMN, _MOST_COLUMNS = 12, 4
 _LINE_POINTS = 25
-_ARROWS = {"normal": "\u25ba", "empty": "\u25bb"}
+_SIGNS = {Mark.ARROW: "\u25ba", Mark.CIRCLE: "\u25cb"}
+_HOLLOW_ARROW = "\u25bb"
 
 
-def label(entries: Sequence[tuple[Box | Line, str]], gap_points: int) -> str:
+def label(entries: Sequence[tuple[Box | Sample, str]], gap_points: int) -> str:
     """The gap is above it."""
     cells = [
         f'<td align="left">{_box(look) if isinstance(look, Box) else _line(look)}</td>'
@@ -34,12 +36,13 @@ def _box(box: Box) -> str:
     )
 
 
-def _line(line: Line) -> str:
+def _line(sample: Sample) -> str:
+    line = sample.line
     pieces = [line.colour, "transparent"] * 2 + [line.colour] if line.dashed else [line.colour]
     height = max(1, round(line.width))
     stroke = "".join(block(_LINE_POINTS // len(pieces), height, colour) for colour in pieces)
     size = f'fixedsize="true" width="{_LINE_POINTS}" height="{height}"'
     cells = f"<td>{tight(f'<tr>{stroke}</tr>', size)}</td>"
-    if line.arrow in _ARROWS:
-        cells += f'<td><font color="{line.colour}">{_ARROWS[line.arrow]}</font></td>'
+    if sign := _HOLLOW_ARROW if line.hollow else _SIGNS.get(sample.mark):
+        cells += f'<td><font color="{line.colour}">{sign}</font></td>'
     return tight(f"<tr>{cells}</tr>")

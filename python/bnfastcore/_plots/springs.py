@@ -31,7 +31,7 @@ def tether(drawing: Drawing, ids: Mapping[int | str, str]) -> Iterator[str]:
         return variable
 
     for link in drawing.links:
-        leaders[leader(link.tail)] = leader(link.head)
+        leaders[leader(link.edge.a)] = leader(link.edge.b)
     roots = [variable for variable in drawing.nodes if leaders[variable] == variable]
     # A lattice keeps many small components in a block.
     across = math.isqrt(len(roots))

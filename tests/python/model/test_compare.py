@@ -43,3 +43,12 @@ def test_networks_must_have_the_same_variables(lawn):
     assert bn.compare(lawn, {}).precision == 0
     with pytest.raises(bn.Error, match="only one of the two graphs has 'snow'"):
         bn.compare(lawn, {"snow": ["sky"]})
+
+
+def test_a_cpdag_is_compared_by_its_marks():
+    table = {name: [0, 1] for name in NAMES}
+    collider, chain = bn.fit(table, {"c": ["a", "b"]}), bn.fit(table, {"c": ["a"], "b": ["c"]})
+    assert bn.compare(chain, collider).reversed == [("c", "b")]
+    result = bn.compare(chain.cpdag(), collider.cpdag())
+    assert (result.shd, result.shd_cpdag, result.reversed, result.precision) == (2, 2, [], 1)
+    assert bn.compare(chain.cpdag(), chain).shd_cpdag == 0

@@ -14,6 +14,10 @@ from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
 from equivalents import equivalent_graphs, random_dag
 
 
+def compelled(graph, knowledge):
+    return {edge.pair for edge in graph.cpdag(knowledge).edges if edge.is_arc}
+
+
 def graph_of(size, arcs):
     return Graph.of({child: [a for a, b in arcs if b == child] for child in range(size)})
 
@@ -43,12 +47,12 @@ def classes(count):
 
 def test_the_cpdag_has_the_arcs_that_all_equivalent_graphs_share():
     for size, arcs, knowledge, members in classes(400):
-        assert graph_of(size, arcs).compelled_arcs(knowledge) == frozenset.intersection(*members)
+        assert compelled(graph_of(size, arcs), knowledge) == frozenset.intersection(*members)
 
 
 def test_meeks_fourth_rule():
     arcs = [(0, 1), (0, 2), (0, 3), (1, 2), (2, 3)]
-    assert (0, 3) in graph_of(4, arcs).compelled_arcs(Knowledge(required=[(1, 2)]))
+    assert (0, 3) in compelled(graph_of(4, arcs), Knowledge(required=[(1, 2)]))
 
 
 def test_adjustments_give_the_effects_of_all_equivalent_graphs():

@@ -1,5 +1,6 @@
 import re
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,6 +9,9 @@ import pytest
 
 import bnfastcore as bn
 from bnfastcore._cli import main
+from bnfastcore._model.marked_graph import Edge, Mark
+from bnfastcore._plots import layout
+from bnfastcore._plots.drawing import Drawing, Link, Node
 from oracles import random_table
 
 AWKWARD = ['a"b', "<b>&amp;", "back\\N\\", "=1+1", "$x^$", "two\nlines"]
@@ -156,6 +160,14 @@ def test_only_arrows_can_be_reversed():
     net, turned = fitted({"b": ["a"]}), fitted({"a": ["b"]})
     assert "reversed in the reference: 0" in texts(net.plot(reference=turned.cpdag()))
     assert "reversed in the reference: 0" in texts(net.cpdag().plot(reference=turned))
+
+
+def test_each_end_of_an_edge_is_drawn_with_its_own_mark():
+    for at_a, at_b in product(Mark, repeat=2):
+        drawing = Drawing({0: Node("a"), 1: Node("b")}, [Link(Edge(0, 1, at_a, at_b))])
+        edge = groups(bn.Picture(partial(layout.render, drawing)), "edge")["a->b"]
+        for mark, shape in ((Mark.ARROW, "polygon"), (Mark.CIRCLE, "ellipse")):
+            assert len(edge.findall(f".//{{*}}{shape}")) == (at_a, at_b).count(mark)
 
 
 def test_all_evidence_is_listed(lawn):

@@ -10,6 +10,7 @@
 
 #include "bnfastcore/graph/elimination.hpp"
 #include "bnfastcore/graph/knowledge.hpp"
+#include "bnfastcore/graph/marked_graph.hpp"
 #include "bnfastcore/support/cancellation.hpp"
 
 namespace bnfastcore {
@@ -17,33 +18,16 @@ namespace detail {
 
 /// A partially directed graph, in which an edge is directed if all the graphs of a class agree on
 /// it. So any one undirected edge may be oriented either way (Meek 1995).
-class Pdag {
+class Pdag : public MarkedGraph {
  public:
   Pdag(const Parents& dag, const Knowledge& knowledge, const Cancellation& cancellation)
-      : neighbours_(dag.size()), parents_(dag) {
-    for (int child = 0; child < variables(); ++child) {
-      for (const int parent : dag[child]) {
-        neighbours_[child].push_back(parent);
-        neighbours_[parent].push_back(child);
-      }
-    }
-    for (Adjacency* lists : {&neighbours_, &parents_}) {
-      for (std::vector<int>& list : *lists) std::sort(list.begin(), list.end());
-    }
+      : MarkedGraph(dag) {
     keep_compelled(dag);
     orient(known_arcs(dag, knowledge), cancellation);
   }
 
-  int variables() const { return static_cast<int>(parents_.size()); }
-  /// By any edge. Sorted.
-  const std::vector<int>& neighbours(int variable) const { return neighbours_[variable]; }
-  /// By directed edges. Sorted.
-  const std::vector<int>& parents(int variable) const { return parents_[variable]; }
-  bool adjacent(int a, int b) const { return has(neighbours_[a], b); }
-  bool directed(int tail, int head) const { return has(parents_[head], tail); }
-  bool undirected(int a, int b) const {
-    return adjacent(a, b) && !directed(a, b) && !directed(b, a);
-  }
+  /// By directed edges, in ascending order.
+  const std::vector<int>& parents(int variable) const { return arrows_into(variable); }
 
   /// Narrows the class to the graphs with these arcs, of which it must have one.
   void orient(const Arcs& arcs, const Cancellation& cancellation) {
@@ -53,13 +37,12 @@ class Pdag {
       if (std::exchange(is_waiting[variable], 1) == 0) waiting.push_back(variable);
     };
     const auto direct = [&](int tail, int head) {
-      std::vector<int>& into = parents_[head];
-      into.insert(std::upper_bound(into.begin(), into.end(), tail), tail);
+      set_mark(tail, head, Mark::kArrow);
       // A rule that uses the new arc orients an edge at one of its ends, or at the head's child.
       wake(tail);
       wake(head);
-      cancellation.tick(kWorkPerLookup * neighbours_[head].size());
-      for (const int next : neighbours_[head]) {
+      cancellation.tick(kWorkPerLookup * neighbours(head).size());
+      for (const int next : neighbours(head)) {
         if (directed(head, next)) wake(next);
       }
     };
@@ -69,7 +52,7 @@ class Pdag {
     for (; !waiting.empty(); waiting.pop_front()) {
       const int one = waiting.front();
       is_waiting[one] = 0;
-      for (const int other : neighbours_[one]) {
+      for (const int other : neighbours(one)) {
         if (!undirected(one, other)) continue;
         if (follows(one, other, cancellation)) {
           direct(one, other);
@@ -83,34 +66,33 @@ class Pdag {
  private:
   static constexpr Work kWorkPerLookup = 20;
 
-  static bool has(const std::vector<int>& sorted, int variable) {
-    return std::binary_search(sorted.begin(), sorted.end(), variable);
-  }
-
   /// Chickering's (1995) labelling, which looks only at each variable's latest parent.
   void keep_compelled(const Parents& dag) {
     const std::vector<int> order = topological_order(dag, indices(dag.size()));
     const std::vector<int> rank = ranks_in(order);
     for (const int child : order) {
-      std::vector<int>& all = parents_[child];
+      const std::vector<int> all = parents(child);
       if (all.empty()) continue;
       const int last = *std::max_element(all.begin(), all.end(),
                                          [&](int a, int b) { return rank[a] < rank[b]; });
-      const std::vector<int>& before = parents_[last];
+      const std::vector<int>& before = parents(last);
       const bool continues_chain =
           !std::includes(all.begin(), all.end(), before.begin(), before.end());
       const bool collides = std::any_of(all.begin(), all.end(), [&](int parent) {
         return parent != last && !adjacent(parent, last);
       });
-      if (!continues_chain && !collides) all = before;
+      if (continues_chain || collides) continue;
+      for (const int parent : all) {
+        if (!directed(parent, last)) set_mark(parent, child, Mark::kTail);
+      }
     }
   }
 
   /// Meek's four rules: whether the other direction would make a cycle or a new v-structure.
   bool follows(int tail, int head, const Cancellation& cancellation) const {
     const auto any_parent = [&](int variable, const auto& holds) {
-      cancellation.tick(kWorkPerLookup * (1 + parents_[variable].size()));
-      return std::any_of(parents_[variable].begin(), parents_[variable].end(), holds);
+      cancellation.tick(kWorkPerLookup * (1 + parents(variable).size()));
+      return std::any_of(parents(variable).begin(), parents(variable).end(), holds);
     };
     if (any_parent(tail, [&](int a) { return !adjacent(a, head); })) return true;
     return any_parent(head, [&](int a) {
@@ -122,31 +104,30 @@ class Pdag {
              (any_parent(head, unlinked_sibling(a)) || any_parent(a, unlinked_sibling(head)));
     });
   }
-
-  Adjacency neighbours_, parents_;
 };
 
 }  // namespace detail
 
-/// Both lists have each pair as the graph has it, the parent first.
 struct Cpdag {
+  /// Both lists have each pair as the DAG has it, the parent first.
   Arcs arcs;   ///< Those that every graph of the class has.
   Arcs edges;  ///< Those that some graph has reversed.
+  MarkedGraph graph{Parents{}};
 };
 
 /// The class of the graphs with this one's independences, which agree with it on each arc whose
 /// direction the knowledge gives. A progress callback that cancels makes it throw Cancelled.
 inline Cpdag cpdag(const Parents& parents, const Knowledge& knowledge = {},
                    const ProgressCallback& progress = {}) {
-  detail::check_graph(parents, parents.size());
-  const detail::Pdag pdag =
-      detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
-        return detail::Pdag(parents, knowledge, cancellation);
-      });
   Cpdag result;
-  for (int child = 0; child < pdag.variables(); ++child) {
-    for (const int parent : parents[child])
-      (pdag.directed(parent, child) ? result.arcs : result.edges).emplace_back(parent, child);
+  result.graph = detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
+    return detail::Pdag(parents, knowledge, cancellation);
+  });
+  for (int child = 0; child < result.graph.variables(); ++child) {
+    for (const int parent : parents[child]) {
+      Arcs& list = result.graph.directed(parent, child) ? result.arcs : result.edges;
+      list.emplace_back(parent, child);
+    }
   }
   return result;
 }

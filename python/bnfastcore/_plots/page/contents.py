@@ -28,9 +28,9 @@ def of(net: BayesNet, drawing: Drawing) -> dict[str, Any]:
             variable["table"] = _table(net, child, longest)
     links = [
         {
-            "tail": link.tail,
-            "head": link.head,
-            "directed": link.line.arrow != "none",
+            "tail": link.edge.a,
+            "head": link.edge.b,
+            "directed": link.edge.is_arc,
             "note": ", ".join(link.notes),
         }
         for link in drawing.links
