@@ -5,6 +5,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <future>
@@ -18,14 +19,12 @@
 #include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/cores.hpp"
 #include "bnfastcore/support/team.hpp"
+#include "gil.hpp"
 
 namespace bnfastcore::bindings {
 
-namespace py = pybind11;
-
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 void register_data(py::module_& module);
 void register_errors(py::module_& module);
@@ -36,7 +35,9 @@ void register_model(py::module_& module);
 
 template <class T>
 Array<T> to_array(const std::vector<T>& values) {
-  return Array<T>(static_cast<py::ssize_t>(values.size()), values.data());
+  Array<T> array(static_cast<py::ssize_t>(values.size()));
+  std::copy(values.begin(), values.end(), array.mutable_data());  // NumPy would release the GIL
+  return array;
 }
 
 template <class T>
@@ -69,11 +70,11 @@ py::list to_list(const std::vector<T>& values, const Convert& convert) {
 /// For jobs of one thread, which may take less time than starting another would.
 template <class Job>
 auto run_here(const Job& job) {
-  const py::gil_scoped_release release;
+  const ReleaseGil release;
   return job([](const Progress& progress) {
     constexpr double kSecondsUnchecked = 0.02;  // the GIL may take milliseconds to get back
     if (progress.seconds < kSecondsUnchecked) return true;
-    const py::gil_scoped_acquire acquire;
+    const AcquireGil acquire;
     check_signals();
     return true;
   });
@@ -99,16 +100,16 @@ auto run_interruptibly(const py::object& show, const Job& job) {
   };
   std::future<std::invoke_result_t<Job, ProgressCallback>> future;
   try {
-    future = std::async(std::launch::async, [&] {
+    future = std::async(std::launch::async, [&, cores = detail::usable_cores()] {
       detail::prepare_to_throw();
-      detail::unpin_this_thread();
+      detail::inherit_cores(cores);
       return job(callback);
     });
   } catch (const std::system_error& error) {
     detail::fail<TooLargeError>("cannot start a thread: ", error.what());
   }
   const auto finished = [&] {
-    const py::gil_scoped_release release;
+    const ReleaseGil release;
     return future.wait_for(kPatience) == std::future_status::ready;
   };
   try {
@@ -119,7 +120,8 @@ auto run_interruptibly(const py::object& show, const Job& job) {
       std::unique_lock<std::mutex> lock(latest_in_use);
       const Progress progress = latest;
       lock.unlock();
-      show(progress.phase, progress.seconds, progress.best_score, progress.upper_bound);
+      call_python(show, progress.phase, progress.seconds, progress.best_score,
+                  progress.upper_bound);
     }
   } catch (const py::error_already_set& stop) {
     going = false;

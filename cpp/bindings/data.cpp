@@ -22,7 +22,7 @@ SharedColumn make_column(const Array<std::int32_t>& indices, const std::vector<i
                          int states) {
   const std::int32_t* const index_of = indices.data();
   const std::size_t rows = indices.size();
-  const py::gil_scoped_release release;
+  const ReleaseGil release;
   const int* const code_of = codes.data();
   const std::size_t known = codes.size();
   return std::make_shared<Column>(rows, states, [=](std::size_t row) {
@@ -44,7 +44,7 @@ SharedScale make_scale(Numbers edges, Numbers knots, Numbers normal_scores, doub
 
 Scale scale_for(const Array<double>& values, const Array<std::uint32_t>& counts, bool copula,
                 int bins, const Numbers& edges) {
-  const py::gil_scoped_release release;
+  const ReleaseGil release;
   Scale scale = detail::fit_scale(values, counts, copula, bins, edges);
   detail::check_scale(scale);
   return scale;
@@ -52,7 +52,7 @@ Scale scale_for(const Array<double>& values, const Array<std::uint32_t>& counts,
 
 SharedColumn make_continuous_column(const Array<double>& values, const SharedScale& scale) {
   if (!scale) detail::fail("a scale is None");
-  const py::gil_scoped_release release;
+  const ReleaseGil release;
   return std::make_shared<Column>(to_vector(values), scale);
 }
 
@@ -127,7 +127,7 @@ RowsSet interventions_of(const Dataset& data) {
 
 Dataset take(const Dataset& data, const RowNumbers& numbers) {
   const std::vector<std::uint32_t> rows = to_vector(numbers);
-  const py::gil_scoped_release release;
+  const ReleaseGil release;
   detail::check_shape(rows.size(), data.variables());
   for (const std::uint32_t row : rows) {
     if (row >= data.rows()) detail::fail("there is no row ", row);

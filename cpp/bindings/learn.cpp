@@ -49,23 +49,6 @@ ParentSets merge(const std::vector<ParentSets>& parts) {
   return detail::ParentSetsAccess::make(std::move(merged), complete);
 }
 
-/// For tests: branch and cut alone, which `learn` would spare a small problem. Returns whether it
-/// proved its graph, the graph, and every upper bound on the way.
-py::tuple branch_and_cut(const ParentSets& sets, const py::object& solver) {
-  const detail::Caches& caches = detail::ParentSetsAccess::caches(sets);
-  if (!sets.complete()) detail::fail("the parent sets are not complete");
-  const detail::GivenSets score(caches, true);
-  detail::Problem problem = detail::constrained_problem({}, sets.variables(), {});
-  problem.use(score);
-  std::vector<double> bounds;
-  detail::Proof proof(caches, problem, [&](const auto& it) { bounds.push_back(it.bound()); });
-  detail::ProgressMonitor monitor;
-  PythonSolver linear_solver(solver);
-  proof.ascend(detail::Budget(monitor));
-  proof.branch_and_cut(linear_solver, detail::Budget(monitor));
-  return py::make_tuple(proof.complete(), detail::parents_of(proof.graph()), bounds);
-}
-
 /// None is the fitted prior.
 Prior prior_from(std::optional<double> pseudocount) {
   return pseudocount ? Prior(*pseudocount) : Prior::fitted();
@@ -129,7 +112,14 @@ void register_options(py::module_& module) {
 /// What the options mean, for Python to ask rather than repeat.
 void register_rules(py::module_& module) {
   py::dict titles;
-  for (const detail::ScoreKind& kind : detail::kScores) titles[py::cast(kind.name)] = kind.title;
+  py::list discrete, subsampled;
+  for (const detail::ScoreKind& kind : detail::kScores) {
+    titles[py::cast(kind.name)] = kind.title;
+    if (kind.gaussian == nullptr) discrete.append(kind.name);
+    if (kind.has(detail::kSubsampled)) subsampled.append(kind.name);
+  }
+  module.attr("DISCRETE_SCORES") = discrete;
+  module.attr("SUBSAMPLED_SCORES") = subsampled;
   module.attr("SCORES") = titles;
   module.def("arc_penalty", &detail::arc_penalty);
   module.def("structure_choices", &structure_choices);
@@ -206,7 +196,6 @@ void register_learn(py::module_& module) {
       return detail::fit_conditional(data, parents, target, prior, time_limit, progress);
     });
   });
-  module.def("branch_and_cut", &branch_and_cut);
   module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
                                const Options& options, bool exhaustive, const py::object& show) {
     return run_with(options, show, [&](const Options& cancellable) {

@@ -129,6 +129,58 @@ def test_the_default_threads_obey_the_environment():
     assert int(bound.stdout) == bn._core.thread_count(None)
 
 
+@pytest.mark.skipif(bn._core.thread_count(None) < 2, reason="needs two cores")
+def test_the_default_threads_obey_threadpoolctl():
+    done = python("""
+        import os, sys, threadpoolctl
+        data = bn.read_table({f"v{n}": [n % 2, 1, 0] * 9 for n in range(40)})
+        if not any(pool["user_api"] == "openmp" for pool in threadpoolctl.threadpool_info()):
+            sys.exit(77)
+        threads = lambda: set(os.listdir("/proc/self/task"))
+        def started():
+            before, seen = threads(), set()
+            note = lambda *_: seen.update(threads())
+            bn.learn(data, method="anneal", time_limit=0.3, progress=note)
+            return len(seen - before)
+        with threadpoolctl.threadpool_limits(1):
+            print(bn._core.thread_count(None), started())
+        print(started() > 1)
+    """)
+    if done.returncode == 77 or sys.platform != "linux":
+        pytest.skip("needs OpenMP and /proc")
+    assert done.stdout == "1 1\nTrue\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "bn.learn(data, method='anneal', time_limit=5)",
+        "bn.learn(data, method='anneal', time_limit=5, progress=lambda *_: time.sleep(0.01))",
+        "bn.learn(data, method='exact', max_parents=2, time_limit=5)",
+        "net.query()",
+        "net.cpdag(), net.markov_blanket(0), bn.score(data, net)",
+    ],
+)
+def test_a_program_may_end_while_a_daemon_thread_is_in_the_engine(call):
+    done = python(f"""
+        import threading, time, numpy as np
+        rng = np.random.default_rng(0)
+        data = bn.read_table(rng.normal(size=(900, 3)) @ rng.normal(size=(3, 45)) > 0)
+        net = bn.learn(data, method="anneal", effort=0.01, treewidth=3)
+        def work():
+            while True:
+                {call}
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.5)
+        class Slow:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        import json
+        json.slow = Slow()
+    """)
+    assert done.returncode == 0, done.stderr
+
+
 def test_importing_loads_no_extra_and_a_missing_one_is_named():
     done = python("""
         import sys

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import threading
+import weakref
 from functools import cached_property
 from importlib.util import find_spec
 from typing import Any, TypeAlias
@@ -24,6 +26,7 @@ _OPTIONS: dict[str, bool | int | float | str] = {
 }
 # No value can pass 1. A bound that is never met still lets the dual simplex start from any basis.
 _LOOSE_BOUND = 2.0
+_LONGEST_CALL_SECONDS = 10
 
 
 def installed() -> bool:
@@ -35,6 +38,12 @@ class Highs:
 
     _limits: _Reals
 
+    def __init__(self) -> None:
+        # HiGHS aborts the process if Python shuts down while a daemon thread is in it. So at exit
+        # the call in progress is awaited, and no other begins.
+        self._in_use = threading.Lock()
+        weakref.finalize(self, self._in_use.acquire, timeout=_LONGEST_CALL_SECONDS)
+
     @cached_property
     def _highs(self) -> Any:
         import highspy
@@ -43,6 +52,10 @@ class Highs:
         for name, value in _OPTIONS.items():
             highs.setOptionValue(name, value)
         return highs
+
+    def _run(self) -> None:
+        with self._in_use:
+            self._highs.run()
 
     def solve(
         self,
@@ -79,7 +92,7 @@ class Highs:
         basis.alien = int(basic.sum()) != rows  # HiGHS then completes it
         highs.setBasis(basis)
         highs.setOptionValue("simplex_iteration_limit", iterations)
-        highs.run()
+        self._run()
         solution = highs.getSolution()
         status, members = highs.getBasicVariables()
         if status != highspy.HighsStatus.kOk:
@@ -97,7 +110,7 @@ class Highs:
         highs.setOptionValue("simplex_iteration_limit", iterations)
         for row in rows:
             highs.changeRowBounds(row, -np.inf, self._limits[row] - 1)
-            highs.run()
+            self._run()
             costs.append(highs.getObjectiveValue())
             highs.changeRowBounds(row, -np.inf, self._limits[row])
             highs.setBasis(basis)

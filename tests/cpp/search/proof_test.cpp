@@ -1,5 +1,4 @@
-// Bounds and cuts against the dynamic programme. Branch and cut needs an LP solver, so its tests
-// are in Python.
+// Bounds, cuts, and branch and cut, against the dynamic programme.
 #include "bnfastcore/search/exact/proof.hpp"
 
 #include <algorithm>
@@ -10,14 +9,16 @@
 #include "bnfastcore/candidates/find_sets.hpp"
 #include "bnfastcore/score/given_sets.hpp"
 #include "check.hpp"
+#include "simplex.hpp"
 #include "tables.hpp"
 
 using namespace testing;
 
 namespace {
 
-/// Scores of either sign, in whole numbers if there are to be ties.
-Caches random_caches(Random& random, int variables, bool ties) {
+/// Scores of either sign, in whole numbers if there are to be ties. A parent gains from `least`
+/// to 4.
+Caches random_caches(Random& random, int variables, bool ties, double least = 0) {
   Caches caches(variables);
   const double offset = random.chance(0.5) ? 1e6 : -1e3;
   for (int child = 0; child < variables; ++child) {
@@ -26,7 +27,8 @@ Caches random_caches(Random& random, int variables, bool ties) {
       ParentSet parents;
       for (int size = 1 + random.below(3); size > 0; --size)
         parents.insert(random.below(variables));
-      const double gain = 4 * static_cast<double>(parents.size()) * random.unit();
+      const double gain =
+          static_cast<double>(parents.size()) * (least + (4 - least) * random.unit());
       if (!parents.contains(child))
         caches[child].push_back({offset + (ties ? std::floor(gain) : gain), parents});
     }
@@ -59,7 +61,57 @@ std::map<ParentSet, double> by_parents(const Cache& cache) {
   return scores;
 }
 
+/// Its duals are far off, its points break no cut and so force branches, and in the end it fails.
+struct BrokenSolver : Simplex {
+  Random random{0};
+
+  LinearSolution solve(const LinearProgramme& programme, int iterations) override {
+    LinearSolution solution = Simplex::solve(programme, iterations);
+    for (double& dual : solution.duals) dual *= 0.5 + random.unit();
+    for (double& value : solution.values) value /= 2;
+    if (solves > 30) solution.basis.clear();
+    return solution;
+  }
+};
+
+/// Runs branch and cut alone, checks every bound on the way, and says whether it ended in a proof.
+bool proves_the_optimum(const Caches& caches, LinearSolver& solver) {
+  const GivenSets score(caches, true);
+  const Problem problem = problem_for(score);
+  ProgressMonitor monitor;
+  const Budget budget(monitor);
+  const double optimum = total_score(optimal_graph(caches, 1, budget).value());
+  Proof proof(caches, problem,
+              [&](const Proof& changed) { CHECK(changed.bound() >= optimum - 1e-6); });
+  proof.ascend(budget);
+  proof.branch_and_cut(solver, budget);
+  CHECK(find_cycle(parents_of(proof.graph())).empty());
+  if (proof.complete()) CHECK_NEAR(total_score(proof.graph()), optimum, 1e-6);
+  return proof.complete();
+}
+
 }  // namespace
+
+TEST(branch_and_cut_equals_the_dynamic_programme_and_no_bound_is_below_it) {
+  Simplex solver;
+  for (int seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    CHECK(proves_the_optimum(random_caches(random, 6 + seed % 3, seed % 4 == 0, 2), solver));
+  }
+  CHECK(solver.solves > 50);
+}
+
+TEST(a_solver_that_errs_or_fails_gives_no_wrong_bound) {
+  int proven = 0;
+  int probes = 0;  // each is followed by a branch
+  for (int seed = 0; seed < 6; ++seed) {
+    Random random(seed);
+    BrokenSolver solver;
+    proven += proves_the_optimum(random_caches(random, 6, false, 3.5), solver) ? 1 : 0;
+    probes += solver.probes;
+  }
+  CHECK(proven < 6 && probes > 0);
+}
 
 TEST(no_bound_is_below_the_optimum_and_tightening_narrows_the_gap) {
   double gaps[3] = {};  // at first, after ascent, and after tightening
@@ -71,10 +123,10 @@ TEST(no_bound_is_below_the_optimum_and_tightening_narrows_the_gap) {
     ProgressMonitor monitor;
     const Budget budget(monitor);
     const double optimum = total_score(optimal_graph(caches, 1, budget).value());
-    Proof proof(caches, problem, [&](const Proof& it) {
-      CHECK(it.bound() >= optimum - (it.complete() ? 1e-6 : 0));
-      CHECK(find_cycle(parents_of(it.graph())).empty());
-      CHECK_NEAR(total_score(it.graph()), it.score(), 1e-7);
+    Proof proof(caches, problem, [&](const Proof& changed) {
+      CHECK(changed.bound() >= optimum - (changed.complete() ? 1e-6 : 0));
+      CHECK(find_cycle(parents_of(changed.graph())).empty());
+      CHECK_NEAR(total_score(changed.graph()), changed.score(), 1e-7);
     });
     gaps[0] += proof.bound() - optimum;
     proof.ascend(budget);

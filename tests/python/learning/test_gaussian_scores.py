@@ -1,5 +1,7 @@
 """The scores of continuous and mixed tables, against figures from R's bnlearn 5.1."""
 
+from math import lgamma
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,3 +41,37 @@ def test_bic_is_bnlearns_but_for_its_unbiased_variances(graph, wanted):
         shortfall += (-sizes * np.log(1 - coefficients / sizes) - coefficients).sum() / 2
     found = bn.score(bn.read_table(PENGUINS[list(graph)], numeric="gaussian"), graph)
     assert found - shortfall == pytest.approx(wanted, abs=1e-6)
+
+
+@pytest.mark.parametrize("size", [0.5, 10])
+def test_bge_of_a_complete_graph_is_the_normal_wishart_marginal_likelihood(size):
+    table = PENGUINS[MEASURED]
+    (rows, n), standard = table.shape, ((table - table.mean()) / table.std(ddof=0)).to_numpy()
+    freedom = n + size + 1  # bnlearn's iss.w
+    scale = size * (freedom - n - 1) / (size + 1)
+    wanted = (
+        n / 2 * np.log(size / (rows + size))
+        - n * rows / 2 * np.log(np.pi)
+        + sum(lgamma((rows + freedom - k) / 2) - lgamma((freedom - k) / 2) for k in range(n))
+        + freedom * n / 2 * np.log(scale)
+        - (rows + freedom) / 2 * np.linalg.slogdet(scale * np.eye(n) + standard.T @ standard)[1]
+        - rows * np.log(table.std(ddof=0)).sum()
+    )
+    complete = {name: MEASURED[:place] for place, name in enumerate(MEASURED)}
+    data = bn.read_table(table, numeric="gaussian")
+    assert bn.score(data, complete, score="bge", equivalent_sample_size=size) == pytest.approx(
+        wanted
+    )
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("graph", [GAUSSIAN, MIXED])
+def test_a_copulas_score_is_a_density_in_the_columns_units(graph, weighted):
+    table = PENGUINS[list(graph)]
+    counts = 1 + weighted * (np.arange(len(table)) % 3)
+    data = bn.read_table(table.assign(count=counts), numeric="copula", counts="count")
+    likelihood = 2 * bn.score(data, graph, penalty=1) - bn.score(data, graph, penalty=2)
+    assert likelihood == pytest.approx(counts @ bn.fit(data, graph, prior=0).log_likelihood(table))
+    net = bn.learn(data, method="exact", score="bic")
+    assert net.score == pytest.approx(bn.score(data, net))
+    assert net.score >= bn.learn(data, method="anneal", score="bic", effort=0.1).score - 1e-6

@@ -51,11 +51,10 @@ inline Options for_structure(const Dataset& data, Options options) {
   // Times ln n. Past this no more arcs of chance are left to stop, even among independent columns.
   constexpr double kHighestCost = 1.5;
   const double usual = std::log(data.variables());
-  const double in_score = checked_score(options).sparse ? usual : 0;
   options.prior = Prior::fitted();
-  options.arc_cost = kHighestCost * usual - in_score;
-  options.arc_cost =
-      std::min(options.arc_cost, usual - in_score - std::log(dependent_share(data, options)));
+  set_cost_of_arc(options, data.variables(), kHighestCost * usual);
+  const double suited = usual - std::log(dependent_share(data, options));
+  set_cost_of_arc(options, data.variables(), std::min(kHighestCost * usual, suited));
   return options;
 }
 

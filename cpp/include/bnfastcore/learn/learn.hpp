@@ -1,6 +1,7 @@
 // The entry points: learn a network, find parent sets, score a graph.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <numeric>
 #include <string>
@@ -63,7 +64,10 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
     const std::vector<int>& family = families[number];
     check_distinct(family, table.variables(), "in a family");
     if (family.empty()) fail("a family needs a child");
-    const std::vector<Variable> parents(family.begin(), family.end() - 1);
+    // In the order that a search has them, so that both round alike.
+    std::vector<int> sorted(family.begin(), family.end() - 1);
+    std::sort(sorted.begin(), sorted.end());
+    const std::vector<Variable> parents(sorted.begin(), sorted.end());
     double configurations = 1;
     for (const int parent : parents) {
       if (!column_of(table, parent).continuous() || !column_of(table, family.back()).continuous())

@@ -60,7 +60,7 @@ struct Options {
   /// A multiple of the penalty of bic or aic.
   double penalty = 1;
   /// With one, exact search goes past the dynamic programme's reach, by branch and cut.
-  std::shared_ptr<detail::LinearSolver> linear_solver;
+  std::shared_ptr<LinearSolver> linear_solver;
   /// Nats that any score charges for each arc, beyond its own penalty.
   double arc_cost = 0;
   /// For `Result::model`, and to be passed on to `fit`.

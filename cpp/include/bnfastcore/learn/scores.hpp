@@ -70,6 +70,19 @@ inline double no_penalty(double /*sample_size*/) { return 0; }
 /// The option that tunes a score.
 enum class Tuning : std::uint8_t { kNone, kPenalty, kSampleSize };
 
+enum Trait : std::uint8_t {
+  /// It guards against chance arcs: it charges ln(variables) for each, the price of naming the
+  /// parent, and corrects regressions for small samples.
+  kSparse = 1,
+  /// A family can gain from a parent that only repeats another, since the prior is also spread over
+  /// configurations that never occur.
+  kGainsFromCopies = 2,
+  /// It would take a bootstrap sample's repeated rows for a deterministic CPT, so replicates must
+  /// be
+  /// drawn without replacement.
+  kSubsampled = 4,
+};
+
 struct ScoreKind {
   std::string_view name;
   std::string_view title;  ///< As the literature writes it.
@@ -78,19 +91,19 @@ struct ScoreKind {
   /// Either is null if the score is not for such variables. A score with both is for mixed tables.
   std::unique_ptr<DataScore> (*discrete)(const Dataset&, const ScoreSettings&);
   std::unique_ptr<const GaussianMetric> (*gaussian)(const ScoreSettings&);
-  /// Whether it guards against chance arcs: it charges ln(variables) for each, the price of naming
-  /// the parent, and corrects regressions for small samples.
-  bool sparse = false;
+  unsigned traits = 0;
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
 };
 
 inline constexpr std::array<ScoreKind, 6> kScores{{
     {"bic", "BIC", Tuning::kPenalty, half_log, make_likelihood, make_gaussian_likelihood},
     {"aic", "AIC", Tuning::kPenalty, one_nat, make_likelihood, make_gaussian_likelihood},
-    {"bdeu", "BDeu", Tuning::kSampleSize, no_penalty, make_bdeu, nullptr},
+    {"bdeu", "BDeu", Tuning::kSampleSize, no_penalty, make_bdeu, nullptr, kGainsFromCopies},
     {"bge", "BGe", Tuning::kSampleSize, no_penalty, nullptr, make_bge},
-    {"qnml", "qNML", Tuning::kNone, no_penalty, make_qnml, nullptr},
+    {"qnml", "qNML", Tuning::kNone, no_penalty, make_qnml, nullptr, kSubsampled},
     {"adaptive", "adaptive score", Tuning::kNone, half_log, make_adaptive,
-     make_corrected_likelihood, true},
+     make_corrected_likelihood, kSparse | kSubsampled},
 }};
 
 /// The score that the options name, if the rest of them suit it.
@@ -116,6 +129,24 @@ inline const ScoreKind& checked_score(const Options& options) {
   fail("score must be one of ", names, ", not '", options.score, "'");
 }
 
+/// Whether the options say anything about the score.
+inline bool chooses_score(const Options& options) {
+  const Options defaults;
+  return options.score != defaults.score || options.penalty != defaults.penalty ||
+         options.equivalent_sample_size != defaults.equivalent_sample_size ||
+         options.arc_cost != defaults.arc_cost;
+}
+
+/// What the score itself charges for each arc, whatever the counts.
+inline double own_cost_of_arc(const Options& options, int variables) {
+  return checked_score(options).has(kSparse) ? std::log(variables) : 0;
+}
+
+/// Makes each arc cost so many nats in all, counting what the score itself charges.
+inline void set_cost_of_arc(Options& options, int variables, double nats) {
+  options.arc_cost = nats - own_cost_of_arc(options, variables);
+}
+
 inline ScoreSettings score_settings(const Options& options, double sample_size) {
   return {options.penalty * checked_score(options).per_parameter(sample_size),
           options.equivalent_sample_size, sample_size};
@@ -132,7 +163,7 @@ inline std::unique_ptr<DataScore> plain_score(const Dataset& data, const Options
   }
   return std::make_unique<MixedScore>(
       data, kind.discrete(data, settings), kind.gaussian(settings),
-      RegressionPenalty{settings.per_parameter, kind.sparse ? settings.sample_size : 0});
+      RegressionPenalty{settings.per_parameter, kind.has(kSparse) ? settings.sample_size : 0});
 }
 
 /// Ready for single families. The table must have no missing value.
@@ -149,7 +180,7 @@ inline std::unique_ptr<DataScore> score_for(const Dataset& data, const Options& 
   std::unique_ptr<DataScore> score = data.interventions().empty()
                                          ? plain(data)
                                          : std::make_unique<InterventionalScore>(data, plain);
-  const double arc_cost = options.arc_cost + (kind.sparse ? std::log(data.variables()) : 0);
+  const double arc_cost = options.arc_cost + own_cost_of_arc(options, data.variables());
   if (arc_cost == 0) return score;
   return std::make_unique<ArcCost>(std::move(score), arc_cost);
 }

@@ -110,7 +110,8 @@ inline Result search(const Problem& problem, const Options& options, const Searc
 /// two apart. That shrinks the search, and keeps the arcs from being split between them by chance.
 inline bool copies_are_interchangeable(const Dataset& data, const Options& options) {
   return options.required.empty() && options.forbidden.empty() && options.tiers.empty() &&
-         options.start.empty() && data.interventions().empty();
+         options.start.empty() && data.interventions().empty() &&
+         !checked_score(options).has(kGainsFromCopies);
 }
 
 inline Result search_data(const Dataset& data, const Options& options, const SearchLimit& limit,
@@ -126,9 +127,7 @@ inline Result search_data(const Dataset& data, const Options& options, const Sea
 
 inline Result search_given(const Caches& caches, bool complete, const Options& options,
                            const SearchLimit& limit) {
-  if (options.score != "bic" || options.equivalent_sample_size != 1 || options.penalty != 1 ||
-      options.arc_cost != 0)
-    fail("parent sets are already scored, so the score cannot be chosen");
+  if (chooses_score(options)) fail("parent sets are already scored, so the score cannot be chosen");
   Problem problem = constrained_problem(options, static_cast<int>(caches.size()), nullptr);
   Caches allowed(caches.size());
   for (int child = 0; child < problem.variables(); ++child) {

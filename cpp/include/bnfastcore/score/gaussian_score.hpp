@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -36,7 +37,8 @@ class GaussianScore final : public DataScore {
       const double variance = correlations_.variance(child);
       const double least =
           ridge_ > 0 ? 0 : column_of(data, columns[child]).least_variance() / variance;
-      children_.push_back({-data.sample_size() / 2 * std::log(variance), least});
+      const double copula = log_jacobian_of_copula(data, columns[child]);
+      children_.push_back({copula - data.sample_size() / 2 * std::log(variance), copula, least});
     }
     for (std::size_t parents = 0; parents <= kMaxParents + 1; ++parents)
       terms_.push_back(terms_from_metric(parents));
@@ -46,12 +48,13 @@ class GaussianScore final : public DataScore {
     correlations_.build(threads, budget);
     if (!correlations_.built()) return;
     for (int variable = 0; variable < variables(); ++variable)
-      diagonal_.push_back(moment(variable, variable));
+      diagonal_.push_back(correlations_.row(variable)[variable] + ridge_);
     diagonal_.resize(round_up(diagonal_.size(), kStep));
     if (ridge_ == 0 && variables() <= kMostForResidualBounds) find_least_residuals();
   }
 
-  const Correlations& correlations() const { return correlations_; }
+  /// What the child's copula adds to a likelihood on the modelled scale. It is in every score.
+  double copula_term(int child) const { return children_[child].copula; }
   std::unique_ptr<Worker> worker() const override { return std::make_unique<Scratch>(); }
 
   FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
@@ -156,6 +159,7 @@ class GaussianScore final : public DataScore {
 
   struct Child {
     double jacobian;  ///< Brings a score from the standardised variable back to its own units.
+    double copula;    ///< The part of that which is due to the copula's map.
     double least_variance;      ///< Standardised.
     double least_residual = 0;  ///< What all other variables leave, where that is known.
   };
@@ -171,7 +175,14 @@ class GaussianScore final : public DataScore {
     bool well_conditioned = true;
   };
 
-  double moment(int a, int b) const { return correlations_(a, b) + (a == b ? ridge_ : 0); }
+  static double log_jacobian_of_copula(const Dataset& data, int variable) {
+    const Column& column = column_of(data, variable);
+    double sum = 0;
+    for (std::size_t row = 0; row < data.rows() && !column.scale()->knots.empty(); ++row)
+      sum += weight_of(data, row) * column.scale()->log_jacobian(column.measured()[row]);
+    return sum;
+  }
+
   Terms terms_from_metric(std::size_t parents) const {
     return {metric_->constant(parents), metric_->weight(parents)};
   }
@@ -180,14 +191,25 @@ class GaussianScore final : public DataScore {
   }
 
   Fit factorise_family(int child, Span<Variable> parents, std::vector<double>& factor) const {
+    if (correlations_.built()) return factorise_from(correlations_, child, parents, factor);
+    std::vector<int> family(parents.begin(), parents.end());
+    family.push_back(child);
+    std::vector<Variable> places(parents.size());
+    std::iota(places.begin(), places.end(), 0);
+    return factorise_from(correlations_.among(family), static_cast<int>(places.size()), places,
+                          factor);
+  }
+
+  Fit factorise_from(const Correlations& matrix, int child, Span<Variable> parents,
+                     std::vector<double>& factor) const {
     factor.resize(triangle(parents.size() + 1));
     Fit fit{0, 0};
     for (std::size_t index = 0; index <= parents.size(); ++index) {
       const int variable = index < parents.size() ? parents[index] : child;
       double* const row = &factor[triangle(index)];
-      for (std::size_t other = 0; other < index; ++other)
-        row[other] = correlations_(variable, parents[other]);
-      row[index] = moment(variable, variable);
+      const double* const entries = matrix.row(variable);
+      for (std::size_t other = 0; other < index; ++other) row[other] = entries[parents[other]];
+      row[index] = entries[variable] + ridge_;
       fit.residual = eliminate(factor.data(), index, row);
       fit.well_conditioned = fit.well_conditioned && fit.residual > kSmallPivot;
       if (ridge_ > 0 && index < parents.size()) fit.log_determinant += log_of_pivot(fit.residual);

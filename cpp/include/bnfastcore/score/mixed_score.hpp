@@ -64,7 +64,8 @@ class MixedScore final : public DataScore {
       }
       scored = gaussian_.score_any(places_[child], scratch.placed, *scratch.gaussian);
     } else {
-      scored.score = scratch.regression.fit(data_, child, parents) - penalty(size);
+      scored.score = scratch.regression.fit(data_, child, parents) - penalty(size) +
+                     gaussian_.copula_term(places_[child]);
       scored.work = 500 + data_.rows() * (4 + triangle(size.continuous + 2)) / 4;
     }
     scored.superset_bound = ceiling(child, size.with_continuous());
@@ -168,7 +169,8 @@ class MixedScore final : public DataScore {
   double penalty(Size size) const { return penalty_(size.configurations, size.continuous); }
   double ceiling(int child, Size size) const {
     const double log_variance = std::log(column_of(data_, child).least_variance());
-    return -data_.sample_size() / 2 * (kLogTwoPi + log_variance) - penalty(size);
+    return -data_.sample_size() / 2 * (kLogTwoPi + log_variance) - penalty(size) +
+           gaussian_.copula_term(places_[child]);
   }
 
   /// None if the table is too short to gain from a pilot.

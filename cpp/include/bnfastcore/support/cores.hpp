@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
-#include <fstream>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -17,6 +16,7 @@
 #include <omp.h>
 #endif
 
+#include "bnfastcore/support/cpu_quota.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
 
@@ -39,27 +39,32 @@ inline std::vector<int> bound_cores() {
   return cores;
 }
 
-/// Lets this thread run on any of the `bound_cores`.
-inline void unpin_this_thread() {
+/// Lets a new thread use the cores that its creator may use: so many, among all the `bound_cores`.
+inline void inherit_cores([[maybe_unused]] int usable) {
 #ifdef __linux__
   cpu_set_t allowed{};
   for (const int core : bound_cores()) CPU_SET(core, &allowed);
   if (CPU_COUNT(&allowed) > 0) sched_setaffinity(0, sizeof allowed, &allowed);
 #endif
+#ifdef _OPENMP
+  omp_set_num_threads(usable);
+#endif
 }
 
-/// The cores that this process may use. Threads beyond a container's quota would only take turns,
-/// and every parallel loop would wait for the one that was stopped.
+/// The cores that this thread's calls may use. Threads beyond a container's quota would only take
+/// turns, and every parallel loop would wait for the one that was stopped.
 inline int usable_cores() {
   double cores = std::thread::hardware_concurrency();
 #ifdef __linux__
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
   if (const std::size_t bound = bound_cores().size(); bound > 0) cores = static_cast<double>(bound);
-  std::ifstream limit("/sys/fs/cgroup/cpu.max");
-  double quota = 0;
-  double period = 0;
-  if (limit >> quota >> period) cores = std::min(cores, std::ceil(quota / period));
+  static const double quota = std::ceil(cpu_quota());  // reading it takes longer than a query
+  cores = std::min(cores, quota);
+#endif
+#ifdef _OPENMP
+  // A program sets this with omp_set_num_threads, as threadpoolctl does.
+  cores = std::min<double>(cores, omp_get_max_threads());
 #endif
   // Pools such as joblib's set this for their workers.
   const char* const setting = std::getenv("OMP_NUM_THREADS");

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstddef>
 #include <exception>
-#include <functional>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -13,6 +12,7 @@
 
 #include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/cores.hpp"
+#include "bnfastcore/support/function_ref.hpp"
 #include "bnfastcore/support/team.hpp"
 
 namespace bnfastcore::detail {
@@ -28,8 +28,7 @@ auto with_team(int threads, const Job& job) {
 /// Calls `task(index, worker)` for each index below `count`, handing indices out as workers free
 /// up. `worker` is below `threads` and selects scratch memory; results must not depend on it.
 /// The first exception ends the loop and is rethrown on the calling thread.
-template <class Task>
-void parallel_for(std::size_t count, int threads, const Task& task) {
+inline void parallel_for(std::size_t count, int threads, FunctionRef<void(int, int)> task) {
   if (threads == 1 || count <= 1) {
     for (std::size_t index = 0; index < count; ++index) task(static_cast<int>(index), 0);
     return;
@@ -47,7 +46,7 @@ void parallel_for(std::size_t count, int threads, const Task& task) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-  Team::lead(threads, [&] { Team::share(std::cref(work)); });
+  Team::lead(threads, [&] { Team::share(work); });
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -61,8 +60,8 @@ inline double spend_side_by_side(const Budget& budget, const std::vector<Work>& 
 }
 
 /// `parallel_for` over tasks that return their work. Spends the sum, and returns it.
-template <class Task>
-double share_out(const Budget& budget, std::size_t count, int threads, const Task& task) {
+inline double share_out(const Budget& budget, std::size_t count, int threads,
+                        FunctionRef<Work(int, int)> task) {
   std::vector<Work> work(count);
   parallel_for(count, threads, [&](int index, int worker) { work[index] = task(index, worker); });
   return spend_side_by_side(budget, work);

@@ -10,7 +10,6 @@
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
-#include <functional>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -21,6 +20,7 @@
 #endif
 
 #include "bnfastcore/support/error.hpp"
+#include "bnfastcore/support/function_ref.hpp"
 
 namespace bnfastcore::detail {
 
@@ -33,12 +33,11 @@ inline void prepare_to_throw() {
 class Team {
  public:
   /// Given the number of the worker that runs it. It must not throw.
-  using Task = std::function<void(int)>;
+  using Task = FunctionRef<void(int)>;
 
   /// Runs `job` on this thread, as the leader of a team, unless it leads one already. Throws
   /// TooLargeError if the system cannot start the threads.
-  template <class Job>
-  static void lead(int threads, const Job& job) {
+  static void lead(int threads, FunctionRef<void()> job) {
     if (threads == 1 || led() != nullptr) {
       job();
       return;
@@ -57,7 +56,7 @@ class Team {
       team.dismiss();
     };
 #ifdef _OPENMP
-    rehearse(threads);
+    try_to_start(threads);
 #pragma omp parallel num_threads(threads)
     play(omp_get_thread_num());
 #else
@@ -116,16 +115,16 @@ class Team {
 
   /// OpenMP ends the process if it cannot start a thread, so standard ones try first. It then
   /// keeps its threads for the same leader.
-  static void rehearse(int threads) {
-    thread_local int rehearsed = 1;
-    if (threads <= rehearsed) return;
+  static void try_to_start(int threads) {
+    thread_local int tried = 1;
+    if (threads <= tried) return;
     Team team;
     on_standard_threads(threads, [&](int worker) {
       if (worker > 0) return team.help(worker);
       team.await([&] { return team.arrived_ == threads - 1; });
       team.dismiss();
     });
-    rehearsed = threads;
+    tried = threads;
   }
 
   void dismiss() {
@@ -147,8 +146,7 @@ class Team {
     }
   }
 
-  template <class Ready>
-  void await(const Ready& ready) {
+  void await(FunctionRef<bool()> ready) {
     const auto spin_until = std::chrono::steady_clock::now() + kSpinTime;
     while (std::chrono::steady_clock::now() < spin_until) {
       if (ready()) return;

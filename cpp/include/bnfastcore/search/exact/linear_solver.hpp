@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace bnfastcore::detail {
+namespace bnfastcore {
 
 /// Minimise costs . x over x >= 0. The first `equations` rows equal their limits, and the others
 /// are at most theirs. It is always feasible, and no x can pass 1.
@@ -42,4 +42,4 @@ class LinearSolver {
   virtual std::vector<double> probe(const std::vector<int>& rows, int iterations) = 0;
 };
 
-}  // namespace bnfastcore::detail
+}  // namespace bnfastcore

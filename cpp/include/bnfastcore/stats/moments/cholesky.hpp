@@ -4,13 +4,16 @@
 // place of its 1 the pivot D[k]: what the variables before k leave of variable k's variance.
 #pragma once
 
-#include <algorithm>
+#include <cmath>
 #include <cstddef>
 
 namespace bnfastcore::detail {
 
 /// A variable is collinear with those before it if they leave less than this share of its variance.
 inline constexpr double kCollinear = 1e-11;
+
+/// A smaller share of a variance than this is what rounding leaves of an exact fit.
+inline constexpr double kRoundingResidual = 3e-14;
 
 /// The entries of so many rows, which is also where the next row starts.
 constexpr std::size_t triangle(std::size_t rows) { return rows * (rows + 1) / 2; }
@@ -32,8 +35,9 @@ inline double eliminate(const double* factor, std::size_t size, double* row) {
     left -= multiplier * row[k];
     row[k] = multiplier;
   }
-  row[size] = left > kCollinear * row[size] ? left : 0;
-  return std::max(0.0, left);
+  const double variance = row[size];
+  row[size] = left > kCollinear * variance ? left : 0;
+  return left > kRoundingResidual * std::abs(variance) ? left : 0;
 }
 
 /// In place. Returns what is left of the last variable's variance.

@@ -23,8 +23,7 @@ class Correlations {
   /// Rows of the matrix are padded with 0 to a multiple of this.
   static constexpr std::size_t kPadding = 16;
 
-  Correlations(const Dataset& data, const std::vector<int>& variables)
-      : data_(data), stride_(round_up(variables.size(), kPadding)) {
+  Correlations(const Dataset& data, const std::vector<int>& variables) : data_(data) {
     for (const int variable : variables)
       columns_.push_back(standardised(column_of(data, variable)));
   }
@@ -42,13 +41,14 @@ class Correlations {
   bool built() const { return built_; }
   const double* row(int variable) const { return &matrix_[variable * stride_]; }
 
-  double operator()(int a, int b) const {
-    if (built_) return row(a)[b];
-    double sum = 0;
-    for (std::size_t row = 0; row < data_.rows(); ++row) {
-      sum += weight_of(data_, row) * standard(a, row) * standard(b, row);
-    }
-    return sum / data_.sample_size();
+  /// The built matrix of a few variables, in this order. Each entry is rounded exactly as in the
+  /// whole matrix, which matters where columns are collinear.
+  Correlations among(const std::vector<int>& variables) const {
+    Correlations part(data_, {});
+    for (const int variable : variables) part.columns_.push_back(columns_[variable]);
+    ProgressMonitor unlimited;
+    part.build(1, Budget(unlimited));
+    return part;
   }
 
   /// Multiplies the table by itself, a stretch of rows at a time.
@@ -57,8 +57,10 @@ class Correlations {
       fail<TooLargeError>("the table has ", size(), " continuous columns; the limit is ",
                           kMaxContinuous);
     }
+    stride_ = round_up(columns_.size(), kPadding);
     matrix_.reset(new double[stride_ * stride_]);  // threads clear their own parts
     const std::size_t panels = stride_ / kPanel;
+    const std::size_t used_panels = round_up(columns_.size(), kPanel) / kPanel;
     const std::size_t depth = std::min(data_.rows(), kStretchRows);
     AlignedVector<double> packed(stride_ * depth);
     std::atomic<bool> stopped{false};
@@ -66,7 +68,7 @@ class Correlations {
     if (stride_ * stride_ * depth < kWorthThreads) threads = 1;
     for (std::size_t first = 0; first < data_.rows() && !stopped; first += depth) {
       const std::size_t rows = std::min(depth, data_.rows() - first);
-      parallel_for(panels, threads, [&](int panel, int /*worker*/) {
+      parallel_for(used_panels, threads, [&](int panel, int /*worker*/) {
         vectorised([&] { pack(panel * kPanel, first, rows, &packed[panel * kPanel * rows]); });
       });
       parallel_for((panels + kBand - 1) / kBand, threads, [&](int band, int /*worker*/) {
@@ -112,11 +114,11 @@ class Correlations {
   }
 
   Standardised standardised(const Column& column) const {
-    Standardised it{column.values(), column.values()[0], 0, 1};
-    it.mean = mean_of([&](std::size_t row) { return it.at(row); });
-    const double variance = mean_of([&](std::size_t row) { return it.at(row) * it.at(row); });
-    it.scale = 1 / std::sqrt(std::max(variance, column.least_variance()));
-    return it;
+    Standardised made{column.values(), column.values()[0], 0, 1};
+    made.mean = mean_of([&](std::size_t row) { return made.at(row); });
+    const double variance = mean_of([&](std::size_t row) { return made.at(row) * made.at(row); });
+    made.scale = 1 / std::sqrt(std::max(variance, column.least_variance()));
+    return made;
   }
 
   /// Writes a panel as [row][column], scaled so that its products are correlations.
@@ -177,7 +179,7 @@ class Correlations {
   }
 
   Dataset data_;
-  std::size_t stride_;
+  std::size_t stride_ = 0;
   std::vector<Standardised> columns_;
   std::unique_ptr<double[]> matrix_;
   bool built_ = false;
