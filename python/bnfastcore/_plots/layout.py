@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from bnfastcore._formats import dot, identifiers
 from bnfastcore._model.marked_graph import Mark
-from bnfastcore._plots import bands, graphviz, legend, springs
+from bnfastcore._plots import bands, graphviz, images, legend, markup, springs
 from bnfastcore._plots.drawing import Drawing, Line, Link, Node
 
 _LARGEST_PNG_INCHES = 40
@@ -18,16 +18,19 @@ def render(drawing: Drawing, kind: str) -> bytes:
     """In SVG, the node of variable 3 has the id "v3", and the link at place 3 has "l3"."""
     source = "\n".join(["digraph network {", _FONT, *dot.STYLE, *_statements(drawing), "}"])
     size = {"dpi": 120, "size": _LARGEST_PNG_INCHES} if kind == "png" else {}
-    if not drawing.is_layered:
-        return springs.draw(source, kind, size)
-    if drawing.bands:
-        return bands.draw(drawing, source, kind, size)
-    return graphviz.draw(source, kind, "dot", size)
+    with images.as_files(source) as (with_files, inlined):
+        if not drawing.is_layered:
+            drawn = springs.draw(with_files, kind, size)
+        elif drawing.bands:
+            drawn = bands.draw(drawing, with_files, kind, size)
+        else:
+            drawn = graphviz.draw(with_files, kind, "dot", size)
+    return inlined(drawn) if kind == "svg" else drawn
 
 
 def _statements(drawing: Drawing) -> Iterator[str]:
     names = [*(node.name for node in drawing.nodes.values()), *drawing.bands]
-    names = identifiers.distinct(names, identifiers.printable)
+    names = identifiers.distinct(names, markup.shortened)
     keys: list[int | str] = [*drawing.nodes, *drawing.bands]
     ids = dict(zip(keys, map(_id, names), strict=True))
     for variable, node in drawing.nodes.items():

@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
+import base64
 import html
 
 from bnfastcore._formats import identifiers
 from bnfastcore._schema import spelled
 
+# Of one name, label or line of a legend. Graphviz fails on a much longer one.
+_MOST_CHARACTERS = 200
+
+
+def shortened(words: str) -> str:
+    """Return what a picture shows of a text: all of it, or its two ends."""
+    half = _MOST_CHARACTERS // 2
+    shown = words if len(words) <= _MOST_CHARACTERS else f"{words[:half]}\u2026{words[-half:]}"
+    return identifiers.printable(shown)
+
 
 def text(value: object) -> str:
     """Return a name or a label so that it is shown, and not read as markup."""
-    escaped = html.escape(identifiers.printable(spelled(value)), quote=False)
+    escaped = html.escape(shortened(spelled(value)), quote=False)
     return escaped.replace("\\", "\\\\").replace("\n", "<br/>") or " "
+
+
+def image(png: bytes, width: int, height: int) -> str:
+    """Return a cell of so many points that shows an image."""
+    address = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    size = f'fixedsize="true" width="{width}" height="{height}"'
+    return f'<td {size}><img src="{address}" scale="both"/></td>'
 
 
 def tight(rows: str, attributes: str = "") -> str:

@@ -8,14 +8,15 @@ from collections.abc import Mapping
 import numpy as np
 
 from bnfastcore._model.posteriors import ContinuousPosterior
-from bnfastcore._plots.markup import block, text, tight
+from bnfastcore._plots import charts
+from bnfastcore._plots.markup import block, image, text, tight
 from bnfastcore._schema import Label, Name
 
 _MOST_BARS = 10
 _BAR_POINTS = 70
-# A density is so many strips, which leave out this share of it at each end.
-_STRIPS, _STRIP_POINTS, _DENSITY_POINTS, _TAIL = 40, 3, 34, 0.002
-_INK = "#3b6ea5"
+# A density is drawn in so many steps, which leave out this share of it at each end.
+_STEPS, _TAIL = 60, 0.002
+_DENSITY_POINTS = (120, 34)
 
 
 def label(name: Name, posterior: ContinuousPosterior | Mapping[Label, float]) -> str:
@@ -32,9 +33,9 @@ def _density(posterior: ContinuousPosterior) -> str:
     if posterior.sd == 0:
         return _wide_row(f"{posterior.mean:.12g}")
     low, high = posterior.quantile(_TAIL), posterior.quantile(1 - _TAIL)
-    shares = np.diff([posterior.cdf(it) for it in np.linspace(low, high, _STRIPS + 1)])
-    heights = np.ceil(_DENSITY_POINTS * (shares / (shares.max() or 1))).clip(1)
-    strips = "".join(map(_strip, heights.astype(int)))
+    edges = np.linspace(low, high, _STEPS + 1)
+    shares = np.diff([posterior.cdf(edge) for edge in edges])
+    curve = image(charts.silhouette(shares, *_DENSITY_POINTS), *_DENSITY_POINTS)
 
     def shown(number: float) -> str:
         """To the second digit of the standard deviation."""
@@ -43,17 +44,12 @@ def _density(posterior: ContinuousPosterior) -> str:
         return format(round(number, -last) + 0.0, style)
 
     axis = "".join(
-        f'<td align="{side}" colspan="{_STRIPS // 2}"><font point-size="8">{shown(end)}</font></td>'
+        f'<td align="{side}"><font point-size="8">{shown(end)}</font></td>'
         for side, end in (("left", low), ("right", high))
     )
     summary = f"{shown(posterior.mean)} ± {shown(posterior.sd)}"
-    return _wide_row(tight(f"<tr>{strips}</tr><tr>{axis}</tr>")) + _wide_row(summary)
-
-
-def _strip(height: int) -> str:
-    parts = ((_DENSITY_POINTS + 1 - height, "transparent"), (height, _INK))
-    rows = "".join(f"<tr>{block(_STRIP_POINTS, *part)}</tr>" for part in parts)
-    return f"<td>{tight(rows)}</td>"
+    ends = tight(f"<tr>{axis}</tr>", f'width="{_DENSITY_POINTS[0]}"')
+    return _wide_row(tight(f"<tr>{curve}</tr><tr><td>{ends}</td></tr>")) + _wide_row(summary)
 
 
 def _bars(posterior: Mapping[Label, float]) -> str:
@@ -72,7 +68,7 @@ def _bar(share: float) -> str:
     filled = round(share * _BAR_POINTS)
     cells = "".join(
         block(width, 9, colour)
-        for width, colour in ((filled, _INK), (_BAR_POINTS - filled, "#ffffff"))
+        for width, colour in ((filled, charts.DARK), (_BAR_POINTS - filled, "#ffffff"))
         if width
     )
     return tight(f"<tr>{cells}</tr>")

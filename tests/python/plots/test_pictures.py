@@ -1,3 +1,5 @@
+import base64
+import io
 import re
 from functools import partial
 from itertools import pairwise, product
@@ -6,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.image import imread
 
 import bnfastcore as bn
 from bnfastcore._cli import main
@@ -61,6 +64,32 @@ def test_pictures_are_saved_by_extension(lawn, tmp_path, extension, start):
         assert (tmp_path / f"picture.{extension}").read_bytes().startswith(start)
     with pytest.raises(bn.Error, match="a picture is written as"):
         lawn.plot(tmp_path / "picture.gif")
+
+
+def test_text_of_any_length_is_drawn_by_its_ends():
+    names = ["x" * 20_000 + end for end in ("first", "last", "<&>" * 9000)]
+    labels = [f"label {number}" for number in range(1500)] + ["y" * 30_000]
+    table = bn.read_table(dict.fromkeys(names, labels * 2), states=dict.fromkeys(names, labels))
+    net = bn.fit(table, [])
+    for options in ({}, {"evidence": {names[0]: set(labels[1:]), names[1]: labels[-1]}}):
+        shown = texts(net.plot(**options))
+        assert max(map(len, shown)) < 250
+        assert {text[-4:] for text in shown} >= {"irst", "last"}
+
+
+def test_a_density_is_an_image_within_the_file(tmp_path):
+    rng = np.random.default_rng(0)
+    table = {"x": rng.normal(size=300), "skewed": rng.exponential(size=300)}
+    net = bn.fit(bn.read_table(table, numeric="copula"), [])
+    for options in ({}, {"tiers": [["x"], ["skewed"]]}):
+        peaks = {}
+        for name, node in groups(net.plot(evidence={}, **options), "node").items():
+            address = node.find(".//{*}image").get("{http://www.w3.org/1999/xlink}href")
+            opacity = imread(io.BytesIO(base64.b64decode(address.partition(",")[2])))[:, :, 3]
+            peaks[name] = np.average(np.linspace(0, 1, opacity.shape[1]), weights=opacity.sum(0))
+        assert peaks["skewed"] < 0.3 < 0.4 < peaks["x"] < 0.6
+    net.plot(tmp_path / "net.pdf", evidence={})
+    assert b"/Image" in (tmp_path / "net.pdf").read_bytes()
 
 
 def test_a_large_network_is_drawn_whole():
