@@ -26,6 +26,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 # A file that is parsed whole is refused past this size, which a small .gz can also unpack to.
 _MAX_BYTES = 2**30
+_GZIP_START = b"\x1f\x8b"
 
 
 def as_path(path: object) -> Path:
@@ -60,9 +61,21 @@ def check_size(path: Path, size: int) -> None:
         raise TooLargeError(f"{path} is over the limit of {_MAX_BYTES:,} bytes for this format")
 
 
+@contextmanager
+def _unpacked(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
+    """Open a file for reading, looking through gzip whatever its name."""
+    with file_errors(path), path.open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_START) else file
+
+
+def read_head(path: Path, size: int) -> bytes:
+    with _unpacked(path) as file:
+        return file.read(size)
+
+
 def read_bytes(path: Path) -> bytes:
     content = io.BytesIO()
-    with file_errors(path), gzip.open(path) if is_gzip(path) else path.open("rb") as file:
+    with _unpacked(path) as file:
         size = path.stat().st_size
         while max(size, content.tell()) <= _MAX_BYTES and (block := file.read(1 << 24)):
             content.write(block)
@@ -71,12 +84,15 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    content = read_bytes(path)
+    return decoded(read_bytes(path), f"{path}, ")
+
+
+def decoded(content: bytes, prefix: str = "") -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: the text is not UTF-8") from None
+        raise InputError(f"{prefix}line {line}: the text is not UTF-8") from None
 
 
 def check_writable(path: Path) -> None:

@@ -15,6 +15,7 @@ STYLE = (
     f'  edge [color="{ARC_COLOUR}", arrowsize=0.7];',
 )
 _THINNEST, _THICKEST = 0.6, 4.0
+_LONGEST_STRING = 2000
 
 
 def write(network: BayesNet) -> str:
@@ -47,7 +48,14 @@ def gain_widths(gains: Sequence[float]) -> list[float]:
 
 
 def quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+    """A long text is a sum of strings, since Graphviz reads only 16 kB at a time."""
+    pieces = (
+        text[first : first + _LONGEST_STRING] for first in range(0, len(text) or 1, _LONGEST_STRING)
+    )
+    escaped = (
+        piece.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") for piece in pieces
+    )
+    return " + ".join(f'"{piece}"' for piece in escaped)
 
 
 def label(text: str) -> str:

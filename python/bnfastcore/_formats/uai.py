@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from bnfastcore import _core
 from bnfastcore._base.errors import brief, warn
-from bnfastcore._formats import identifiers
-from bnfastcore._formats.draft import Draft, fault, warn_of_pyagrum
+from bnfastcore._formats import identifiers, row_order
+from bnfastcore._formats.draft import Draft, fault
 from bnfastcore._model.bayes_net import BayesNet
 
 
@@ -89,5 +89,5 @@ def read(text: str) -> BayesNet:
         raise fault(words.line, "there is more after the last table")
     network = draft.network()
     if names_each_scope:
-        warn_of_pyagrum(network, "UAI")
+        row_order.refuse_pyagrums(network, "UAI", "the comments after its scopes")
     return network

@@ -11,8 +11,8 @@ import numpy as np
 
 from bnfastcore import _core
 from bnfastcore._base.errors import brief
-from bnfastcore._formats import identifiers, xml_tree
-from bnfastcore._formats.draft import Draft, Floats, Node, fault, split, warn_of_pyagrum
+from bnfastcore._formats import identifiers, row_order, xml_tree
+from bnfastcore._formats.draft import Draft, Floats, Node, fault, split
 from bnfastcore._formats.xml_tree import Element, add
 from bnfastcore._model.bayes_net import BayesNet
 
@@ -58,7 +58,7 @@ def read(content: bytes) -> BayesNet:
     xml_tree.visit(content, {"smile/nodes": partial(_definition, draft)})
     network = draft.network()
     if b'app="aGrUM' in content:
-        warn_of_pyagrum(network, "XDSL")
+        row_order.refuse_pyagrums(network, "XDSL", "the name aGrUM in it")
     return network
 
 

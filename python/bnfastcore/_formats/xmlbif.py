@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from xml.etree import ElementTree
 
-from bnfastcore._base.errors import brief, warn
-from bnfastcore._formats import identifiers, xml_tree
+from bnfastcore._base.errors import brief
+from bnfastcore._formats import identifiers, row_order, xml_tree
 from bnfastcore._formats.draft import Draft, fault, split
 from bnfastcore._formats.xml_tree import Element, add
 from bnfastcore._model.bayes_net import BayesNet
@@ -41,26 +41,8 @@ def read(content: bytes) -> BayesNet:
     # Two passes, since a CPT may come before its variables.
     root = xml_tree.visit(content, {"bif/network": partial(_variable, draft)})
     version = root.attributes.get("version", "").strip()
-    doubtful: list[Element] = []
-
-    def definition(element: Element) -> None:
-        if element.tag in ("definition", "probability"):
-            # Version 0.2 has <PROBABILITY>, in which the child varies slowest.
-            has_old_tag = element.tag == "probability"
-            is_old = version.startswith(("0.1", "0.2")) if version else has_old_tag
-            _definition(draft, element, is_old)
-            if is_old != has_old_tag and element.all("given") and not doubtful:
-                doubtful.append(element)
-
-    xml_tree.visit(content, {"bif/network": definition})
-    network = draft.network()
-    for element in doubtful:
-        warn(
-            f"the <{element.tag.upper()}> at line {element.line} is not of version "
-            f"{brief(version)}, which the file declares. XMLBIF 0.2 and 0.3 order a CPT "
-            "differently; the declared version was followed, so check the CPTs"
-        )
-    return network
+    xml_tree.visit(content, {"bif/network": partial(_definition, draft, version)})
+    return draft.network()
 
 
 def _variable(draft: Draft, element: Element) -> None:
@@ -75,11 +57,23 @@ def _variable(draft: Draft, element: Element) -> None:
     draft.declare(name, states, element.line, next(notes, "").removeprefix(_NOTE))
 
 
-def _definition(draft: Draft, element: Element, child_is_slowest: bool) -> None:
+def _definition(draft: Draft, version: str, element: Element) -> None:
+    if element.tag not in ("definition", "probability"):
+        return
     for entry in element.all("entry", "default"):
         raise fault(entry.line, f"<{entry.tag}> of XMLBIF 0.2 is not supported; use one <table>")
     parents = [given.text for given in element.all("given")]
     node = draft.family(element.one("for").text, parents, element.line)
     table = element.one("table")
     values = node.numbers(split(table.text), table.line)
-    node.table, node.line = node.child_fastest(values) if child_is_slowest else values, table.line
+    node.line = table.line
+    # Version 0.2 has <PROBABILITY>, in which the child varies slowest.
+    has_old_tag = element.tag == "probability"
+    if version and version.startswith(("0.1", "0.2")) != has_old_tag:
+        doubt = (
+            f"XMLBIF 0.2 and 0.3 order it differently, and <{element.tag.upper()}> is not of the "
+            f"version {brief(version)} that the file declares; correct one of the two"
+        )
+        node.table = row_order.sound_order(node, values, doubt)
+    else:
+        node.table = node.child_fastest(values) if has_old_tag else values

@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, brief, listed
 
 # The first columns of a table of arcs: ours, bnlearn's and that of networkx.
-ARC_COLUMNS = (["parent", "child"], ["from", "to"], ["source", "target"])
+_ARC_COLUMNS = (["parent", "child"], ["from", "to"], ["source", "target"])
+# What R, pandas and their readers call a column of row names.
+_ROW_NAMES = ("", "x", "...1", "unnamed: 0")
+
+
+def parent_column(header: Iterable[object]) -> int | None:
+    """Return the place of the parents in a table of arcs. The children are in the next column."""
+    names = [str(name).strip().lower() for name in islice(header, 3)]
+    first = int(bool(names) and names[0] in _ROW_NAMES)
+    return first if names[first : first + 2] in _ARC_COLUMNS else None
 
 
 def parents(graph: Any, option: str) -> Mapping[Any, object]:
@@ -31,10 +41,10 @@ def arcs(graph: Any, option: str) -> list[tuple[Any, Any]]:
             raise InputError(f"{option} must be a directed graph, but this one is undirected")
         graph = graph.edges()
     elif hasattr(graph, "columns"):
-        names = list(getattr(graph, "column_names", graph.columns))[:2]
-        if [str(name).lower() for name in names] not in ARC_COLUMNS:
+        names = list(getattr(graph, "column_names", graph.columns))
+        if (first := parent_column(names)) is None:
             raise InputError(f"as a table, {option} must start with the columns parent and child")
-        graph = zip(graph[names[0]], graph[names[1]], strict=True)
+        graph = zip(graph[names[first]], graph[names[first + 1]], strict=True)
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise InputTypeError(
             f"{option} must be a network, a list of (parent, child) pairs, a networkx graph "
@@ -42,7 +52,7 @@ def arcs(graph: Any, option: str) -> list[tuple[Any, Any]]:
         )
     pairs = [checks.one_or_many(arc) for arc in graph]
     for pair in pairs:
-        if len(pair) != 2 or not all(it.__hash__ for it in pair):
+        if len(pair) != 2 or not all(name.__hash__ for name in pair):
             raise InputError(
                 f"{option} must be a list of (parent, child) pairs, but has {listed(pair)}"
             )

@@ -47,7 +47,9 @@ def checked_format(path: files.PathLike) -> str:
         raise InputError(
             f"cannot write {target}: a picture is written as .svg, .png, .pdf or .html"
         )
-    files.check_writable(target)
+    from bnfastcore._formats import contents
+
+    contents.check_output(target)
     return kind
 
 

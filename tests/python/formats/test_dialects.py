@@ -158,21 +158,25 @@ def test_what_would_be_misread_is_refused(extension, old, new, message, edited):
         edited(extension, (old, new))
 
 
-def test_an_xmlbif_version_that_contradicts_the_tags_is_reported(edited):
-    with pytest.warns(bn.DataWarning, match="XMLBIF 0.2 and 0.3"):
-        assert tables(edited("xmlbif", ("DEFINITION", "PROBABILITY")))[2] == ROWS
+def test_an_xmlbif_version_that_contradicts_the_tags_is_settled_by_the_sums_or_refused(edited):
+    old_tags = ("DEFINITION", "PROBABILITY")
+    assert tables(edited("xmlbif", old_tags))[2] == ROWS
+    assert tables(edited("xmlbif", old_tags, (CHILD_FASTEST, CHILD_SLOWEST)))[2] == ROWS
+    either_way = "0.1 0.9 0.2 0.8 0.3 0.7 0.9 0.1 0.8 0.2 0.7 0.3"
+    with pytest.raises(bn.Error, match=r"'C' can be read in two orders: XMLBIF 0\.2 and 0\.3"):
+        edited("xmlbif", old_tags, (CHILD_FASTEST, either_way))
 
 
 @pytest.mark.parametrize("extension", ["xdsl", "uai"])
-def test_pyagrums_permuted_files_are_reported(extension, tmp_path):
+def test_pyagrums_permuted_files_are_refused(extension, tmp_path):
     import pyagrum
 
     path = tmp_path / f"x.{extension}"
     pyagrum.saveBN(pyagrum.fastBN("a->c<-b"), str(path))
-    with pytest.warns(bn.DataWarning, match="pyAgrum .* may be permuted"):
+    with pytest.raises(bn.Error, match=r"pyAgrum .* would be permuted"):
         bn.load(path)
     pyagrum.saveBN(pyagrum.fastBN("a->c->b"), str(path))
-    assert len(bn.load(path).arcs) == 2  # single parents have only one order, so no warning
+    assert len(bn.load(path).arcs) == 2  # single parents have only one order
 
 
 @pytest.mark.parametrize("extension", ["bif", "net"])
