@@ -48,7 +48,7 @@ def write(network: BayesNet) -> str:
         given = ", ".join(parent.name for parent in node.parents)
         lines.append(f"probability ( {node.name}{given and ' | '}{given} ) {{")
         for states, row in zip(
-            product(*(it.states for it in node.parents)), node.rows, strict=True
+            product(*(parent.states for parent in node.parents)), node.rows, strict=True
         ):
             head = f"({', '.join(states)})" if states else "table"
             lines.append(f"  {head} {', '.join(row)};")

@@ -151,7 +151,7 @@ def _originals(note: str | None) -> list[str]:
         originals = json.loads(unquote(note or "[]"))
     except (ValueError, RecursionError):
         return []
-    is_text = isinstance(originals, list) and all(isinstance(it, str) for it in originals)
+    is_text = isinstance(originals, list) and all(isinstance(text, str) for text in originals)
     return originals if is_text else []
 
 
@@ -184,7 +184,9 @@ def written(network: BayesNet, spelling: Spelling) -> list[Written]:
 
 
 def warn_of_constants(network: BayesNet, title: str) -> None:
-    if constants := [it.name for it in network.variables if len(it.labels) == 1]:
+    if constants := [
+        name for name, labels in network.variables.labels().items() if len(labels) == 1
+    ]:
         warn(
             f"pyAgrum does not allow a variable with one state in {title}, so {listed(constants)} "
             "will keep it from opening this file; it opens a .bifxml file"

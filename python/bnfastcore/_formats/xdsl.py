@@ -39,7 +39,8 @@ def write(network: BayesNet) -> str:
         if node.note:
             add(cpt, "property", node.note, id=identifiers.NOTE)
 
-        depth = depths[node.name] = max((depths[it.name] + 1 for it in node.parents), default=0)
+        depth = max((depths[parent.name] + 1 for parent in node.parents), default=0)
+        depths[node.name] = depth
         left, top = 20 + in_row[depth] * _CELL[0], 20 + depth * _CELL[1]
         in_row[depth] += 1
         shape = add(view, "node", id=node.name)
@@ -73,8 +74,8 @@ def _node(draft: Draft, element: Element) -> None:
     if element.tag not in ("cpt", "deterministic"):
         raise fault(element.line, f"<{element.tag}> nodes are not supported; save them as <cpt>")
     states = [state.attribute("id") for state in element.all("state")]
-    notes = (it.text for it in element.all("property") if it.attribute("id") == identifiers.NOTE)
-    draft.declare(element.attribute("id"), states, element.line, next(notes, None))
+    properties = {entry.attribute("id"): entry.text for entry in element.all("property")}
+    draft.declare(element.attribute("id"), states, element.line, properties.get(identifiers.NOTE))
 
 
 def _definition(draft: Draft, element: Element) -> None:

@@ -86,7 +86,7 @@ class _Walk:
             raise too_large(element.line, "there are more elements than any network has")
         self._open.append(element)
         self.root = self._open[0]
-        if not self._visitor and (path := tuple(it.tag for it in self._open)) in self._paths:
+        if not self._visitor and (path := tuple(outer.tag for outer in self._open)) in self._paths:
             if path not in self._unmet:
                 raise fault(element.line, f"expected one <{element.tag}>, and this is a second")
             self._visitor, self._depth = self._unmet.pop(path), len(path)

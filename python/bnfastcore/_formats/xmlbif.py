@@ -49,10 +49,10 @@ def _variable(draft: Draft, element: Element) -> None:
     if element.tag != "variable":
         return
     name = element.one("name").text
-    kinds = [element.attributes.get("type", "nature"), *(it.text for it in element.all("type"))]
+    kinds = [element.attributes.get("type", "nature"), *(tag.text for tag in element.all("type"))]
     if any(kind.lower() not in ("nature", "chance", "discrete") for kind in kinds):
         raise fault(element.line, f"{brief(name)} is not a discrete chance variable")
-    notes = (it.text for it in element.all("property") if it.text.startswith(_NOTE))
+    notes = (entry.text for entry in element.all("property") if entry.text.startswith(_NOTE))
     states = [outcome.text for outcome in element.all("outcome", "value")]
     draft.declare(name, states, element.line, next(notes, "").removeprefix(_NOTE))
 

@@ -22,7 +22,7 @@ def ranks(drawing: Drawing, ids: Mapping[int | str, str]) -> Iterator[str]:
     yield "ranksep=0.35;"
     for (_, above), (title, below) in pairwise(drawing.bands.items()):
         yield f"{ids[title]} [style=invis, shape=point, width=0, height=0];"
-        upper, lower = (" ".join(ids[it] for it in band) for band in (above, below))
+        upper, lower = (" ".join(ids[member] for member in band) for band in (above, below))
         yield f"{{{upper}}} -> {ids[title]} -> {{{lower}}} [style=invis, weight=0];"
 
 
@@ -32,9 +32,9 @@ def draw(drawing: Drawing, source: str, kind: str, attributes: Mapping[str, obje
     left, right = -_TITLE_WIDTH, geometry.width + _MARGIN
     clusters = []
     for place, (title, members) in enumerate(drawing.bands.items()):
-        nodes = [geometry.nodes[f"v{it}"] for it in members]
-        bottom = min(it.y - it.height / 2 for it in nodes) - _MARGIN
-        top = max(it.y + it.height / 2 for it in nodes) + _MARGIN
+        nodes = [geometry.nodes[f"v{member}"] for member in members]
+        bottom = min(node.y - node.height / 2 for node in nodes) - _MARGIN
+        top = max(node.y + node.height / 2 for node in nodes) + _MARGIN
         clusters.append(
             f'subgraph cluster_{place} {{ bb="{left},{bottom},{right},{top}"; {_LOOK} '
             f'label={dot.label(title)}; lp="{left / 2},{top - 2 * _MARGIN}"; }}'

@@ -55,7 +55,7 @@ class Layout:
         self.width = float(graph.graph_attr["bb"].split(",")[2])
         # By the attribute "id".
         self.nodes: dict[str, Place] = {}
-        for node in (it.attr for it in graph.nodes()):
+        for node in (drawn.attr for drawn in graph.nodes()):
             x, y = map(float, node["pos"].split(","))
             self.nodes[node["id"]] = Place(
                 x, y, 72 * float(node["width"]), 72 * float(node["height"])

@@ -15,7 +15,7 @@ from bnfastcore._schema import Label, Name
 _MOST_BARS = 10
 _BAR_POINTS = 70
 # A density is drawn in so many steps, which leave out this share of it at each end.
-_STEPS, _TAIL = 60, 0.002
+_STEPS, _TAIL = 40, 0.002
 _DENSITY_POINTS = (120, 34)
 
 
@@ -44,11 +44,12 @@ def _density(posterior: ContinuousPosterior) -> str:
         return format(round(number, -last) + 0.0, style)
 
     axis = "".join(
-        f'<td align="{side}"><font point-size="8">{shown(end)}</font></td>'
+        f'<td align="{side}" width="{_DENSITY_POINTS[0] // 2}">'
+        f'<font point-size="8">{shown(end)}</font></td>'
         for side, end in (("left", low), ("right", high))
     )
     summary = f"{shown(posterior.mean)} ± {shown(posterior.sd)}"
-    ends = tight(f"<tr>{axis}</tr>", f'width="{_DENSITY_POINTS[0]}"')
+    ends = tight(f"<tr>{axis}</tr>")
     return _wide_row(tight(f"<tr>{curve}</tr><tr><td>{ends}</td></tr>")) + _wide_row(summary)
 
 

@@ -49,7 +49,8 @@ def draw(source: str, kind: str, attributes: Mapping[str, object]) -> bytes:
 
 def _enlargement(layout: str) -> float:
     places = graphviz.Layout(layout).nodes.values()
-    points = np.array([complex(it.x, it.y) for it in places])
-    reach = np.median([np.partition(abs(points - it), _NEIGHBOURS)[_NEIGHBOURS] for it in points])
-    wanted = _NEIGHBOURS * _ROOM * np.mean([it.width * it.height for it in places])
+    points = np.array([complex(place.x, place.y) for place in places])
+    distances = (np.partition(abs(points - point), _NEIGHBOURS) for point in points)
+    reach = np.median([nearest[_NEIGHBOURS] for nearest in distances])
+    wanted = _NEIGHBOURS * _ROOM * np.mean([place.width * place.height for place in places])
     return float(math.sqrt(wanted / math.pi) / reach)

@@ -127,7 +127,7 @@ TEST(k_astar_never_scores_below_k_greedy_on_the_same_order) {
         insightful_searching(prepared.problem, indices(9), true, prepared.budget).caches;
     const std::vector<int> order = random_order(9, random);
     KTreeNetwork searched(caches, k);
-    searched.found(order, 1e8, prepared.budget);
+    searched.start_with(order, 1e8, prepared.budget);
     std::vector<KTreeNetwork> greedy(5, searched);
     CHECK(complete_by_astar(searched, order, random, 1e8, kInfinity, 1e-7, prepared.budget));
     CHECK(naive_width(parents_of(searched.graph()), searched.tree().elimination_order()) <= k);

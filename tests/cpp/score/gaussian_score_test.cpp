@@ -97,19 +97,19 @@ TEST(gaussian_passes_and_removals_equal_exact_scores) {
   Random random(3);
   const Dataset data = linear_table(random, 21, 60, 0.2).data;
   for (const std::string name : {"bic", "bge"}) {
-    const Scored it(data, name);
-    const auto shortlist = it.score->shortlist({20, 3, 7, 0, 11});
+    const Scored scored(data, name);
+    const auto shortlist = scored.score->shortlist({20, 3, 7, 0, 11});
     for (const int child : indices(21)) {
       const ParentSet parents = some_parents(random, child, 21, 6);
-      const double own = it.of(child, parents);
+      const double own = scored.of(child, parents);
       const Pass pass{
           {child, parents}, own, -2, kInfinity, child % 3 == 0 ? shortlist.get() : nullptr};
       Extensions fast;
       Extensions slow;
-      it.score->extend({&pass, 1}, &fast, *it.worker);
-      it.score->shrink(pass.family, own, fast, *it.worker);
-      it.score->LocalScore::extend({&pass, 1}, &slow, *it.worker);
-      it.score->LocalScore::shrink(pass.family, own, slow, *it.worker);
+      scored.score->extend({&pass, 1}, &fast, *scored.worker);
+      scored.score->shrink(pass.family, own, fast, *scored.worker);
+      scored.score->LocalScore::extend({&pass, 1}, &slow, *scored.worker);
+      scored.score->LocalScore::shrink(pass.family, own, slow, *scored.worker);
       CHECK(fast.found.size() == slow.found.size());
       for (const int place : indices(slow.found.size())) {
         CHECK(fast.found[place].parent == slow.found[place].parent);
@@ -121,15 +121,15 @@ TEST(gaussian_passes_and_removals_equal_exact_scores) {
 
 TEST(the_screen_of_a_mixed_table_is_near_the_exact_gains) {
   Random random(4);
-  const Scored it(linear_table(random, 13, 400, 0.25, 3, true).data, "bic");
+  const Scored scored(linear_table(random, 13, 400, 0.25, 3, true).data, "bic");
   for (int child = 3; child < 13; ++child) {
     const ParentSet parents = some_parents(random, child, 13, 2);
-    const Pass pass{{child, parents}, it.of(child, parents), -kInfinity};
+    const Pass pass{{child, parents}, scored.of(child, parents), -kInfinity};
     Extensions screened;
-    it.score->extend({&pass, 1}, &screened, *it.worker);
+    scored.score->extend({&pass, 1}, &screened, *scored.worker);
     CHECK(screened.found.size() == 12 - parents.size());
     for (const Extension& by : screened.found) {
-      const double gain = it.of(child, parents.with(by.parent)) - pass.score;
+      const double gain = scored.of(child, parents.with(by.parent)) - pass.score;
       CHECK_NEAR(by.gain, gain, 0.1 + 1e-3 * std::abs(gain));
     }
   }
@@ -137,18 +137,18 @@ TEST(the_screen_of_a_mixed_table_is_near_the_exact_gains) {
 
 TEST(a_pilot_sample_finds_the_strong_parents_and_no_others) {
   Random random(8);
-  const Scored it(linear_table(random, 7, 1200, 0.4, 2).data, "bic");
-  CHECK(it.score->favours_shortlists());
-  const auto shortlist = it.score->shortlist(indices(7));
+  const Scored scored(linear_table(random, 7, 1200, 0.4, 2).data, "bic");
+  CHECK(scored.score->favours_shortlists());
+  const auto shortlist = scored.score->shortlist(indices(7));
   int strong = 0;
   for (int child = 2; child < 7; ++child) {
-    const Pass pass{{child, {}}, it.of(child, {}), 0, kInfinity, shortlist.get()};
+    const Pass pass{{child, {}}, scored.of(child, {}), 0, kInfinity, shortlist.get()};
     Extensions screened;
-    it.score->extend({&pass, 1}, &screened, *it.worker);
+    scored.score->extend({&pass, 1}, &screened, *scored.worker);
     std::vector<double> estimates(7);
     for (const Extension& by : screened.found) estimates[by.parent] = by.gain;
     for (const int parent : indices(child)) {
-      const double gain = it.of(child, set_of(bit(parent))) - pass.score;
+      const double gain = scored.of(child, set_of(bit(parent))) - pass.score;
       if (gain < 0) CHECK(estimates[parent] == 0);
       if (gain > 100) CHECK_NEAR(estimates[parent], gain, gain / 2);
       strong += gain > 100 ? 1 : 0;
@@ -160,14 +160,15 @@ TEST(a_pilot_sample_finds_the_strong_parents_and_no_others) {
 TEST(enumeration_lists_exactly_the_sets_that_beat_their_subsets) {
   Random random(5);
   for (const int discrete : {0, 2}) {
-    const Scored it(linear_table(random, 6, 50, 0.5, discrete).data, "bic");
-    const Caches caches = it.score->list(problem_for(*it.score), it.budget).value().caches;
+    const Scored scored(linear_table(random, 6, 50, 0.5, discrete).data, "bic");
+    const Caches caches =
+        scored.score->list(problem_for(*scored.score), scored.budget).value().caches;
     for (const int child : indices(6)) {
       std::vector<double> scores(64);
       std::size_t useful = 0;
       for (Word set = 0; set < 64; ++set) {
         if ((set & bit(child)) != 0) continue;
-        scores[set] = it.of(child, set_of(set));
+        scores[set] = scored.of(child, set_of(set));
         bool best = true;
         for (Word subset = 0; subset < set; ++subset)
           best = best && ((subset & ~set) != 0 || scores[subset] < scores[set]);
@@ -183,8 +184,8 @@ TEST(enumeration_lists_exactly_the_sets_that_beat_their_subsets) {
 TEST(peeling_sinks_finds_the_true_skeleton_given_many_rows) {
   Random random(6);
   const auto [data, truth] = linear_table(random, 12, 3000, 0.3);
-  const Scored it(data, "bic");
-  const Adjacency guess = it.score->suggested_graphs(it.budget).at(0);
+  const Scored scored(data, "bic");
+  const Adjacency guess = scored.score->suggested_graphs(scored.budget).at(0);
   const auto edges = [](const Adjacency& parents) {
     std::vector<Arc> all;
     for (const int child : indices(parents.size())) {
@@ -200,24 +201,24 @@ TEST(peeling_sinks_finds_the_true_skeleton_given_many_rows) {
 TEST(reinsertion_keeps_constraints_and_exact_scores_while_it_forgets) {
   Random random(7);
   const auto [data, truth] = linear_table(random, 10, 200, 0.6);
-  const Scored it(data, "bic");
+  const Scored scored(data, "bic");
   Options options;
   options.max_parents = 3;
   options.required = {{9, 0}, {8, 9}};
   options.forbidden = {{1, 2}, {2, 1}};
   Problem problem = constrained_problem(options, 10, {});
-  set_score(problem, *it.score);
+  set_score(problem, *scored.score);
   ReinsertionChain chain(problem, random, 3e4);
-  chain.go_near(truth, it.budget, *it.worker);
+  chain.go_near(truth, scored.budget, *scored.worker);
   for (int epoch = 0; epoch < 20; ++epoch) {
     const ScoredGraph graph = chain.graph();
     CHECK(find_cycle(parents_of(graph)).empty());
     for (const int child : indices(10)) {
       CHECK(problem.constraints.admits(child, graph[child].parents));
-      CHECK_NEAR(graph[child].score, it.of(child, graph[child].parents), 1e-9);
+      CHECK_NEAR(graph[child].score, scored.of(child, graph[child].parents), 1e-9);
     }
     chain.take_work();
-    chain.run(10, 20'000, *it.worker);
+    chain.run(10, 20'000, *scored.worker);
   }
 }
 

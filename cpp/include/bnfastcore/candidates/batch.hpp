@@ -44,7 +44,7 @@ class Batch {
   }
 
   const FamilyScore& score(std::size_t number) const { return scores_[number]; }
-  /// They are the asker's to rearrange.
+  /// The search that asked may rearrange them.
   Extensions& extensions(std::size_t number) { return extensions_[number]; }
 
  private:

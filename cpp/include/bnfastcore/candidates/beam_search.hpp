@@ -14,6 +14,7 @@
 #include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/graph/separation.hpp"
 #include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -96,8 +97,8 @@ class BeamSearch {
       for (const Extension& by : found)
         proposed.push_back({{set.score + by.gain, set.parents.with(by.parent)}, &beam[number]});
     }
-    std::stable_sort(proposed.begin(), proposed.end(),
-                     [](const auto& a, const auto& b) { return ranks_before(a.first, b.first); });
+    sort_stably(proposed,
+                [](const auto& a, const auto& b) { return ranks_before(a.first, b.first); });
     proposed.resize(std::min(proposed.size(), kWidth));
     return proposed;
   }

@@ -24,7 +24,7 @@ class FamilyMemo {
   struct Entry {
     double score = -kInfinity;  ///< Minus infinity for a set that is of no use.
     std::uint32_t first = 0;
-    std::uint16_t stamp = 0;  ///< The user's own. It is 0 after each pass.
+    std::uint16_t stamp = 0;  ///< For the caller to use. Each pass resets it to 0.
     std::uint8_t count = 0;
     Untried untried = Untried::kNone;
   };
@@ -75,7 +75,7 @@ class FamilyMemo {
     return add(parents, scored).score;
   }
 
-  /// Due when the problem's limit on parents changes.
+  /// Must be called when the problem's limit on parents changes.
   void forget() {
     entries_.clear();
     pool_.clear();

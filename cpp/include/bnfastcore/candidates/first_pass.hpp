@@ -55,7 +55,7 @@ class FirstPass {
   struct Best {
     std::mutex in_use;
     std::vector<Extension> found;
-    std::atomic<double> least{-kInfinity};  ///< That can still count.
+    std::atomic<double> least{-kInfinity};  ///< A smaller gain cannot be among the best.
     bool cut = false;
   };
 

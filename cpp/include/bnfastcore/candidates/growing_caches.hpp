@@ -128,7 +128,7 @@ class GrowingCaches {
     add(BeamSearch(problem_, graph).parent_sets(budget), budget.by_clock());
   }
 
-  /// Due when the problem's limit on parents changes. The caches stay.
+  /// Must be called when the problem's limit on parents changes. The caches stay.
   void forget_memos() {
     for (Candidates& own : candidates_) own.memo.forget();
   }
@@ -145,7 +145,8 @@ class GrowingCaches {
  private:
   /// Of a score's known sets, so many are offered at once; the rest as orderings allow them.
   static constexpr std::size_t kFirstKnownSets = 1024;
-  /// Steps on a visit to a variable. More spread the cost of coming, and grow less evenly.
+  /// Steps on a visit to a variable. More of them share the cost of setting a visit up, but the
+  /// caches then grow less evenly.
   static constexpr double kFewestSteps = 2;
   static constexpr double kStepsPerShortlist = 6;
   static constexpr double kMostSteps = 200;
@@ -179,8 +180,7 @@ class GrowingCaches {
   }
 
   /// Has `choose(child, update)` offer sets to each variable.
-  template <class Choose>
-  void offer(const Choose& choose, const Budget& budget) {
+  void offer(FunctionRef<void(int, CacheUpdate&)> choose, const Budget& budget) {
     run_in_batches(
         problem_, candidates_.size(), budget,
         [&](std::size_t index) {

@@ -194,8 +194,7 @@ class InsightfulSearch {
       if (set.parents.full() && more_exist) whole_ = false;
       return;
     }
-    // The order is nothing to an exhaustive search, so it goes depth first and its list stays
-    // short.
+    // An exhaustive search may take sets in any order. Depth first keeps its open list short.
     const double priority = exhaustive_ ? static_cast<double>(set.parents.size()) : best_guide(set);
     open_.push_back({priority, best, set.parents, newest});
     std::push_heap(open_.begin(), open_.end());

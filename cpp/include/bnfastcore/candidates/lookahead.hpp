@@ -31,10 +31,11 @@ class Lookahead {
   /// Tests every group of `size` variables.
   void run(int size, const Budget& budget) {
     share_out(budget, found_.size(), problem_.threads, [&](int child, int worker) {
-      // Known sets need no finding.
-      const bool hidden = problem_.can_grow(child) && problem_.score->known_sets(child).empty();
+      // A score that lists its sets has none left to discover.
+      const bool worth_testing =
+          problem_.can_grow(child) && problem_.score->known_sets(child).empty();
       Visit visit{child, problem_.worker(worker), budget};
-      if (hidden) {
+      if (worth_testing) {
         visit.empty = score(visit, {});
         descend(visit, {}, child + 1, size);
         test(visit);
@@ -86,7 +87,7 @@ class Lookahead {
       return;
     }
     const double own = score(visit, parents);
-    if (own >= visit.empty || own == -kInfinity) return;  // growth gets here by itself, or never
+    if (own >= visit.empty || own == -kInfinity) return;  // greedy growth finds it, or it is barred
     visit.waiting.push_back({{visit.child, parents}, own, visit.empty - own});
     if (visit.waiting.size() >= problem_.score->batch_size()) test(visit);
   }

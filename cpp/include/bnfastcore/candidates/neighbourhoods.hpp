@@ -22,9 +22,9 @@ class Neighbourhoods {
 
   /// Whether adding this parent to the set gains.
   bool gains_from(int node, int parent) const {
-    const Node& it = nodes_[node];
-    if ((it.gaining & bit(parent)) == 0) return false;
-    return std::any_of(steps_.begin() + it.first, steps_.begin() + it.first + it.count,
+    const Node& own = nodes_[node];
+    if ((own.gaining & bit(parent)) == 0) return false;
+    return std::any_of(steps_.begin() + own.first, steps_.begin() + own.first + own.count,
                        [&](const Step& step) { return step.parent == parent; });
   }
   bool has_parent(int node, int parent) const {
@@ -44,11 +44,11 @@ class Neighbourhoods {
   template <class Allowed>
   int climb(int child, int node, const Allowed& allowed, Worker& worker) {
     while (true) {
-      const Node& it = nodes_[node];
-      std::size_t step = it.first;
-      while (step < it.first + it.count && !allowed(steps_[step].parent)) ++step;
-      work_ += 10 + step - it.first;
-      if (step == it.first + it.count && !has_removal(child, node, worker)) return node;
+      const Node& own = nodes_[node];
+      std::size_t step = own.first;
+      while (step < own.first + own.count && !allowed(steps_[step].parent)) ++step;
+      work_ += 10 + step - own.first;
+      if (step == own.first + own.count && !has_removal(child, node, worker)) return node;
       const int next = follow(child, node, step, worker);
       if (nodes_[next].set.score <= nodes_[node].set.score) return node;  // the gain was rounding
       node = next;
@@ -112,12 +112,12 @@ class Neighbourhoods {
   }
 
   bool has_removal(int child, int node, Worker& worker) {
-    Node& it = nodes_[node];
-    Step& removal = steps_[it.first + it.count];
-    if (!std::exchange(it.shrunk, true)) {
+    Node& own = nodes_[node];
+    Step& removal = steps_[own.first + own.count];
+    if (!std::exchange(own.shrunk, true)) {
       answer_.found.clear();
       answer_.work = 0;
-      problem_->score->shrink({child, it.set.parents}, it.set.score, answer_, worker);
+      problem_->score->shrink({child, own.set.parents}, own.set.score, answer_, worker);
       work_ += answer_.work;
       for (const Extension& by : answer_.found) {
         const bool required = problem_->base[child].parents.contains(by.parent);

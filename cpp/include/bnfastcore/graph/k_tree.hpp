@@ -27,17 +27,18 @@ class KTree {
   std::size_t size() const { return order_.size(); }
   bool contains(int variable) const { return rank_[variable] >= 0; }
   /// Until the first clique is whole, a new variable joins all the others.
-  bool founded() const { return size() > k_; }
+  bool has_first_clique() const { return size() > k_; }
   /// The clique that a variable joined.
   const std::vector<int>& joined(int variable) const { return joined_[variable]; }
   /// Its width is k.
   std::vector<int> elimination_order() const { return {order_.rbegin(), order_.rend()}; }
 
-  /// `clique` is ignored until the tree is founded.
+  /// `clique` is ignored until the first clique is whole.
   void add(int variable, Clique clique) {
     std::vector<int>& joined = joined_[variable];
-    joined = founded() ? joined_[clique.owner] : order_;
-    if (founded()) std::replace(joined.begin(), joined.end(), clique.left_out, clique.owner);
+    joined = has_first_clique() ? joined_[clique.owner] : order_;
+    if (has_first_clique())
+      std::replace(joined.begin(), joined.end(), clique.left_out, clique.owner);
     for (const int member : joined) joiners_[member].push_back(variable);
     rank_[variable] = static_cast<int>(size());
     order_.push_back(variable);
@@ -64,7 +65,8 @@ class KTree {
   void for_each_clique(const ParentSet& set, const Visit& visit) const {
     const auto within_bag = [&](int owner) {
       if (rank_[owner] < static_cast<int>(k_) || !bag_holds(owner, set)) return;
-      // Without its owner a bag is the clique that the owner joined, which is new only once.
+      // A bag less its owner is the clique that the owner joined. An earlier bag has listed that,
+      // unless this is the first.
       if (owner == order_[k_] && !set.contains(owner)) visit(Clique{owner, owner});
       for (const int member : joined_[owner]) {
         if (!set.contains(member)) visit(Clique{owner, member});
@@ -76,7 +78,7 @@ class KTree {
 
   /// Uniform among the k-cliques that hold the set. There must be one.
   Clique random_clique(const ParentSet& set, Random& random) const {
-    if (!founded()) return {};
+    if (!has_first_clique()) return {};
     if (set.empty()) {
       const std::size_t drawn = random.below((size() - k_) * k_ + 1);
       if (drawn == 0) return {order_[k_], order_[k_]};
@@ -93,7 +95,7 @@ class KTree {
 
   Clique newest_clique(const ParentSet& set) const {
     Clique last;
-    if (founded()) for_each_clique(set, [&](Clique clique) { last = clique; });
+    if (has_first_clique()) for_each_clique(set, [&](Clique clique) { last = clique; });
     return last;
   }
 

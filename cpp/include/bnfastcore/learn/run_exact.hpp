@@ -96,9 +96,9 @@ inline void branch_and_cut(Proof& proof, const Caches& caches, const Run& run,
 inline Ending prove(const FoundSets& found, const Run& run, const Budget& budget) {
   constexpr double kTighteningShare = 0.1;
   const Problem& problem = run.problem;
-  Proof proof(found.caches, problem, [&](const Proof& it) {
-    if (run.best.beaten_by(it.score())) run.best.offer(it.graph());
-    if (found.complete) run.best.bound_by(it.bound());
+  Proof proof(found.caches, problem, [&](const Proof& changed) {
+    if (run.best.beaten_by(changed.score())) run.best.offer(changed.graph());
+    if (found.complete) run.best.bound_by(changed.bound());
   });
   proof.offer(run.best.graph());
   budget.monitor().enter("upper bound");

@@ -8,9 +8,8 @@ namespace bnfastcore::detail {
 
 /// Runs `search(budget)` between a first bound over these sets and a tighter one. The bound takes a
 /// part of a time limit, and otherwise work of its own, so that it does not change the network.
-template <class Search>
-Ending with_upper_bound(const FoundSets& found, const Run& run, const Budget& budget,
-                        const Search& search) {
+inline Ending with_upper_bound(const FoundSets& found, const Run& run, const Budget& budget,
+                               FunctionRef<Ending(const Budget&)> search) {
   constexpr double kAscentShare = 0.2;
   constexpr double kSearchShare = 0.9;
   // Multiples of the default work. Ascent ends by itself, and mostly far sooner.
@@ -25,7 +24,8 @@ Ending with_upper_bound(const FoundSets& found, const Run& run, const Budget& bu
 
   const Budget& whole = run.limit.whole;
   const double work = whole.timed() ? kInfinity : budget.work_left(problem.threads);
-  Proof proof(found.caches, problem, [&](const Proof& it) { run.best.bound_by(it.bound()); });
+  Proof proof(found.caches, problem,
+              [&](const Proof& changed) { run.best.bound_by(changed.bound()); });
   whole.monitor().enter("upper bound");
   proof.ascend(whole.timed() ? budget.share(kAscentShare)
                              : run.limit.for_work(kAscentWork * default_work(problem)));

@@ -85,7 +85,7 @@ class CountingScore : public DataScore {
  private:
   /// With fewer variables, a pass over all of them is worth its price.
   static constexpr int kShortlistsFrom = 1500;
-  /// Fewer stay in a cache from one pass to the next.
+  /// A table of fewer blocks stays in the processor's cache anyway, so batches would not help.
   static constexpr int kBlocksWorthSharing = 3;
 
   struct ShortTable : Shortlist {

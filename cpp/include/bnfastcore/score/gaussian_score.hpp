@@ -144,7 +144,8 @@ class GaussianScore final : public DataScore {
   static constexpr int kMostWithoutShortlists = 600;
   /// With fewer, the precision matrix is mostly noise.
   static constexpr double kFewestRowsPerVariable = 1.5;
-  /// Little foresight peels by degree alone, and much is misled by noise. The first is the best.
+  /// The weights that `SinkPeeling::peel` is tried with, the most reliable first. With a low one it
+  /// peels by degree alone, and with a high one noise misleads it.
   static constexpr std::array kForesights{0.7, 1.0, 0.5, 1.4};
 
   /// A further graph gains less than annealing does, unless the budget has this many times its

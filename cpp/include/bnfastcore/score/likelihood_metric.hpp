@@ -36,7 +36,7 @@ class LikelihoodMetric : public Metric {
   double sample_size() const { return sample_size_; }
   double pass_tolerance() const { return 1e-3 + 2e-5 * sample_size_; }
 
-  /// But for N ln(unit), which cancels in every score.
+  /// The sum of n ln n, without the term N ln(unit), which cancels in every score.
   double sum_n_ln_n(Span<std::uint32_t> counts) const {
     const auto of = [table = n_ln_n_.data(), size = n_ln_n_.size()](std::uint32_t n) {
       return n < size ? table[n] : n_ln_n(n);

@@ -42,7 +42,7 @@ class Qnml final : public LikelihoodMetric {
   double regret(double cells) const {
     if (cells == 1) return 0;
     const double alpha = cells / sample_size();
-    const double excess = 2 / alpha / (1 + std::sqrt(1 + 4 / alpha));  // of their C, over 1
+    const double excess = 2 / alpha / (1 + std::sqrt(1 + 4 / alpha));  // the paper's C, less 1
     return sample_size() * (std::log(alpha) + (alpha + 2) * std::log1p(excess) - 1 / (1 + excess)) -
            std::log(1 + excess + 2 / alpha) / 2;
   }

@@ -19,6 +19,7 @@
 #include "bnfastcore/score/subset_lattice.hpp"
 #include "bnfastcore/stats/counts/pass_runner.hpp"
 #include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -35,15 +36,16 @@ class SubsetTerms {
     const OneHot& table = index.one_hot();
     for (int lane = 0; lane < table.lanes(); ++lane) variables_.push_back(table.variable(lane));
     variables_.insert(variables_.end(), table.left_out().begin(), table.left_out().end());
-    std::stable_sort(variables_.begin() + table.lanes(), variables_.end(),
-                     [&](int a, int b) { return index.states(a) < index.states(b); });
+    sort_stably(
+        variables_, [&](int a, int b) { return index.states(a) < index.states(b); }, table.lanes());
     for (const int variable : variables_) states_.push_back(index.states(variable));
     const std::size_t most = std::min(space.constraints.max_parents + 1, states_.size());
     for (double cells = 1; largest_ < most && (cells *= states_[largest_]) <= most_cells_;)
       ++largest_;
   }
 
-  /// Not where the constraints leave so little that a search of each child is quicker.
+  /// Whether to use this. It is false also where the constraints allow so few sets that a search of
+  /// each child is quicker.
   bool fits() const {
     double forbidden = 0;
     for (const std::vector<int>& parents : space_.constraints.forbidden)
@@ -186,14 +188,15 @@ class SubsetTerms {
     }
   }
 
-  /// How many first members leave the stem's subsets few enough cells.
+  /// How many places can join the stem as its first member without giving it too many cells.
   int firsts(const Stem& stem) const {
     const auto end = stem.places.empty() ? states_.end() : states_.begin() + stem.places.front();
     const auto wanted = [&](int states) { return states * stem.cells <= most_cells_; };
     return static_cast<int>(std::partition_point(states_.begin(), end, wanted) - states_.begin());
   }
 
-  /// Than the place before it. What depends only on the states need not be worked out again if not.
+  /// Whether a place has more states than the one before it. If not, what depends only on the
+  /// states need not be worked out again.
   bool has_more_states(int place) const {
     return place == 0 || states_[place] > states_[place - 1];
   }

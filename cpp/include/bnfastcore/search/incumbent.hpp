@@ -40,7 +40,7 @@ class Incumbent {
 
   /// Notes that no network scores above this.
   void bound_by(double bound) {
-    constexpr double kApart = 1.02;  // in time; a proof may tighten its bound millions of times
+    constexpr double kApart = 1.02;  // a ratio of times, since a bound can fall millions of times
     if (!bounds_.empty() && bound >= bounds_.back().second) return;
     if (shown_) monitor_->show_bound(bound);
     const double now = monitor_->seconds();

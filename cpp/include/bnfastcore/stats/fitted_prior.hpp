@@ -3,8 +3,7 @@
 // Its mean m(k) is in proportion to 1/r plus the number of configurations in which state k occurs.
 // Its strength a is the one with the highest marginal likelihood,
 //
-//   sum_j [ ln Gamma(a) - ln Gamma(a + N_j) + sum_k ( ln Gamma(a m(k) + N_jk) - ln Gamma(a m(k)) )
-//   ]
+//   sum_j [ ln Gamma(a) - ln Gamma(a + N_j) + sum_k ln (Gamma(a m(k) + N_jk) / Gamma(a m(k))) ]
 //
 // So a nearly deterministic family gets a weak prior, and pays little for its many cells.
 #pragma once
@@ -51,8 +50,8 @@ class FittedPrior {
       power += direction;
       behind = std::exchange(here, std::exchange(ahead, at(power + direction)));
     }
-    // The top of the parabola through the three. Without it, the luck of lying near a power would
-    // decide between families.
+    // Interpolate by a parabola through the best power and its neighbours. Otherwise a family
+    // would gain merely because its best strength lies near a power.
     const double curvature = 2 * here - behind - ahead;
     const bool inside = curvature > kFlat && curvature < kInfinity;
     const double offset = inside ? std::clamp((ahead - behind) / (2 * curvature), -0.5, 0.5) : 0;

@@ -45,7 +45,7 @@ class Cancelled : public Error {
 namespace detail {
 
 template <class Exception = Error, class... Parts>
-[[noreturn]] void fail(const Parts&... parts) {
+[[noreturn, gnu::cold]] void fail(const Parts&... parts) {
   Message message;
   (message << ... << parts);
   throw Exception(message);

@@ -13,7 +13,7 @@ class FunctionRef<Result(Arguments...)> {
  public:
   template <class Callable>
   FunctionRef(const Callable& callable)
-      : callable_(&callable), call_([](const void* erased, Arguments... arguments) {
+      : callable_(&callable), call_([](const void* erased, Arguments... arguments) -> Result {
           return static_cast<Result>((*static_cast<const Callable*>(erased))(arguments...));
         }) {}
 

@@ -18,14 +18,19 @@ struct Message {
   std::vector<std::string> texts{""};
   std::vector<int> variables;
 
+  /// Without this, each length of literal would instantiate the template below.
+  [[gnu::noinline]] Message& operator<<(const char* words) {
+    texts.back() += words;
+    return *this;
+  }
   template <class Part>
-  Message& operator<<(const Part& part) {
+  [[gnu::noinline]] Message& operator<<(const Part& part) {
     std::ostringstream text;
     text << part;
     texts.back() += text.str();
     return *this;
   }
-  Message& operator<<(Named named) {
+  [[gnu::noinline]] Message& operator<<(Named named) {
     variables.push_back(named.variable);
     texts.emplace_back();
     return *this;

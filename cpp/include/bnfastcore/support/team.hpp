@@ -25,7 +25,7 @@
 namespace bnfastcore::detail {
 
 /// A thread's first exception allocates thread-local memory, and the process ends if that fails.
-/// So a new thread does it now, not when memory has run out.
+/// So a new thread allocates it at once, and not when memory has run out.
 inline void prepare_to_throw() {
   [[maybe_unused]] const volatile int unwinding = std::uncaught_exceptions();
 }

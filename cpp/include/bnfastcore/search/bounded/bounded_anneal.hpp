@@ -72,8 +72,8 @@ class BoundedAnnealer {
       k_max(warming_, unbounded_.caches().cached_sets(), width_, budget.share(kKMaxShare), best_);
     }
 
-    // Chains only compete, so more pay where they have threads and a deadline, and little
-    // otherwise.
+    // Only the best chain's result is kept. So further chains are worth their work only under a
+    // time limit, where each has a thread to itself.
     const int chains =
         budget.timed() ? warming_.chains : (warming_.chains + kUntimedChains - 1) / kUntimedChains;
     for (auto chain = static_cast<int>(chains_.size()); chain < chains; ++chain) {
@@ -102,7 +102,7 @@ class BoundedAnnealer {
   /// edit quickly, so it first loses the arcs that do not fit in a little slack.
   static constexpr int kMostSlack = 20;
   static constexpr int kPartialSlack = 2;
-  /// What squeezing takes from the rounds that follow it.
+  /// The share of the budget that goes to squeezing, and so not to the rounds after it.
   static constexpr double kSqueezeShare = 0.5;
   /// Its temperatures and its prices of excess, as shares of the median value of an arc. A low
   /// first price gives the tree time to narrow; the last must outweigh the best arcs.
@@ -110,15 +110,16 @@ class BoundedAnnealer {
   static constexpr double kSqueezeCold = 0.1;
   static constexpr double kFirstPrice = 0.05;
   static constexpr double kLastPrice = 3;
-  /// Without a deadline, so many of the problem's chains make one here.
+  /// Without a time limit, this search runs one chain for so many of the problem's.
   static constexpr int kUntimedChains = 4;
 
   /// Temperatures, as shares of the mean gain of a best single parent.
   static constexpr double kHot = 0.3;
   static constexpr double kCold = 0.01;
-  /// With less work a variable, a round starts cooler: it could not rebuild what it melted.
+  /// A round with less work than this for each variable starts cooler, since it would not have the
+  /// time to recover from a hot start.
   static constexpr double kWorkToMelt = 2e6;
-  /// The last of a round cools to a small share of kCold.
+  /// From this share of a round on, the temperature falls to a small share of kCold.
   static constexpr double kQuenchFrom = 0.9;
   static constexpr double kQuenchTo = 0.01;
   /// Past this work a round gains less from slower cooling than a fresh one does.

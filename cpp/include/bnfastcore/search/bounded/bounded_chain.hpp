@@ -17,6 +17,7 @@
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/search/bounded/decomposed.hpp"
 #include "bnfastcore/search/cycle_test.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -72,8 +73,7 @@ class alignas(kCacheLine) BoundedChain {
                         parent, child});
       }
     }
-    std::stable_sort(arcs.begin(), arcs.end(),
-                     [](const ValuedArc& a, const ValuedArc& b) { return a.value > b.value; });
+    sort_stably(arcs, [](const ValuedArc& a, const ValuedArc& b) { return a.value > b.value; });
     return arcs;
   }
 

@@ -14,7 +14,7 @@
 
 namespace bnfastcore::detail {
 
-/// Completes a network that was founded on this order. The result is never below k-greedy's with
+/// Completes a network that was started with this order. The result is never below k-greedy's with
 /// the same random numbers. Returns false if memory ran out; then, or when the work allowed or the
 /// time ends, the most promising state is completed greedily.
 inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& order, Random& random,
@@ -23,7 +23,7 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
   const std::vector<int> place = ranks_in(order);
   // From each place on, the sum of the variables' best scores among their predecessors.
   std::vector<double> to_come(order.size() + 1);
-  for (std::size_t index = order.size(); index-- > network.founders();) {
+  for (std::size_t index = order.size(); index-- > network.first_clique_size();) {
     const Cache& cache = caches[order[index]];
     to_come[index] = to_come[index + 1] +
                      std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) {
@@ -33,9 +33,9 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
                      })->score;
   }
   Frontier::State start;
-  for (std::size_t index = 0; index < network.founders(); ++index)
+  for (std::size_t index = 0; index < network.first_clique_size(); ++index)
     start.score += network.graph()[order[index]].score;
-  start.bound = start.score + to_come[network.founders()];
+  start.bound = start.score + to_come[network.first_clique_size()];
 
   KTreeNetwork greedy = network;
   greedy.complete_greedily(order, random);
@@ -49,7 +49,7 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
     const int number = frontier.pop();
     frontier.go_to(number);
     const KTree& tree = network.tree();
-    had_room = frontier.has_room_for(tree.size() * network.founders());
+    had_room = frontier.has_room_for(tree.size() * network.first_clique_size());
     if (network.whole() || !had_room || spent >= allowed || budget.interrupted()) break;
     // Each clique is a successor, with the best set that it holds.
     const int variable = order[tree.size()];
@@ -85,7 +85,7 @@ inline Ending k_astar(const Problem& problem, const Caches& caches, int k, const
   build_repeatedly(
       problem, caches, k, budget, best, [&](KTreeNetwork& network, Random& random, double allowed) {
         const std::vector<int> order = random_order(caches.size(), random);
-        network.found(order, problem.memory, budget);
+        network.start_with(order, problem.memory, budget);
         if (!complete_by_astar(network, order, random, memory, allowed, problem.noise(), budget))
           out_of_memory = true;
       });

@@ -12,7 +12,7 @@ inline Ending k_greedy(const Problem& problem, const Caches& caches, int k, cons
   build_repeatedly(problem, caches, k, budget, best,
                    [&](KTreeNetwork& network, Random& random, double /*allowed*/) {
                      const std::vector<int> order = random_order(caches.size(), random);
-                     network.found(order, problem.memory, budget);
+                     network.start_with(order, problem.memory, budget);
                      network.complete_greedily(order, random);
                    });
   return Ending::kBudgetSpent;

@@ -27,11 +27,11 @@ class KMax {
   }
 
   void build(KTreeNetwork& network, Random& random, double memory, const Budget& budget) const {
-    const std::vector<int> founders = related_variables(network.founders(), random);
-    network.found(founders, memory, budget);
+    const std::vector<int> first_clique = related_variables(network.first_clique_size(), random);
+    network.start_with(first_clique, memory, budget);
     const KTree& tree = network.tree();
 
-    // By variable, the rank of its best set that the tree holds. Equal claims go by lot.
+    // By variable, the rank of its best set that the tree holds. Ties are broken at random.
     std::vector<int> held(caches_.size());
     std::priority_queue<std::tuple<double, std::uint64_t, int>> claims;
     const auto claim = [&](int variable, int rank) {
@@ -57,7 +57,7 @@ class KMax {
 
     for (const int variable : indices(caches_.size()))
       claim(variable, static_cast<int>(caches_[variable].size()) - 1);
-    for (const int founder : founders) admit_sets_with(founder, ~Word{0});
+    for (const int founder : first_clique) admit_sets_with(founder, ~Word{0});
     while (!network.whole()) {
       const int variable = std::get<int>(claims.top());
       claims.pop();

@@ -30,13 +30,13 @@ class KTreeNetwork {
   const KTree& tree() const { return tree_; }
   const ScoredGraph& graph() const { return graph_; }
   bool whole() const { return tree_.size() == graph_.size(); }
-  /// How many variables `found` takes.
-  std::size_t founders() const { return std::min<std::size_t>(k_ + 1, graph_.size()); }
+  /// How many variables `start_with` takes.
+  std::size_t first_clique_size() const { return std::min<std::size_t>(k_ + 1, graph_.size()); }
 
   /// Makes the first variables of the order the first clique, with their best network.
-  void found(const std::vector<int>& order, double memory, const Budget& budget) {
-    const std::vector<int> members(order.begin(),
-                                   order.begin() + static_cast<std::ptrdiff_t>(founders()));
+  void start_with(const std::vector<int>& order, double memory, const Budget& budget) {
+    const std::vector<int> members(
+        order.begin(), order.begin() + static_cast<std::ptrdiff_t>(first_clique_size()));
     for (const int member : members) tree_.add(member, {});
     Caches among(members.size());
     for (std::size_t index = 0; index < members.size(); ++index) {
@@ -105,9 +105,9 @@ class KTreeNetwork {
 
 /// Calls `build(network, random, work allowed)` on fresh networks, in parallel batches, until the
 /// budget ends. The first is always built.
-template <class Build>
-void build_repeatedly(const Problem& problem, const Caches& caches, int k, const Budget& budget,
-                      Incumbent& best, const Build& build) {
+inline void build_repeatedly(const Problem& problem, const Caches& caches, int k,
+                             const Budget& budget, Incumbent& best,
+                             FunctionRef<void(KTreeNetwork&, Random&, double)> build) {
   budget.monitor().enter("k-trees");
   std::vector<std::optional<KTreeNetwork>> batch(
       problem.chains * std::clamp<std::size_t>(256 / caches.size(), 1, 16));

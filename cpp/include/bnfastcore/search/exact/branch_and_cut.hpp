@@ -193,7 +193,7 @@ class BranchAndCut {
   std::vector<Node> open_;  ///< A heap.
   /// The least bound of the nodes on which the solver failed. They stand in the way of a proof.
   double abandoned_ = kInfinity;
-  double bytes_elsewhere_ = 0;  ///< Than in the node at hand, when last added up.
+  double bytes_elsewhere_ = 0;  ///< In all other nodes, when they were last added up.
   bool out_of_memory_ = false;
 };
 

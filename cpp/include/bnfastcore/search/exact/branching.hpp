@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "bnfastcore/search/exact/relaxation.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -64,8 +65,7 @@ class Brancher {
       std::vector<std::pair<double, Branch>> ranked;
       ranked.reserve(branches.size());
       for (const Branch& branch : branches) ranked.emplace_back(merit(branch, gap), branch);
-      std::stable_sort(ranked.begin(), ranked.end(),
-                       [](const auto& a, const auto& b) { return a.first > b.first; });
+      sort_stably(ranked, [](const auto& a, const auto& b) { return a.first > b.first; });
       for (std::size_t place = 0; place < ranked.size(); ++place)
         branches[place] = ranked[place].second;
     };
@@ -86,8 +86,9 @@ class Brancher {
     for (std::size_t trial = 0; trial < rises.size(); ++trial)
       learn(probed[trial / 2], trial % 2 == 1, std::min(gap, rises[trial]));
     rank();
-    return *std::find_if(branches.begin(), branches.end(),
-                         [&](const Branch& it) { return history_[it.feature][0].count > 0; });
+    return *std::find_if(branches.begin(), branches.end(), [&](const Branch& branch) {
+      return history_[branch.feature][0].count > 0;
+    });
   }
 
   /// Notes how much one side of a branch raised the bound.

@@ -16,6 +16,7 @@
 
 #include "bnfastcore/search/exact/family_table.hpp"
 #include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -59,8 +60,7 @@ class ClusterSearch {
     std::vector<std::pair<double, const Cluster*>> ranked;
     ranked.reserve(found_.size());
     for (const auto& [cluster, merit] : found_) ranked.emplace_back(merit, &cluster);
-    std::stable_sort(ranked.begin(), ranked.end(),
-                     [](const auto& a, const auto& b) { return a.first > b.first; });
+    sort_stably(ranked, [](const auto& a, const auto& b) { return a.first > b.first; });
     std::vector<Inequality> cuts;
     for (std::size_t rank = 0; rank < std::min(most, ranked.size()); ++rank) {
       const auto& [k, members] = *ranked[rank].second;

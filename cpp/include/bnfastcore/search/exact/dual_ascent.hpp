@@ -55,17 +55,19 @@ class DualAscent {
  private:
   bool has_parent_inside(int family) const {
     const ParentSet& parents = table_.parents(family);
-    return std::any_of(parents.begin(), parents.end(), [&](int it) { return inside_[it] != 0; });
+    return std::any_of(parents.begin(), parents.end(),
+                       [&](int parent) { return inside_[parent] != 0; });
   }
 
-  /// What is left of these variables once every one that can come first for free has gone.
+  /// Repeatedly removes any member that has a family of reduced cost 0 with no parent among the
+  /// members, and returns those that are left.
   std::vector<int> core_of(std::vector<int> members) {
     for (const int member : members) inside_[member] = 1;
     const auto leaves = [&](int member) {
       const std::vector<int>& free = free_[member];
       work_ += 5 + 4 * free.size();
-      inside_[member] = static_cast<char>(
-          std::all_of(free.begin(), free.end(), [&](int it) { return has_parent_inside(it); }));
+      inside_[member] = static_cast<char>(std::all_of(
+          free.begin(), free.end(), [&](int family) { return has_parent_inside(family); }));
       return inside_[member] == 0;
     };
     for (std::size_t before = 0; before != members.size();) {
@@ -87,8 +89,9 @@ class DualAscent {
         std::ptrdiff_t fewest = 0;
         for (const int parent : table_.parents(family)) {
           if (is_stuck[parent] == 0) continue;
-          const std::ptrdiff_t open = std::count_if(free_[parent].begin(), free_[parent].end(),
-                                                    [&](int it) { return !has_parent_inside(it); });
+          const std::ptrdiff_t open =
+              std::count_if(free_[parent].begin(), free_[parent].end(),
+                            [&](int other) { return !has_parent_inside(other); });
           if (best < 0 || open < fewest) std::tie(best, fewest) = std::pair(parent, open);
           work_ += 5 + 4 * free_[parent].size();
         }
@@ -115,7 +118,8 @@ class DualAscent {
     return members;
   }
 
-  /// Makes the cheapest way for a member to come first free.
+  /// Raises the cluster's multiplier until some member has a family of reduced cost 0 with no
+  /// parent in the cluster.
   LpRow raise(const std::vector<int>& cluster) {
     Inequality inequality = cluster_inequality(table_, cluster, 1);
     const auto for_each_way_out = [&](const auto& visit) {

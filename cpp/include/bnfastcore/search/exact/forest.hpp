@@ -16,10 +16,10 @@
 
 namespace bnfastcore::detail {
 
-class Branching {
+class MaximumBranching {
  public:
   /// Uses the sets of at most one parent. They must allow some acyclic graph.
-  explicit Branching(const Caches& caches) : caches_(caches), nodes_(caches.size()) {
+  explicit MaximumBranching(const Caches& caches) : caches_(caches), nodes_(caches.size()) {
     for (const int child : indices(caches.size())) {
       for (const int rank : indices(caches[child].size())) {
         if (caches[child][rank].parents.size() <= 1)
@@ -78,15 +78,15 @@ class Branching {
 
   /// Chooses the best arc from outside, and returns the node that it leaves; -1 for no parent.
   int choose(int node) {
-    Node& it = nodes_[node];
+    Node& own = nodes_[node];
     while (true) {
-      std::pop_heap(it.entering.begin(), it.entering.end());
-      it.chosen = it.entering.back();
-      it.entering.pop_back();
-      const ParentSet& parents = caches_[it.chosen.child][it.chosen.rank].parents;
+      std::pop_heap(own.entering.begin(), own.entering.end());
+      own.chosen = own.entering.back();
+      own.entering.pop_back();
+      const ParentSet& parents = caches_[own.chosen.child][own.chosen.rank].parents;
       const int from = parents.empty() ? -1 : outermost(parents[0]);
       if (from == node) continue;
-      it.offset = -it.chosen.gain;  // the other arcs now count by what they would lose
+      own.offset = -own.chosen.gain;  // the other arcs now count by what they would lose
       return from;
     }
   }
@@ -120,7 +120,7 @@ class Branching {
   std::vector<Node> nodes_;
 };
 
-inline ScoredGraph optimal_forest(const Caches& caches) { return Branching(caches).solve(); }
+inline ScoredGraph optimal_forest(const Caches& caches) { return MaximumBranching(caches).solve(); }
 
 inline void offer_forest(const Caches& caches, Incumbent& best) {
   const ScoredGraph forest = optimal_forest(caches);

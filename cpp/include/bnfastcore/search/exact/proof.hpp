@@ -18,6 +18,7 @@
 #include "bnfastcore/search/exact/dynamic_programme.hpp"
 #include "bnfastcore/search/exact/twins.hpp"
 #include "bnfastcore/search/exact/volume.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -31,8 +32,7 @@ class Proof {
         group_of_(caches_.size()),
         places_(caches_.size()) {
     Adjacency members = competing_groups(caches_);
-    std::stable_sort(members.begin(), members.end(),
-                     [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    sort_stably(members, [](const auto& a, const auto& b) { return a.size() < b.size(); });
     for (const int group : indices(members.size())) {
       for (const int place : indices(members[group].size())) {
         group_of_[members[group][place]] = group;

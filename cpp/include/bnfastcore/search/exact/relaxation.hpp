@@ -11,6 +11,7 @@
 
 #include "bnfastcore/search/exact/lagrangian.hpp"
 #include "bnfastcore/search/exact/linear_solver.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -87,7 +88,7 @@ class Relaxation {
     // Only after progress, or the same ones could come and go for ever.
     if (cost_ <= std::exchange(cost_at_drop_, std::max(cost_, cost_at_drop_)) + kZero * scale())
       return;
-    const auto idle = [&](const Column& it) { return it.status.idle > kColumnAge; };
+    const auto idle = [&](const Column& column) { return column.status.idle > kColumnAge; };
     columns_.erase(std::remove_if(columns_.begin(), columns_.end(), idle), columns_.end());
     std::size_t kept = 0;
     for (std::size_t row = 0; row < rows_.size(); ++row) {
@@ -104,7 +105,7 @@ class Relaxation {
     std::vector<int> before(kept.size() + 1);
     for (std::size_t old = 0; old < kept.size(); ++old)
       before[old + 1] = before[old] + (kept[old] ? 1 : 0);
-    const auto gone = [&](const auto& it) { return !kept[it.family]; };
+    const auto gone = [&](const auto& entry) { return !kept[entry.family]; };
     columns_.erase(std::remove_if(columns_.begin(), columns_.end(), gone), columns_.end());
     point_.erase(std::remove_if(point_.begin(), point_.end(), gone), point_.end());
     for (Column& column : columns_) column.family = before[column.family];
@@ -175,10 +176,10 @@ class Relaxation {
       }
       const auto end = cheap.begin() + static_cast<std::ptrdiff_t>(std::min(most, cheap.size()));
       std::partial_sort(cheap.begin(), end, cheap.end());
-      for (auto it = cheap.begin(); it != end; ++it) columns_.push_back({it->second, {false}});
+      for (auto next = cheap.begin(); next != end; ++next)
+        columns_.push_back({next->second, {false}});
     }
-    std::sort(columns_.begin(), columns_.end(),
-              [](const Column& a, const Column& b) { return a.family < b.family; });
+    sort_stably(columns_, [](const Column& a, const Column& b) { return a.family < b.family; });
     return columns_.size() > before;
   }
 

@@ -118,7 +118,8 @@ class Subproblem {
     ScoredGraph graph(order.size());
     std::vector<char> placed(caches_.size());
     for (const int child : order) {
-      const ScoredSet* const set = best_within(caches_[child], [&](int it) { return placed[it]; });
+      const ScoredSet* const set =
+          best_within(caches_[child], [&](int parent) { return placed[parent]; });
       if (set == nullptr) return {};
       graph[child] = *set;
       placed[child] = 1;

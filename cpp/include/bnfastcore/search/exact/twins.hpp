@@ -54,11 +54,11 @@ class Twins {
     // Whether `child` does as well as `set`, with A as a parent in place of B. Ties come first.
     const auto matched = [&](int child, const ScoredSet& set) {
       const Cache& cache = caches[child];
-      const auto end = std::partition_point(cache.begin(), cache.end(), [&](const ScoredSet& it) {
-        return it.score >= set.score - noise_;
-      });
-      const auto available = [&](int it) {
-        return it == a || (it != b && set.parents.contains(it));
+      const auto end = std::partition_point(
+          cache.begin(), cache.end(),
+          [&](const ScoredSet& other) { return other.score >= set.score - noise_; });
+      const auto available = [&](int parent) {
+        return parent == a || (parent != b && set.parents.contains(parent));
       };
       for (auto match = std::make_reverse_iterator(end); match != cache.rend(); ++match) {
         if (!std::all_of(match->parents.begin(), match->parents.end(), available)) continue;

@@ -17,6 +17,7 @@
 
 #include "bnfastcore/search/exact/family_table.hpp"
 #include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -179,10 +180,10 @@ class ZeroHalfSearch {
       cuts.push_back({&terms, excess / std::sqrt(count), {}});
     }
     const auto deeper = [](const Cut& a, const Cut& b) { return a.depth > b.depth; };
-    std::stable_sort(cuts.begin(), cuts.end(), deeper);
+    sort_stably(cuts, deeper);
     cuts.resize(std::min(cuts.size(), kMostMeasured));
     for (Cut& cut : cuts) measure(cut);
-    std::stable_sort(cuts.begin(), cuts.end(), deeper);
+    sort_stably(cuts, deeper);
     return cuts;
   }
 

@@ -110,17 +110,17 @@ class OrderingAnnealer {
   static constexpr double kGrowthShare = 0.6;
   static constexpr double kFirstGrowthShare = 0.85;
   static constexpr double kStepsToFill = 40;
-  /// For a score that favours regrowing: the most that its suggested graphs may take, and the share
-  /// of a round for reinsertion. That mends a good graph best, and caches find one soonest,
-  /// the more so with shortlists, which reinsertion does not use.
+  /// For a score that favours regrowing: the share of the budget that its suggested graphs may
+  /// take, and the share of a round for reinsertion. Reinsertion is best at improving a good graph,
+  /// so it gets more where one was suggested. It gets less on wide tables, since it uses no
+  /// shortlists.
   static constexpr double kSuggestionShare = 0.6;
   static constexpr double kMendingShare = 0.85;
   static constexpr double kReinsertionShare = 0.4;
-  /// What finding parities may take from the rounds after the first.
+  /// The share of what is left after the first round that the lookahead may take.
   static constexpr double kLookaheadShare = 0.2;
 
-  template <class Task>
-  double for_each_chain(const Budget& budget, const Task& task) {
+  double for_each_chain(const Budget& budget, FunctionRef<Work(OrderingChain&, int)> task) {
     return share_out(
         budget, chains_.size(), problem_.threads,
         [&](int chain, int /*worker*/) -> Work { return task(chains_[chain], chain); });
@@ -167,8 +167,7 @@ class OrderingAnnealer {
 
   /// Has each chain solve windows of the graph `start(chain)`, and crosses the results with the
   /// best.
-  template <class Start>
-  void polish(const Start& start, const Budget& budget, Incumbent& best) {
+  void polish(FunctionRef<const ScoredGraph&(int)> start, const Budget& budget, Incumbent& best) {
     const auto work = static_cast<Work>(budget.work_left(problem_.threads) / problem_.chains);
     std::vector<ScoredGraph> polished(chains_.size());
     for_each_chain(budget, [&](OrderingChain& chain, int number) {

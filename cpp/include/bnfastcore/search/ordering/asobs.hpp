@@ -12,6 +12,7 @@
 #include "bnfastcore/score/scored_set.hpp"
 #include "bnfastcore/support/bits.hpp"
 #include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -32,9 +33,10 @@ class SlicedCache {
         }
       }
       // The commonest parents first: one of them usually rules the whole run out.
-      std::stable_sort(slices_.begin() + run, slices_.end(), [](const Slice& a, const Slice& b) {
+      const auto commoner = [](const Slice& a, const Slice& b) {
         return popcount(a.sets) > popcount(b.sets);
-      });
+      };
+      sort_stably(slices_, commoner, run);
       ends_.push_back(slices_.size());
     }
   }

@@ -40,7 +40,7 @@ class alignas(kCacheLine) OrderingChain {
     }
   }
 
-  /// Reads the caches. Due after they change, and after `arrange`.
+  /// Reads the caches. Must be called after they change, and after `arrange`.
   void refresh(const CacheIndex& index) {
     index_ = &index;
     for (std::size_t child = 0; child < choices_.size(); ++child) choose(static_cast<int>(child));
@@ -53,7 +53,7 @@ class alignas(kCacheLine) OrderingChain {
     }
   }
 
-  /// Spells the graph out in `state`.
+  /// Writes the present families and children into `state`.
   void publish() {
     for (auto& children : state_.children) children.clear();
     for (std::size_t child = 0; child < choices_.size(); ++child) {

@@ -119,8 +119,8 @@ class alignas(kCacheLine) ReinsertionChain {
          rank >= 0 && rank < problem_->variables() && stop.gain > -most_to_lose;
          rank += direction) {
       const int other = order_[rank];
-      const auto place = [&](int it) {
-        return it == variable ? 2 * rank + direction : 2 * rank_[it];
+      const auto place = [&](int member) {
+        return member == variable ? 2 * rank + direction : 2 * rank_[member];
       };
       const auto before = [&](int a, int b) { return place(a) < place(b); };
       const auto [earlier, later] =

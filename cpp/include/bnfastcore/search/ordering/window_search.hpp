@@ -89,8 +89,8 @@ class WindowSearch {
     for (std::size_t member = 0; member < window_.size(); ++member) {
       needs_[window_[member]] = Subset{1} << member;
     }
-    const auto first =
-        std::find_if(order_.begin(), order_.end(), [&](int it) { return needs_[it] != 0; });
+    const auto first = std::find_if(order_.begin(), order_.end(),
+                                    [&](int variable) { return needs_[variable] != 0; });
     for (auto variable = first; variable != order_.end(); ++variable) {
       if (needs_[*variable] != 0) continue;
       for (const int parent : graph_[*variable].parents) needs_[*variable] |= needs_[parent];

@@ -16,6 +16,7 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/stats/counts/bit_planes.hpp"
 #include "bnfastcore/support/bits.hpp"
+#include "bnfastcore/support/sorting.hpp"
 #include "bnfastcore/support/span.hpp"
 
 namespace bnfastcore::detail {
@@ -54,8 +55,7 @@ class OneHot {
       const int states = data.states(variable);
       if (states > 1) (states <= kMaxIndexedStates ? variables_ : left_out_).push_back(variable);
     }
-    std::stable_sort(variables_.begin(), variables_.end(),
-                     [&](int a, int b) { return data.states(a) < data.states(b); });
+    sort_stably(variables_, [&](int a, int b) { return data.states(a) < data.states(b); });
     for (const int variable : variables_)
       states_.push_back(static_cast<float>(data.states(variable)));
     states_.resize(round_up(variables_.size(), kLanes), 1);

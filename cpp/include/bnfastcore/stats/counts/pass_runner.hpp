@@ -59,7 +59,8 @@ class CountedPass {
     };
     for (std::size_t state = 0; state + 1 < states; ++state) {
       uncounted[state] = block->marginals[first + state * kLanes];
-      buckets_.for_each_counted([&](const Bucket& it) { uncounted[state] -= tally(it, state); });
+      buckets_.for_each_counted(
+          [&](const Bucket& counted) { uncounted[state] -= tally(counted, state); });
     }
     counts.cells.clear();
     counts.configurations.assign(states, 0);
@@ -117,7 +118,7 @@ class PassRunner {
         reduce(pass, block, tallies);
       });
       for (std::size_t index = 0; index < begun_; ++index) use(first + index, passes_[index]);
-      if (bytes >= kMostBytes) passes_.clear();  // or each would come to hold the most
+      if (bytes >= kMostBytes) passes_.clear();  // or each pass would keep its largest memory
     }
   }
 

@@ -14,6 +14,7 @@
 
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/stats/moments/correlations.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -59,12 +60,12 @@ class SinkPeeling {
       if (variables_.size() % kStepsPerCheck == 0 && budget.interrupted()) return std::nullopt;
       const std::size_t sink = best_sink(foresight);
       find_neighbours(sink);
-      std::sort(neighbours_.begin(), neighbours_.end(), [](const auto& a, const auto& b) {
-        return std::pair(-a.evidence, a.place) < std::pair(-b.evidence, b.place);
-      });
-      for (const Neighbour& it : neighbours_) {
-        if (it.evidence > 1) parents[variables_[sink]].push_back(variables_[it.place]);
-        losses_[it.place] = -kInfinity;
+      sort_stably(neighbours_,
+                  [](const auto& a, const auto& b) { return a.evidence > b.evidence; });
+      for (const Neighbour& neighbour : neighbours_) {
+        if (neighbour.evidence > 1)
+          parents[variables_[sink]].push_back(variables_[neighbour.place]);
+        losses_[neighbour.place] = -kInfinity;
       }
       marginalise(sink);
     }
