@@ -13,12 +13,17 @@ FOLDERS = [
     "graph",
     "data",
     "stats",
+    "local",
     "score",
     "candidates",
     "search",
     "model",
+    "models.hpp",
     "infer",
+    "causal",
+    "inference.hpp",
     "learn",
+    "learning.hpp",
     "bnfastcore.hpp",
 ]
 # These see the data only through LocalScore.

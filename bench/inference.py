@@ -24,7 +24,7 @@ Evidence = dict[str, Any]
 def cases(net: bn.Network, count: int, observed: float) -> list[Evidence]:
     """Draw rows, and keep a fresh random share of each one's cells."""
     rng = np.random.default_rng(0)
-    rows = net.sample(count).to_pylist()
+    rows = net.sample(count, seed=0).to_pylist()
     return [{name: it for name, it in each.items() if rng.random() < observed} for each in rows]
 
 

@@ -15,6 +15,8 @@ import pyagrum
 
 import bnfastcore as bn
 import tables
+from bnfastcore._model.inference import Sampling
+from bnfastcore._model.queries import marginals
 from reporting import header, row
 
 LEAVES, ERROR, FEWEST_DRAWS = 10, 0.01, 1000
@@ -49,7 +51,9 @@ def ours(net: bn.Network, evidence: dict[str, str], exact: Answers) -> tuple[int
     """Double the draws until the error is reached. The seconds are those of all runs together."""
     draws, started = FEWEST_DRAWS, time.process_time()
     while True:
-        found = net.query(list(exact), evidence, samples=draws, seed=draws, threads=1)
+        # A query would be exact here, so the sampler is called from within.
+        sampling = Sampling(samples=draws, seed=draws, threads=1, most_exact_cells=0)
+        found = marginals(net._net, list(exact), evidence, sampling=sampling)
         if largest_error(found, exact) <= ERROR:
             return draws, time.process_time() - started, found
         draws *= 2

@@ -18,7 +18,7 @@ inline constexpr std::size_t kRows = 5000;
 inline Dataset table(int variables, int states, std::size_t rows = kRows) {
   Random random(1);
   Parents parents(variables);
-  std::vector<std::vector<double>> tables(variables);
+  std::vector<Cpt> cpts(variables, Cpt(states));
   for (int child = 0; child < variables; ++child) {
     parents[child] = random_order(child, random);
     parents[child].resize(std::min(child, random.below(states > 4 ? 2 : 4)));
@@ -27,10 +27,10 @@ inline Dataset table(int variables, int states, std::size_t rows = kRows) {
       std::vector<double> weights(states);
       for (double& weight : weights) weight = std::pow(random.unit(), 2);
       const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-      for (const double weight : weights) tables[child].push_back(weight / total);
+      for (const double weight : weights) cpts[child].table.push_back(weight / total);
     }
   }
-  return sample(Model(std::vector(variables, states), parents, tables), rows);
+  return sample(Model(parents, {cpts.begin(), cpts.end()}), rows);
 }
 
 /// The parent sets of a fixed, small effort.

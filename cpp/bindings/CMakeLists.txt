@@ -2,8 +2,8 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
-pybind11_add_module(_core NO_EXTRAS module.cpp data.cpp errors.cpp graph.cpp learn.cpp mixed.cpp
-                 model.cpp)
+pybind11_add_module(_core NO_EXTRAS module.cpp data.cpp errors.cpp graph.cpp inference.cpp
+                 learn.cpp model.cpp)
 # Each unit pays for pybind11 again. learn.cpp takes as long as the rest together, so two are best.
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(learn.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -29,8 +29,8 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 void register_data(py::module_& module);
 void register_errors(py::module_& module);
 void register_graph(py::module_& module);
+void register_inference(py::module_& module);
 void register_learn(py::module_& module);
-void register_mixed(py::module_& module);
 void register_model(py::module_& module);
 
 template <class T>

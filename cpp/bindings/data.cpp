@@ -35,9 +35,9 @@ using Numbers = std::vector<double>;
 using SharedScale = std::shared_ptr<Scale>;
 
 SharedScale make_scale(Numbers edges, Numbers knots, Numbers normal_scores, double lowest,
-                       double highest, bool whole, double least_variance) {
+                       double highest, bool whole, double least_variance, double edge_margin) {
   Scale scale{std::move(edges), std::move(knots), std::move(normal_scores), lowest, highest, whole,
-              least_variance};
+              least_variance,   edge_margin};
   detail::check_scale(scale);
   return std::make_shared<Scale>(std::move(scale));
 }
@@ -48,6 +48,13 @@ Scale scale_for(const Array<double>& values, const Array<std::uint32_t>& counts,
   Scale scale = detail::fit_scale(values, counts, copula, bins, edges);
   detail::check_scale(scale);
   return scale;
+}
+
+Numbers bin_edges(const Array<double>& values, const Array<double>& weights, int bins,
+                  bool uniform) {
+  const ReleaseGil release;
+  return detail::bin_edges(detail::Levels(values, detail::Span<double>(weights)), bins,
+                           uniform ? detail::Binning::kUniform : detail::Binning::kQuantile);
 }
 
 SharedColumn make_continuous_column(const Array<double>& values, const SharedScale& scale) {
@@ -67,11 +74,13 @@ void register_scale(py::module_& module) {
       .def(py::init(&make_scale), py::kw_only(), py::arg("edges") = py::tuple(),
            py::arg("knots") = py::tuple(), py::arg("normal_scores") = py::tuple(),
            py::arg("lowest") = plain.lowest, py::arg("highest") = plain.highest,
-           py::arg("whole") = plain.whole, py::arg("least_variance") = plain.least_variance)
+           py::arg("whole") = plain.whole, py::arg("least_variance") = plain.least_variance,
+           py::arg("edge_margin") = plain.edge_margin)
       .def_static("fit", &scale_for, py::arg("values"), py::arg("counts"), py::kw_only(),
                   py::arg("copula") = false, py::arg("bins") = detail::kDefaultBins,
                   py::arg("edges") = py::tuple())
       .def_readonly("edges", &Scale::edges)
+      .def_readonly("edge_margin", &Scale::edge_margin)
       .def_readonly("knots", &Scale::knots)
       .def_readonly("normal_scores", &Scale::normal_scores)
       .def_readonly("lowest", &Scale::lowest)
@@ -81,13 +90,14 @@ void register_scale(py::module_& module) {
       .def(py::pickle(
           [](const Scale& scale) {
             return py::make_tuple(scale.edges, scale.knots, scale.normal_scores, scale.lowest,
-                                  scale.highest, scale.whole, scale.least_variance);
+                                  scale.highest, scale.whole, scale.least_variance,
+                                  scale.edge_margin);
           },
           [](const py::tuple& state) {
             return make_scale(state[0].cast<Numbers>(), state[1].cast<Numbers>(),
                               state[2].cast<Numbers>(), state[3].cast<double>(),
                               state[4].cast<double>(), state[5].cast<bool>(),
-                              state[6].cast<double>());
+                              state[6].cast<double>(), state[7].cast<double>());
           }));
 }
 
@@ -200,13 +210,12 @@ void register_data(py::module_& module) {
                                   to_array(data.weights()), interventions_of(data));
           },
           [](const py::tuple& state) {
-            const bool plain = state.size() == 2;  // as earlier releases saved it
             return make_dataset(state[0].cast<std::vector<SharedColumn>>(),
                                 state[1].cast<Array<std::uint32_t>>(),
-                                plain ? Array<double>(0) : state[2].cast<Array<double>>(),
-                                plain ? RowsSet() : state[3].cast<RowsSet>());
+                                state[2].cast<Array<double>>(), state[3].cast<RowsSet>());
           }));
 
+  module.def("bin_edges", &bin_edges);
   module.def("check_shape", &detail::check_shape);
 }
 

@@ -3,11 +3,9 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "bnfastcore/graph/adjustment.hpp"
 #include "bnfastcore/graph/cpdag.hpp"
 #include "bnfastcore/graph/separation.hpp"
 #include "bnfastcore/graph/treewidth.hpp"
-#include "bnfastcore/model/model.hpp"
 
 namespace bnfastcore::bindings {
 namespace {
@@ -70,20 +68,12 @@ std::vector<std::array<int, 4>> cpdag_edges(const Parents& parents, const Knowle
   return edges;
 }
 
-std::vector<Adjustment> find_adjustments(const Parents& parents, int cause, int outcome,
-                                         const Knowledge& knowledge) {
-  return run_here([&](const ProgressCallback& progress) {
-    return adjustments(parents, cause, outcome, knowledge, progress);
-  });
-}
-
 }  // namespace
 
 void register_graph(py::module_& module) {
   py::class_<Knowledge>(module, "Knowledge")
       .def(py::init<detail::Adjacency, Arcs, Arcs, detail::Adjacency>());
   module.def("cpdag", &cpdag_edges);
-  module.def("adjustments", &find_adjustments);
   module.def("d_separated", &d_separated, WithoutGil());
   module.def("markov_blanket", &markov_blanket, WithoutGil());
   module.def("topological_order", &topological_order, WithoutGil());

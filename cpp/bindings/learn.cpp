@@ -55,9 +55,9 @@ Prior prior_from(std::optional<double> pseudocount) {
 }
 
 Model fit_model(const Dataset& data, const Parents& parents, std::optional<double> prior,
-                std::optional<int> threads) {
+                std::optional<int> threads, const std::vector<std::string>& kinds) {
   return run_interruptibly(py::none(), [&](const ProgressCallback& progress) {
-    return fit(data, parents, prior_from(prior), {threads, progress});
+    return fit(data, parents, prior_from(prior), {threads, progress, kinds});
   });
 }
 
@@ -146,6 +146,7 @@ void register_result(py::module_& module) {
       .def_readonly("em_rounds", &Report::em_rounds);
   py::class_<Result>(module, "Result")
       .def_readonly("parents", &Result::parents)
+      .def_readonly("kinds", &Result::kinds)
       .def_readonly("score", &Result::score)
       .def_readonly("elimination_order", &Result::elimination_order)
       .def_readonly("report", &Result::report)

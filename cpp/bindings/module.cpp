@@ -20,6 +20,6 @@ PYBIND11_MODULE(_core, module) {
   register_data(module);
   register_graph(module);
   register_model(module);
-  register_mixed(module);
+  register_inference(module);
   register_learn(module);
 }

@@ -15,7 +15,8 @@ def to_networkx(net: BayesNet) -> Any:
     names = graph.variables.names
     result = require("networkx", "to_networkx", "networkx").DiGraph()
     result.add_nodes_from(
-        (it.name, {} if it.is_continuous else {"states": it.labels}) for it in graph.variables
+        (node.name, {} if node.is_continuous else {"states": node.labels})
+        for node in graph.variables
     )
     result.add_edges_from(
         (names[parent], names[child], {"gain": gains[place]} if gains else {})
@@ -34,7 +35,9 @@ def tree_decomposition(graph: Graph) -> Any:
     # The roots of separate parts hang on the last bag, so that the whole is one tree.
     *others, last = graph.elimination_order
     tree.add_nodes_from(bags)
-    tree.add_edges_from((bags[it], bags[next(iter(graph.separators[it]), last)]) for it in others)
+    tree.add_edges_from(
+        (bags[own], bags[next(iter(graph.separators[own]), last)]) for own in others
+    )
     return tree
 
 
@@ -56,7 +59,7 @@ def to_pgmpy(net: BayesNet) -> Any:
                 model.table(child).reshape(-1, len(variable.labels)).T,
                 evidence=[parent.name for parent in parents] or None,
                 evidence_card=[len(parent.labels) for parent in parents] or None,
-                state_names={it.name: list(it.labels) for it in (variable, *parents)},
+                state_names={member.name: list(member.labels) for member in (variable, *parents)},
             )
         )
     return result
@@ -64,21 +67,22 @@ def to_pgmpy(net: BayesNet) -> Any:
 
 def _linear_gaussian_pgmpy(net: BayesNet) -> Any:
     names = net.variables.names
-    if not all(it.is_continuous and not it.is_copula for it in net.variables):
+    model = net.get_model()
+    kinds = set(map(model.kind, range(len(names))))
+    if kinds != {"linear-gaussian"} or any(variable.is_copula for variable in net.variables):
         raise InputError(
             "pgmpy holds networks that are all discrete or all linear Gaussian, "
             "but this one is mixed or has a copula"
         )
-    model = net.get_model()
     result = require("pgmpy.models", "to_pgmpy").LinearGaussianBayesianNetwork()
     factors = require("pgmpy.factors.continuous", "to_pgmpy")
     result.add_nodes_from(names)
     result.add_edges_from(net.graph.named_arcs)
     for child, parents in enumerate(net.graph.parents):
-        line = model.gaussian(child)
-        beta, sd = [*line.intercepts, *line.coefficients], line.variances[0] ** 0.5
+        line = model.summary(child)
+        beta, sd = [*line["intercept"], *line["coefficients"]], line["sd"][0]
         result.add_cpds(
-            factors.LinearGaussianCPD(names[child], beta, sd, [names[it] for it in parents])
+            factors.LinearGaussianCPD(names[child], beta, sd, [names[parent] for parent in parents])
         )
     return result
 
@@ -93,8 +97,8 @@ def to_pyagrum(net: BayesNet) -> Any:
     agrum = require("pyagrum", "to_pyagrum")
     result = agrum.BayesNet()
     nodes = [
-        result.add(agrum.LabelizedVariable(str(it.name), "", list(map(spelled, it.labels))))
-        for it in graph.variables
+        result.add(agrum.LabelizedVariable(str(node.name), "", list(map(spelled, node.labels))))
+        for node in graph.variables
     ]
     for child, parents in enumerate(graph.parents):
         # In pyAgrum's CPTs the parent that was added first varies fastest.

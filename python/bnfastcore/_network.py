@@ -148,8 +148,8 @@ class Network(HasSchema):
         do
             By name, values that are set from outside. They tell nothing of their variables' causes.
         samples, seed, threads
-            For importance sampling. A discrete network is sampled if ``samples`` is given. Any
-            other is sampled where its answer cannot be exact, by default 20,000 times.
+            For an answer that cannot be exact; by default it has 20,000 draws. A discrete network
+            that is too wide for an exact answer is sampled only if ``samples`` is given.
 
         Examples
         --------
@@ -275,9 +275,8 @@ class Network(HasSchema):
     ) -> Any:
         """Return the table with each row's missing values set to the jointly most probable.
 
-        With continuous variables or ``samples``, each is set by its own posterior: to the most
-        probable state, or to the mean, which under the copula is that of the normal score. Columns
-        that are not the network's stay as they are.
+        A number becomes its mean given those states, which under the copula is that of the normal
+        score. Columns that are not the network's stay as they are.
 
         With ``draws``, return a list of so many tables, each filled at random from the posterior.
         """
@@ -315,12 +314,13 @@ class Network(HasSchema):
         do: Evidence | None = None,
         numbers: bool = False,
         samples: int | None = None,
-        seed: int = 0,
+        seed: int | None = None,
         threads: int | None = None,
     ) -> Any:
         """Draw rows, given any ``evidence`` and ``do`` as in `query`, and return an Arrow table.
 
         With ``numbers``, a binned variable has a number from within its bin, in place of the label.
+        Each call gives fresh rows, unless it has a ``seed``.
         """
         from bnfastcore._model import row_queries
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnfastcore import _core
-from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_errors, listed, warn
+from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_errors, listed
 from bnfastcore._formats.identifiers import Spelling
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
@@ -76,7 +76,7 @@ class Node:
         """Return the rows of a table in which this node varies slowest."""
         return values.reshape(len(self.labels), -1).T
 
-    def distributions(self) -> Floats:
+    def distribution(self) -> _core.Distribution:
         assert self.table is not None
         rows = (self.table() if callable(self.table) else self.table).reshape(-1, len(self.labels))
         with np.errstate(all="ignore"):
@@ -86,22 +86,12 @@ class Node:
             row = listed(rows[is_sound.argmin()].tolist())
             raise fault(self.line, f"a row of {brief(self.name)} is no distribution: {row}")
         # Rows that are right to the last digits stay bit for bit as they are.
-        return (rows / np.where(np.abs(sums - 1) > 1e-12, sums, 1)[:, None]).ravel()
+        table = rows / np.where(np.abs(sums - 1) > 1e-12, sums, 1)[:, None]
+        return _core.Distribution("table", {"probabilities": table}, len(self.labels), None)
 
 
 def sum_to_one(sums: Floats) -> NDArray[np.bool_]:
     return np.abs(sums - 1) <= _LARGEST_ROUNDING
-
-
-def warn_of_pyagrum(network: BayesNet, title: str) -> None:
-    """For a file that pyAgrum seems to have written, in a format whose CPTs it permutes."""
-    pairs = zip(network.variables, network.graph.parents, strict=True)
-    if at_risk := [variable.name for variable, parents in pairs if len(parents) > 1]:
-        warn(
-            f"pyAgrum seems to have written this file, and it orders the rows of a CPT otherwise "
-            f"than {title} does. They were read as {title} defines them, so the CPTs of "
-            f"{listed(at_risk)} may be permuted; save the network from pyAgrum as BIF instead"
-        )
 
 
 class Draft:
@@ -167,7 +157,6 @@ class Draft:
             found = self._spelling.restored(found, [node.note for node in nodes])
         variables = Variables(found)
         graph = Graph(variables, [[index[parent.name] for parent in it.parents] for it in nodes])
-        tables = [node.distributions() for node in nodes]
         with engine_errors(variables.names):
-            model = _core.Model(variables.state_counts(), graph.parents, tables)
+            model = _core.Model(graph.parents, [node.distribution() for node in nodes])
         return BayesNet(graph, model=model)

@@ -101,9 +101,10 @@ def fitted(
     variables = table._variables
     parent_lists = variables.parent_lists(parents_of(parents, "parents"))
     graph = Graph(variables, parent_lists, proof_of(parents, variables))
+    kinds = parents._net.kinds_for(variables) if isinstance(parents, Network) else ()
     with engine_errors(variables.names):
-        model = _core.fit(table._codes, graph.parents, prior, threads)
-    net = BayesNet(graph, model=model, knowledge=_knowledge(parents, table))
+        model = _core.fit(table._codes, graph.parents, prior, threads, kinds)
+    net = BayesNet(graph, model=model, knowledge=_knowledge(parents, table), kinds=kinds)
     if table._codes.has_missing:
         warn(
             f"fitted by EM, for the missing values in {listed(table.missing)}; "

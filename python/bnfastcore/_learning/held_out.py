@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bnfastcore import _core
 from bnfastcore._base.errors import engine_errors
 from bnfastcore._learning.folds import Counts, Sample, part
 from bnfastcore._model import within_bins
 from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.inference import Sampling
 from bnfastcore._tables.dataset import Dataset
 
-# For a row whose missing values cannot be summed out exactly. The errors average out over rows.
-_SAMPLES = 200
+# For a row whose missing values need larger tables to be summed out. The errors average out.
+_SAMPLING = Sampling(samples=200, most_exact_cells=2**20)
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ class HeldOut:
     def losses(self, net: BayesNet, threads: int | None) -> Losses:
         """Return each row's negative log-likelihood; or the target's log loss or squared error."""
         codes, hits = self._table._codes, None
-        options = _core.InferenceOptions(samples=_SAMPLES, threads=threads)
+        sampling = _SAMPLING._replace(threads=threads)
         with engine_errors(net.variables.names):
             if self._target is None:
-                logs = net.get_mixed().log_likelihood(codes, options).values
+                logs = net.get_inference().log_likelihood(codes, sampling).values
                 return Losses(-logs - self._within_bins, self._counts, self._weights)
-            answers = net.get_mixed().posteriors(codes, self._target, [], options)
+            answers = net.get_inference().posteriors(codes, self._target, [], sampling)
         posteriors, truth = answers.values.reshape(codes.rows, -1), codes.columns()[self._target]
         if truth.scale is not None:
             values = (posteriors[:, 0] - truth.values()) ** 2

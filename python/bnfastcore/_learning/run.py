@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bnfastcore import _core
 from bnfastcore._base.errors import engine_errors
@@ -55,11 +55,15 @@ def searched(source: Dataset | ParentSets, search: Search, show: Show | None) ->
         raise Interrupted(Network(net)) from None
 
 
-def parameters(table: Dataset, graph: Graph, search: Search, seconds: float | None) -> _core.Model:
+def parameters(
+    table: Dataset, graph: Graph, search: Search, seconds: float | None, kinds: Sequence[str] = ()
+) -> _core.Model:
     """The table is complete. Only the conditional likelihood heeds ``seconds``."""
     with engine_errors(table.variables):
         if search.target is None or search.prior is None or not search.is_conditional:
-            return _core.fit(table._codes, graph.parents, search.prior, search.values["threads"])
+            return _core.fit(
+                table._codes, graph.parents, search.prior, search.values["threads"], kinds
+            )
         return _core.fit_conditional(
             table._codes, graph.parents, search.target, search.prior, seconds
         )
@@ -69,7 +73,7 @@ def _with_parameters(net: BayesNet, search: Search, seconds: float | None) -> Ba
     """Structural EM has fitted its own, and the default ones wait until they are needed."""
     is_wanted = search.is_conditional or (net.model is None and search.prior != DEFAULT_PRIOR)
     if net.data is not None and is_wanted:
-        net.model = parameters(net.data, net.graph, search, seconds)
+        net.model = parameters(net.data, net.graph, search, seconds, net.kinds)
     return net
 
 
@@ -79,7 +83,7 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         net = BayesNet(graph, scoring=source._scoring, knowledge=search.knowledge(None))
     else:
         table = Dataset(source._variables, result.completed or source._codes)
-        net = BayesNet(graph, table, search.scoring, result.model)
+        net = BayesNet(graph, table, search.scoring, result.model, kinds=result.kinds)
         net.knowledge = search.knowledge(source)
     raw, chosen = result.report, search.chosen
     net.score = result.score

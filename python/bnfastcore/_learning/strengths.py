@@ -15,7 +15,7 @@ from bnfastcore._learning.fit import fitted
 from bnfastcore._learning.options import Search
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Arc, Graph
-from bnfastcore._model.inference import inference_in
+from bnfastcore._model.inference import DEFAULT_SAMPLING
 from bnfastcore._network import Network
 from bnfastcore._plots import charts
 from bnfastcore._plots.links import CLEAR_DIRECTION
@@ -136,8 +136,8 @@ class ArcStrengths:
     def _gains_when_filled(self, net: BayesNet) -> list[float]:
         """As for a learned network, they are those of the table as the network fills it."""
         with engine_errors(self._variables.names):
-            filled = Dataset(self._variables, inference_in(net).impute(self._data._codes))
-        return self._search.scoring.gains(filled, net.graph.parents)
+            codes = net.get_inference().impute(self._data._codes, DEFAULT_SAMPLING).data
+        return self._search.scoring.gains(Dataset(self._variables, codes), net.graph.parents)
 
     def _strength(self, arc: Arc) -> float:
         return (self._halves[arc] + self._halves[arc[1], arc[0]]) / (2 * self.replicates)

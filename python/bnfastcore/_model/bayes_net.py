@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, engine_errors
@@ -30,9 +32,14 @@ class BayesNet:
     report: SearchRecord | None = None
     # By arc.
     gains: list[float] | None = None
-    tree: _core.JunctionTree | None = None
-    mixed: _core.MixedInference | None = None
+    inference: _core.Inference | None = None
     knowledge: Knowledge = NO_KNOWLEDGE
+    # By variable, the kind of distribution that the search chose. With none, the defaults.
+    kinds: Sequence[str] = ()
+    # The options that made it, by name. The values are plain JSON.
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    # The fields of its JSON file that this release does not know, to be written again.
+    unknown_fields: Mapping[Any, Any] = field(default_factory=dict)
 
     @property
     def variables(self) -> Variables:
@@ -50,20 +57,22 @@ class BayesNet:
                     "bn.fit, or the command fit, adds them"
                 )
             with engine_errors(self.data.variables):
-                self.model = _core.fit(self.data._codes, self.graph.parents, DEFAULT_PRIOR, None)
+                codes, parents = self.data._codes, self.graph.parents
+                self.model = _core.fit(codes, parents, DEFAULT_PRIOR, None, self.kinds)
         return self.model
+
+    def kinds_for(self, variables: Variables) -> list[str]:
+        """Return the kinds with which to fit another table. An empty name is the default."""
+        own = zip(self.variables, self.kinds, strict=False)
+        kinds = {(str(variable.name), variable.is_continuous): kind for variable, kind in own}
+        return [kinds.get((str(other.name), other.is_continuous), "") for other in variables]
 
     def get_gains(self) -> list[float] | None:
         if self.gains is None and self.data is not None and self.scoring is not None:
             self.gains = self.scoring.gains(self.data, self.graph.parents)
         return self.gains
 
-    def get_tree(self) -> _core.JunctionTree:
-        if self.tree is None:
-            self.tree = _core.JunctionTree(self.get_model(), self.graph.known_order)
-        return self.tree
-
-    def get_mixed(self) -> _core.MixedInference:
-        if self.mixed is None:
-            self.mixed = _core.MixedInference(self.get_model())
-        return self.mixed
+    def get_inference(self) -> _core.Inference:
+        if self.inference is None:
+            self.inference = _core.Inference(self.get_model(), self.graph.known_order)
+        return self.inference

@@ -2,33 +2,14 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any
 
-import numpy as np
-
-from bnfastcore import _core
 from bnfastcore._base import checks
-from bnfastcore._base.errors import InputError, brief, engine_errors
+from bnfastcore._base.errors import InputError, brief, engine_errors, escaped
 from bnfastcore._model.bayes_net import BayesNet
-from bnfastcore._model.evidence import Conditions
-from bnfastcore._model.inference import Sampling, inference_given
-from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
+from bnfastcore._model.inference import Sampling
 from bnfastcore._schema import Label, Name, Variable, spelled
-
-# Values of an adjustment set, each with its probability.
-_Strata: TypeAlias = dict[tuple[Any, ...], float]
-
-# An adjustment set's configurations are summed over up to so many, and past that so many are
-# drawn. Each costs two queries.
-_MOST_STRATA = 4096
-_DRAWN_STRATA = 1000
-# The draws of a query that cannot be exact are shared among the strata, down to so few each.
-_SAMPLES_IN_ALL = 20_000
-_FEWEST_SAMPLES = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,19 +52,11 @@ class Effect:
     _statement: str
 
     def __str__(self) -> str:
-        return self._statement
+        return escaped(self._statement)
 
     def __repr__(self) -> str:
         doubt = "" if self.identified else f", not identified: {self.low:.3g} to {self.high:.3g}"
         return f"<Effect of {self.cause!r} on {self.outcome!r}: {self.value:.3g}{doubt}>"
-
-
-class _Change(NamedTuple):
-    """The ends differ only where the network rules the cause's value out in some stratum."""
-
-    low: float = 0
-    high: float = 0
-    variance: float = 0
 
 
 def effect(
@@ -91,141 +64,47 @@ def effect(
 ) -> Effect:
     variables = net.variables
     indices = variables.index(cause), variables.index(outcome)
+    setter, followed = variables[indices[0]], variables[indices[1]]
+    state = _followed_state(followed, label)
     with engine_errors(variables.names):
-        own, *others = _core.adjustments(net.graph.parents, *indices, net.knowledge.for_engine())
-        contrast = _Contrast(net, *indices, between, label, sampling)
-        changes = [_Change() if own is None else contrast.by_intervention()]
-        changes += [_Change() if it is None else contrast.by_adjustment(it) for it in others]
-    setter, followed = contrast.cause, contrast.outcome
+        found = net.get_inference().effect(
+            *indices, _values(setter, between), state, net.knowledge.for_engine(), sampling
+        )
+    first, second = (
+        value if setter.is_continuous else setter.labels[int(value)] for value in found.between
+    )
+    adjusted = found.adjustments[0]
     result = Effect(
         cause=setter.name,
         outcome=followed.name,
-        between=contrast.between,
-        label=None if followed.is_continuous else followed.labels[contrast.state],
-        value=changes[0].low,
-        low=min(it.low for it in changes),
-        high=max(it.high for it in changes),
-        identified=not others,
-        adjustment=None if own is None else tuple(variables.names[it] for it in own),
-        standard_error=math.sqrt(max(it.variance for it in changes)),
+        between=(first, second),
+        label=None if state is None else followed.labels[state],
+        value=found.value,
+        low=found.low,
+        high=found.high,
+        identified=found.identified,
+        adjustment=None if adjusted is None else tuple(variables.names[one] for one in adjusted),
+        standard_error=found.standard_error,
         _statement="",
     )
     return replace(result, _statement=_statement(result, setter, followed))
 
 
-class _Contrast:
-    """The outcome's expectation at one value of the cause, less that at another."""
+def _values(cause: Variable, between: object) -> list[float] | None:
+    if between is None:
+        return None if cause.is_continuous else [0, _last_state(cause)]
+    values = checks.items(between, "between")
+    if len(values) != 2:
+        raise InputError(f"between must be two values of the cause, not {len(values)}")
+    return [cause.observed(value) for value in values]
 
-    def __init__(
-        self,
-        net: BayesNet,
-        cause: int,
-        outcome: int,
-        between: object,
-        label: object,
-        sampling: Sampling,
-    ) -> None:
-        self._net, self._cause, self._outcome, self._sampling = net, cause, outcome, sampling
-        self.cause, self.outcome = net.variables[cause], net.variables[outcome]
-        if self.outcome.is_continuous and label is not None:
-            raise InputError(f"{brief(self.outcome.name)} is continuous, so label= does not apply")
-        self.state = _last_state(self.outcome) if label is None else self.outcome.code(label)
-        self._values = self._default_values() if between is None else self._given_values(between)
-        first, second = self._values
-        if first == second:
-            raise InputError(f"an effect needs two different values of {brief(self.cause.name)}")
-        is_continuous, labels = self.cause.is_continuous, self.cause.labels
-        self._unit = second - first if is_continuous else 1
-        self.between = (first, second) if is_continuous else (labels[first], labels[second])
 
-    def _default_values(self) -> list[Any]:
-        if not self.cause.is_continuous:
-            return [0, _last_state(self.cause)]
-        prior = self._posterior(self._cause, Conditions([]), self._sampling)
-        return [prior.quantile(0.25), prior.quantile(0.75)]
-
-    def _given_values(self, between: object) -> list[Any]:
-        values = checks.items(between, "between")
-        if len(values) != 2:
-            raise InputError(f"between must be two values of the cause, not {len(values)}")
-        return [self.cause.observed(value) for value in values]
-
-    def _posterior(self, target: int, conditions: Conditions, sampling: Sampling) -> Any:
-        inference = inference_given(self._net, conditions, sampling)
-        codes = range(len(self._net.variables[target].labels))
-        return next(iter(inference.marginals([target], [codes])))
-
-    def _expectation(self, conditions: Conditions, sampling: Sampling) -> _Change:
-        answer = self._posterior(self._outcome, conditions, sampling)
-        if isinstance(answer, ContinuousPosterior):
-            return _Change(answer.mean, answer.mean, answer.standard_error**2)
-        error = answer.standard_errors[self.state] if isinstance(answer, SampledPosterior) else 0
-        return _Change(answer[self.state], answer[self.state], error**2)
-
-    def _difference(self, before: _Change, after: _Change) -> _Change:
-        low, high = sorted(
-            it / self._unit for it in (after.low - before.high, after.high - before.low)
-        )
-        return _Change(low, high, (before.variance + after.variance) / self._unit**2)
-
-    def by_intervention(self) -> _Change:
-        expectations = (
-            self._expectation(
-                Conditions([(self._cause, value)], [self._cause]), self._sampling.stream(turn)
-            )
-            for turn, value in enumerate(self._values)
-        )
-        return self._difference(*expectations)
-
-    def by_adjustment(self, adjusted: list[int]) -> _Change:
-        """Another graph of the class has the same distribution, so this network answers for it."""
-        exact = self._exact_strata(adjusted)
-        strata = exact or self._drawn_strata(adjusted)
-        sampling = replace(self._sampling, quiet=True, threads=1)
-        if self._net.variables.continuous or sampling.samples:
-            each = (sampling.samples or _SAMPLES_IN_ALL) // len(strata)
-            sampling = replace(sampling, samples=max(_FEWEST_SAMPLES, each))
-        changes = [
-            self._in_stratum(list(zip(adjusted, stratum, strict=True)), sampling.stream(turn))
-            for turn, stratum in enumerate(strata)
-        ]
-        shares, (lows, highs, variances) = np.array(list(strata.values())), np.transpose(changes)
-        low, high, variance = shares @ lows, shares @ highs, shares**2 @ variances
-        if not exact and math.isfinite(low):
-            variance += shares @ (lows - low) ** 2 / _DRAWN_STRATA
-        return _Change(float(low), float(high), float(variance))
-
-    def _in_stratum(self, stratum: list[tuple[int, Any]], sampling: Sampling) -> _Change:
-        def expectation(turn: int) -> _Change:
-            given = Conditions([*stratum, (self._cause, self._values[turn])])
-            try:
-                return self._expectation(given, sampling.stream(turn))
-            except _core.TooLargeError:
-                raise
-            except _core.Error:  # the value never occurs here, so anything might follow it
-                return _Change(-math.inf, math.inf) if self.outcome.is_continuous else _Change(0, 1)
-
-        return self._difference(expectation(0), expectation(1))
-
-    def _exact_strata(self, adjusted: list[int]) -> _Strata | None:
-        variables, nothing = self._net.variables, Conditions([])
-        if all(it.is_continuous and not it.is_copula for it in variables):
-            # In a linear network the effect is the same in every stratum.
-            return {tuple(self._posterior(it, nothing, Sampling()).mean for it in adjusted): 1}
-        sizes = [len(variables[it].labels) for it in adjusted]
-        if not 0 < math.prod(sizes) <= _MOST_STRATA or self._sampling.samples:
-            return None
-        inference = inference_given(self._net, nothing, Sampling(quiet=True))
-        joint = inference.joint(adjusted, product(*map(range, sizes)))
-        if isinstance(joint, SampledPosterior):
-            return None
-        return {codes: share for codes, share in joint.items() if share > 0}
-
-    def _drawn_strata(self, adjusted: list[int]) -> _Strata:
-        drawn = self._net.get_model().sample(_DRAWN_STRATA, self._sampling.seed).columns()
-        columns = [drawn[it].values() if drawn[it].scale else drawn[it].codes() for it in adjusted]
-        counts = Counter(tuple(it[row].item() for it in columns) for row in range(_DRAWN_STRATA))
-        return {stratum: count / _DRAWN_STRATA for stratum, count in counts.items()}
+def _followed_state(outcome: Variable, label: object) -> int | None:
+    if not outcome.is_continuous:
+        return _last_state(outcome) if label is None else outcome.code(label)
+    if label is not None:
+        raise InputError(f"{brief(outcome.name)} is continuous, so label= does not apply")
+    return None
 
 
 def _last_state(variable: Variable) -> int:
@@ -239,9 +118,11 @@ def _statement(effect: Effect, cause: Variable, outcome: Variable) -> str:
         if outcome.is_continuous
         else f"P({outcome.name} = {spelled(effect.label)})"
     )
-    first, second = (f"{it:.4g}" if cause.is_continuous else spelled(it) for it in effect.between)
+    first, second = (
+        f"{end:.4g}" if cause.is_continuous else spelled(end) for end in effect.between
+    )
     value, low, high = (
-        f"{it:+.3g}" if it else "0" for it in (effect.value, effect.low, effect.high)
+        f"{change:+.3g}" if change else "0" for change in (effect.value, effect.low, effect.high)
     )
     unit = " per unit" * cause.is_continuous
     setting = f"setting {cause.name} to {second} rather than {first} changes {followed} by"

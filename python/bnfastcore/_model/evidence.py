@@ -54,20 +54,18 @@ class Conditions:
     observed: list[tuple[int, Any]]
     intervened: list[int] = field(default_factory=list)
     likelihoods: list[_core.Likelihood] = field(default_factory=list)
-    # Of binned variables that were given as Between: the least and the greatest that they may be.
-    within_bins: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, variables: Variables, evidence: object, do: object = None) -> Conditions:
         given = checks.row(evidence, "evidence")
         # Evidence may have thousands of values, but has few types.
-        kinds = {it for it in set(map(type, given.values())) if issubclass(it, _UNCERTAIN)}
+        kinds = {kind for kind in set(map(type, given.values())) if issubclass(kind, _UNCERTAIN)}
         if not kinds and do is None:
             return cls(variables.evidence(evidence))
         certain = {name: value for name, value in given.items() if type(value) not in kinds}
-        uncertain = [(variables.index(it), given[it]) for it in given if it not in certain]
+        uncertain = [(variables.index(name), given[name]) for name in given if name not in certain]
         observed = variables.evidence(certain if kinds else evidence)
-        settings = [_setting(variables, *it) for it in checks.row(do, "do").items()]
+        settings = [_setting(variables, *setting) for setting in checks.row(do, "do").items()]
         seen = set()
         for index, _ in (*observed, *uncertain, *settings):
             if index in seen:
@@ -79,12 +77,22 @@ class Conditions:
             observed + settings,
             [index for index, _ in settings],
             [_core.Likelihood(at, *_likelihood(variables[at], value)) for at, value in uncertain],
-            {
-                at: _numbers(variables[at], value)
-                for at, value in uncertain
-                if isinstance(value, Between) and variables[at].edges is not None
-            },
         )
+
+
+def ranges_within_bins(variables: Variables, *conditions: object) -> dict[int, tuple[float, float]]:
+    """Return the least and greatest number of each binned variable that was given numbers."""
+    ranges = {}
+    for name, value in (pair for given in conditions for pair in checks.row(given, "do").items()):
+        index = variables.find(name)
+        if index is None or variables[index].edges is None:
+            continue
+        if isinstance(value, Between):
+            ranges[index] = _numbers(variables[index], value)
+        elif not isinstance(value, _UNCERTAIN) and not variables[index].means_missing(value):
+            number = as_number(plain(value))
+            ranges |= {} if number is None else {index: (number, number)}
+    return ranges
 
 
 def _setting(variables: Variables, name: object, value: object) -> tuple[int, Any]:
@@ -109,7 +117,9 @@ def _likelihood(variable: Variable, value: Any) -> tuple[list[float], list[float
     if isinstance(value, Set):
         weights = dict.fromkeys(map(variable.code, value), 1.0)
     else:
-        weights = {variable.code(it): checks.real(value[it], "a likelihood") for it in value}
+        weights = {
+            variable.code(label): checks.real(value[label], "a likelihood") for label in value
+        }
         if len(weights) < len(value):
             raise InputError(f"a state of {brief(variable.name)} has two likelihoods")
     return [weights.get(code, 0.0) for code in range(len(variable.labels))], []

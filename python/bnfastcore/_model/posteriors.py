@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bnfastcore import _core
@@ -46,21 +46,25 @@ class ContinuousPosterior:
 
 
 class SampledPosterior(dict[Any, float]):
-    """Probabilities by label, as an exact answer has them, but from importance sampling.
+    """Probabilities by label, with the errors that importance sampling gave them.
 
     Attributes
     ----------
     standard_errors
-        By label.
+        By label; 0 if the answer is exact.
     effective_samples
-        As many independent draws would be as accurate. Infinite for a variable that was observed.
+        As many independent draws would be as accurate. Infinite if the answer is exact.
     """
 
-    def __init__(self, labels: Sequence[Any], answer: _core.Posterior) -> None:
-        super().__init__(zip(labels, answer.probabilities.tolist(), strict=True))
-        errors = [0.0] * len(labels) if answer.exact else answer.standard_errors.tolist()
-        self.standard_errors = dict(zip(labels, errors, strict=True))
-        self.effective_samples = math.inf if answer.exact else answer.effective_samples
+    def __init__(
+        self,
+        shares: Mapping[Any, float] | Iterable[tuple[Any, float]],
+        sampled: _core.Posterior | None = None,
+    ) -> None:
+        super().__init__(shares)
+        errors = sampled.standard_errors.tolist() if sampled else [0.0] * len(self)
+        self.standard_errors = dict(zip(self, errors, strict=True))
+        self.effective_samples = sampled.effective_samples if sampled else math.inf
 
 
 def percent(level: float) -> str:

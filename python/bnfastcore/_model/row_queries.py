@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,11 +12,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bnfastcore._base import checks
-from bnfastcore._base.errors import InputError, brief, engine_errors, listed
+from bnfastcore._base.errors import InputError, brief, counted, engine_errors, listed, warn
 from bnfastcore._model import within_bins
 from bnfastcore._model.bayes_net import BayesNet
-from bnfastcore._model.evidence import Conditions
-from bnfastcore._model.inference import Sampling, inference_given, inference_in
+from bnfastcore._model.evidence import Conditions, ranges_within_bins
+from bnfastcore._model.inference import Query, Sampling, noticed
 from bnfastcore._model.posteriors import percent
 from bnfastcore._schema import Label, Name, as_name, spelled
 from bnfastcore._tables import frames, output
@@ -49,7 +48,7 @@ class Prediction:
         quantiles: object = (),
         keep: object = None,
     ) -> None:
-        index, inference = net.variables.index(target), inference_in(net, sampling)
+        index, inference = net.variables.index(target), net.get_inference()
         self.variable = net.variables[index]
         levels = [checks.real(level, "a quantile") for level in checks.one_or_many(quantiles)]
         if levels and not self.variable.is_continuous:
@@ -58,7 +57,7 @@ class Prediction:
         self._kept = None if keep is None else _places(rows.table(), keep)
         self.headings = self.variable.labels or ("mean", "sd", *map(percent, levels))
         with engine_errors(net.variables.names):
-            answers = inference.posteriors(rows.codes, index, levels)
+            answers = noticed(inference.posteriors(rows.codes, index, levels, sampling))
         self.posteriors = answers.reshape(rows.codes.rows, -1)
 
     def best(self) -> Any:
@@ -95,7 +94,7 @@ class Prediction:
 
 
 def _places(table: RawTable, names: object) -> list[int]:
-    places, wanted = table.places(), [str(as_name(it)) for it in checks.one_or_many(names)]
+    places, wanted = table.places(), [str(as_name(name)) for name in checks.one_or_many(names)]
     if absent := [name for name in wanted if name not in places]:
         raise InputError(f"the table has no column {listed(absent)} to keep")
     return [places[name] for name in wanted]
@@ -103,16 +102,18 @@ def _places(table: RawTable, names: object) -> list[int]:
 
 def impute(net: BayesNet, data: object, unseen: str, sampling: Sampling, draws: object) -> Any:
     count = None if draws is None else checks.whole(draws, "draws", 1, _MOST_DRAWS)
-    inference, rows = inference_in(net, sampling), Rows(data, net.variables, unseen)
+    inference, rows = net.get_inference(), Rows(data, net.variables, unseen)
+    in_bins = partial(within_bins.draw, random=np.random.default_rng(sampling.seed))
+    tables = []
     with engine_errors(net.variables.names):
         if count is None:
-            return rows.filled(inference.impute(rows.codes))
-        in_bins = partial(within_bins.draw, random=np.random.default_rng(sampling.seed))
-        tables = []
-        for draw in range(count):
-            inference = inference_in(net, replace(sampling.stream(draw), quiet=draw > 0))
-            tables.append(rows.filled(inference.impute(rows.codes, at_random=True), in_bins))
-        return tables
+            filled = inference.impute(rows.codes, sampling)
+        for draw in range(count or 0):
+            filled = inference.draw_missing(rows.codes, sampling.stream(draw))
+            tables.append(rows.filled(filled.data, in_bins))
+    if filled.sampled_rows:
+        warn(f"imputed {counted(filled.sampled_rows, 'row')} by importance sampling")
+    return tables or rows.filled(filled.data)
 
 
 def log_likelihood(
@@ -130,10 +131,10 @@ def log_likelihood(
 
     That is less than any state's. Otherwise such a value is missing, and costs nothing.
     """
-    inference = inference_in(net, Sampling.checked(samples, seed, threads))
+    inference, sampling = net.get_inference(), Sampling.checked(samples, seed, threads)
     rows = Rows(data, net.variables, unseen)
     with engine_errors(net.variables.names):
-        logs = inference.log_likelihood(rows.codes)
+        logs = noticed(inference.log_likelihood(rows.codes, sampling))
     for variable, reader, codes in rows.readers() if density else ():
         if variable.edges is not None:
             logs += within_bins.log_density(variable, reader.numbers())
@@ -146,19 +147,18 @@ def log_likelihood(
 def sample(
     net: BayesNet, rows: int, evidence: object, do: object, sampling: Sampling, numbers: bool
 ) -> Any:
-    count, conditions = (
-        checks.whole(rows, "rows", 1, 2**62),
-        Conditions.of(net.variables, evidence, do),
-    )
+    count = checks.whole(rows, "rows", 1, 2**62)
+    conditions = Conditions.of(net.variables, evidence, do)
     with engine_errors(net.variables.names):
         if conditions.observed or conditions.likelihoods:
-            drawn = inference_given(net, conditions, sampling).sample(count)
+            drawn = Query(net, conditions, sampling).sample(count)
         else:
             drawn = net.get_model().sample(count, sampling.seed)
     random = np.random.default_rng(sampling.seed)
+    ranges = ranges_within_bins(net.variables, evidence, do) if numbers else {}
 
     def in_bins(index: int, codes: NDArray[Any]) -> Any:
-        variable, ends = net.variables[index], conditions.within_bins.get(index, ())
+        variable, ends = net.variables[index], ranges.get(index, ())
         return output.numbered(within_bins.draw(variable, codes, random, *ends), variable.whole)
 
     # Past the network's own variables come those that stand for likelihoods.

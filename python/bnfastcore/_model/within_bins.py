@@ -44,6 +44,8 @@ def draw(
     levels = random.random(len(codes))
     if low == -math.inf and high == math.inf:
         return _quantiles(variable, codes, levels)
+    if low == high:
+        return np.full(len(codes), low)
     first, last = _levels(variable, low, high).take(codes, axis=1, mode="clip")
     return _quantiles(variable, codes, first + levels * (last - first)).clip(low, high)
 

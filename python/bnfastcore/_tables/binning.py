@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Iterable
 from itertools import pairwise
@@ -83,46 +82,5 @@ def _quantiles(numbers: Floats, weights: NDArray[Any], levels: Any) -> Floats:
 
 
 def edges_of(numbers: Floats, weights: NDArray[Any], bins: int, binning: str) -> list[float]:
-    """``numbers`` are finite and sorted. Fitted bins start as quantile bins."""
-    if len(numbers) < 2 or numbers[0] == numbers[-1]:
-        return []
-    levels = np.arange(1, bins) / bins
-    if binning == "uniform":
-        edges = np.unique(numbers[0] * (1 - levels) + numbers[-1] * levels)
-    else:
-        # A bin ends at its edge, so the largest number can be no edge; the one below it is.
-        edges = np.unique(
-            np.minimum(_quantiles(numbers, weights, levels), numbers[numbers < numbers[-1]][-1])
-        )
-        edges = _with_lost_edges(numbers, weights, edges, bins)
-    # Edges are rounded up to what the labels show, by under a hundredth of the narrowest bin.
-    narrowest = float(np.diff(np.unique([numbers[0], *edges, numbers[-1]])).min())
-    digits = 2 - math.floor(math.log10(min(narrowest, 1e300)))
-    rounded = np.array([_rounded_up(float(edge), digits) for edge in edges])
-    # An edge stays as it is if rounding would take it past a value that many rows have.
-    running = np.cumsum(weights)
-    old, new = (running[np.searchsorted(numbers, it, "right") - 1] for it in (edges, rounded))
-    return sorted(set(np.where(new - old > running[-1] / bins / 4, edges, rounded).tolist()))
-
-
-def _with_lost_edges(numbers: Floats, weights: NDArray[Any], edges: Floats, bins: int) -> Floats:
-    """Ties make quantiles coincide. Halve the fullest bins of several values until none is lost."""
-    if len(edges) == bins - 1:
-        return edges
-    values, firsts = np.unique(numbers, return_index=True)
-    below = np.append(0, np.cumsum(weights))[np.append(firsts, len(numbers))]
-    cuts = np.searchsorted(values, edges, "right").tolist()
-    fullest = sorted((below[a] - below[b], a, b) for a, b in pairwise([0, *cuts, len(values)]))
-    while fullest and len(cuts) < bins - 1:
-        _, start, end = heapq.heappop(fullest)
-        if end - start > 1:
-            shares = below[start + 1 : end] - (below[start] + below[end]) / 2
-            cuts.append(cut := start + 1 + int(np.abs(shares).argmin()))
-            for a, b in ((start, cut), (cut, end)):
-                heapq.heappush(fullest, (below[a] - below[b], a, b))
-    return np.asarray(values[np.sort(cuts) - 1])
-
-
-def _rounded_up(edge: float, digits: int) -> float:
-    nearest = round(edge, digits)
-    return nearest if nearest >= edge else max(edge, round(edge + 10.0**-digits, digits))
+    """Fitted bins start as quantile bins."""
+    return _core.bin_edges(numbers, weights, bins, binning == "uniform")

@@ -46,17 +46,15 @@ class FittedBins:
     def edges(self, index: int, numbers: Floats, bins: int) -> list[float]:
         """Return the inner edges of at most so many bins; none if no other column can tell."""
         numbers = numbers[self._rows]
-        order = np.argsort(numbers)
-        order = order[np.isfinite(numbers[order])]
         most = max(bins, _FINE_BINS[self._method])
-        fine = binning.edges_of(numbers[order], self._weights[order], most, "quantile")
+        fine = binning.edges_of(numbers, self._weights, most, "quantile")
         partners = self._partners(index)
         if not partners or not fine:
             return []
         if bins > _FINE_BINS[self._method]:
             return fine
         own = np.where(np.isnan(numbers), len(fine) + 1, np.searchsorted(fine, numbers))
-        tables = [self._counts((own, len(fine) + 1), self._columns[it]) for it in partners]
+        tables = [self._counts((own, len(fine) + 1), self._columns[other]) for other in partners]
         worth = np.sum([_log_likelihoods(table) for table in tables], axis=0)
         if self._method == "supervised":
             worth -= max(1, tables[0].shape[1] - 1) * np.log1p(self._weights.sum()) / 2
@@ -75,14 +73,14 @@ class FittedBins:
         return np.asarray(counts, np.float64).reshape(height, width)[:-1, :-1]
 
     def _partners(self, index: int) -> list[int]:
-        others = [it for it in self._columns if it != index]
+        others = [other for other in self._columns if other != index]
         if len(others) <= _MOST_PARTNERS:
             return others
         indicators, starts = self._indicators
         products = indicators[starts[index] : starts[index + 1]] @ indicators.T
         chi_square = np.add.reduceat((products**2).sum(axis=0), starts[:-1])
         excess = chi_square - (np.diff(starts) - 1) * (len(products) - 1) / indicators.shape[1]
-        return sorted(others, key=lambda it: -excess[it])[:_MOST_PARTNERS]
+        return sorted(others, key=lambda other: -excess[other])[:_MOST_PARTNERS]
 
     @cached_property
     def _indicators(self) -> tuple[NDArray[np.float32], NDArray[np.intp]]:

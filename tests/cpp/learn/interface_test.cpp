@@ -148,26 +148,29 @@ TEST(inference_equals_enumeration_also_from_two_threads) {
     both += values[2] * probability(model, values);
     highest = std::max(highest, probability(model, values));
   }
-  const JunctionTree tree(model);
+  const Inference inference(model);
   std::atomic<int> wrong{0};
   const auto ask = [&] {
     for (int time = 0; time < 200; ++time) {
-      wrong += std::abs(tree.marginals({2}, {{5, 1}})[0][1] - both / evidence) > 1e-12 ? 1 : 0;
+      wrong +=
+          std::abs(inference.marginals({2}, {{5, 1}})[0].probabilities[1] - both / evidence) > 1e-12
+              ? 1
+              : 0;
     }
   };
   std::thread other(ask);
   ask();
   other.join();
   CHECK(wrong == 0);
-  CHECK_NEAR(probability(model, tree.most_probable({{5, 1}})), highest, 1e-15);
-  const std::vector<double> joint = tree.joint({2, 5});
+  CHECK_NEAR(probability(model, inference.most_probable({{5, 1}})), highest, 1e-15);
+  const std::vector<double> joint = inference.joint({2, 5}).probabilities;
   CHECK_NEAR(joint[3], both, 1e-12);
 
   const Dataset row({{kMissing}, {kMissing}, {kMissing}, {kMissing}, {kMissing}, {1}},
                     model.states());
-  CHECK_NEAR(tree.log_likelihood(row)[0], std::log(evidence), 1e-12);
-  CHECK_NEAR(tree.posteriors(row, 2)[1], both / evidence, 1e-12);
-  CHECK(!tree.impute(with_missing(sample(model, 50), random)).has_missing());
+  CHECK_NEAR(inference.log_likelihood(row).values[0], std::log(evidence), 1e-12);
+  CHECK_NEAR(inference.posteriors(row, 2).values[1], both / evidence, 1e-12);
+  CHECK(!inference.impute(with_missing(sample(model, 50), random)).data.has_missing());
 }
 
 TEST(bad_input_throws_an_error_that_names_it) {
@@ -178,8 +181,8 @@ TEST(bad_input_throws_an_error_that_names_it) {
   CHECK(refuses("differ in length", [] { return Dataset(Codes{{0, 1}, {0}}); }));
   CHECK(refuses("cycle", [&] { return score(data, {{1}, {0}}); }));
   CHECK(refuses("no variable 2", [&] { return fit(data, {{2}, {}}); }));
-  CHECK(refuses("not a distribution", [] { return Model({2}, {{}}, {{0.5, 0.6}}); }));
-  CHECK(refuses("no variable 7", [&] { return JunctionTree(fit(data, {{}, {}}), {0, 7}); }));
+  CHECK(refuses("not a distribution", [] { return Model({{}}, {Cpt{2, {0.5, 0.6}}}); }));
+  CHECK(refuses("no variable 7", [&] { return Inference(fit(data, {{}, {}}), {0, 7}); }));
   CHECK(refuses("no variable 5", [&] { return data.states(5); }));
   CHECK(refuses("no variable -1", [&] { return fit(data, {{}, {}}).table(-1); }));
   CHECK(refuses("no variable 2", [&] { return parent_sets(data).of(2); }));

@@ -227,7 +227,7 @@ def test_json_and_pickle_lose_nothing(tmp_path):
             net.report,
             net.elimination_order,
         )
-        assert again.sample(50).equals(net.sample(50))
+        assert again.sample(50, seed=0).equals(net.sample(50, seed=0))
         assert saved(again, tmp_path, "json").read_text() == text
     assert net.sample(1).schema.field("size").type.ordered
 
@@ -312,7 +312,7 @@ def test_a_fault_is_named_with_its_line(extension, old, new, message, write):
         ("[" * 10**6, "nested too deeply"),
         ('{\n"format": }', "line 2"),
         ('{"a": ["b"]}', "no saved network"),
-        ('{"format": "bnfastcore", "version": 3}', "versions up to 2"),
+        ('{"format": "bnfastcore", "version": 4}', "versions up to 3"),
     ],
     ids=lambda it: it[:20],
 )

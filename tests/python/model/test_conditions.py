@@ -12,6 +12,8 @@ import pyarrow as pa
 import pytest
 
 import bnfastcore as bn
+from bnfastcore._model import queries, row_queries
+from bnfastcore._model.inference import Sampling
 from oracles import LAWN, random_network, random_table
 
 
@@ -62,17 +64,20 @@ def test_every_kind_of_condition_equals_enumeration(seed, tmp_path):
     assert net.joint(net.variables, evidence, do=do) == pytest.approx(wanted, abs=1e-12)
     best = tuple(net.most_probable(evidence, do=do).values())
     assert wanted[best] == pytest.approx(max(wanted.values()))
-    exact, sampled = (net.query(None, evidence, do=do, samples=it) for it in (None, 3000))
+    exact = net.query(None, evidence, do=do)
+    assert net.query(None, evidence, do=do, samples=3000) == exact
+    sampling = Sampling(samples=3000, most_exact_cells=0)
+    sampled = queries.marginals(net._net, None, evidence, do=do, sampling=sampling)
     for place, name in enumerate(net.variables):
         assert exact[name] == pytest.approx(marginal(wanted, place), abs=1e-12)
         for label, share in sampled[name].items():
             assert (
                 abs(share - exact[name][label]) <= 4 * sampled[name].standard_errors[label] + 1e-12
             )
-    joint = net.joint(net.variables, evidence, do=do, samples=3000)
+    joint = queries.joint(net._net, net.variables, evidence, do, sampling)
     assert all(abs(joint[it] - wanted[it]) <= 4 * joint.standard_errors[it] for it in wanted)
-    for samples in (None, 1000):
-        rows = net.sample(1500, evidence=evidence, do=do, samples=samples).to_pydict()
+    for how in (Sampling(), sampling):
+        rows = row_queries.sample(net._net, 1500, evidence, do, how, False).to_pydict()
         counts = Counter(zip(*rows.values(), strict=True))
         assert all(wanted[labels] > 0 for labels in counts)
         for labels, share in wanted.items():
@@ -107,7 +112,7 @@ def test_an_interval_truncates_a_gaussian(frame):
     tail = net.query("x", {"x": bn.Between(3, None)})["x"]
     assert tail.mean == pytest.approx(prior.mean + prior.sd * normal.pdf(z) / (1 - normal.cdf(z)))
     assert tail.cdf(3) == 0
-    rows = net.sample(4000, evidence={"x": bn.Between(3, None)})
+    rows = net.sample(4000, evidence={"x": bn.Between(3, None)}, seed=0)
     line = net.regression("y")[()]
     wanted = line["intercept"] + line["coefficients"]["x"] * tail.mean
     assert np.mean(rows["y"]) == pytest.approx(wanted, abs=0.08)
@@ -120,12 +125,14 @@ def test_ranges_equal_rejection_sampling(frame, numeric):
     net = bn.fit(bn.read_table(frame, numeric=numeric, continuous=["x", "y", "age"]), MIXED)
     evidence = {"age": bn.Between(55, 60), "y": bn.Between(None, 1.5), "flag": True}
     rows = (
-        net.sample(100_000, numbers=True).to_pandas().query("55 <= age <= 60 and y <= 1.5 and flag")
+        net.sample(100_000, numbers=True, seed=0)
+        .to_pandas()
+        .query("55 <= age <= 60 and y <= 1.5 and flag")
     )
     error = 4 * 0.5 / math.sqrt(len(rows))
     share = net.query("group", evidence)["group"][1]
     assert share == pytest.approx(rows["group"].mean(), abs=error + 0.01)
-    drawn = net.sample(3000, evidence=evidence, numbers=True).to_pandas()
+    drawn = net.sample(3000, evidence=evidence, numbers=True, seed=0).to_pandas()
     assert len(drawn.query("55 <= age <= 60 and y <= 1.5 and flag")) == 3000
     for name in ("group", "x", "y", "age"):
         assert drawn[name].mean() == pytest.approx(
@@ -135,11 +142,14 @@ def test_ranges_equal_rejection_sampling(frame, numeric):
 
 def test_a_set_value_is_sampled_as_given_and_moves_only_descendants(frame):
     net = bn.fit(bn.read_table(frame, numeric="copula"), MIXED)
-    rows = net.sample(4000, do={"x": 9.25}).to_pandas()
+    rows = net.sample(4000, do={"x": 9.25}, seed=0).to_pandas()
     assert set(rows["x"]) == {9.25}
     assert rows["group"].mean() == pytest.approx(net.query("group")["group"][1], abs=0.03)
     assert rows["age"].mean() > frame["age"].quantile(0.95)
-    assert min(net.sample(20, evidence={"age": bn.Between(150, None)})["age"].to_pylist()) >= 150
+    assert (
+        min(net.sample(20, evidence={"age": bn.Between(150, None)}, seed=0)["age"].to_pylist())
+        >= 150
+    )
 
 
 def test_between_takes_numbers_and_ordered_labels():

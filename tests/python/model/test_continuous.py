@@ -200,9 +200,9 @@ def test_each_configuration_has_its_regression(frame, mixed):
 def test_a_sampled_answer_has_a_notice_and_standard_errors(frame):
     data = bn.read_table(frame.assign(high=frame["y"] > 13), numeric="gaussian")
     mixed = bn.fit(data, MIXED | {"high": ["y"]})
-    rows = mixed.sample(100_000).to_pandas().query("flag and high")
+    rows = mixed.sample(100_000, seed=0).to_pandas().query("flag and high")
     with pytest.warns(bn.DataWarning, match="by importance sampling"):
-        answer = mixed.query(["x", "group"], {"flag": True, "high": True}, samples=2000)
+        answer = mixed.query(["x", "group"], {"flag": True, "high": True})
     assert 0 < answer["x"].standard_error < 0.1
     assert answer["x"].mean == pytest.approx(rows["x"].mean(), abs=5 * answer["x"].standard_error)
     error = answer["group"].standard_errors["a"]
@@ -234,7 +234,7 @@ def test_a_query_that_has_no_answer_says_why(mixed, ask, message):
 
 def test_the_copula_keeps_ranks_ranges_and_whole_numbers(skewed):
     net = bn.fit(bn.read_table(skewed, numeric="copula"), {"age": "cost"})
-    rows = net.sample(5000).to_pandas()
+    rows = net.sample(5000, seed=0).to_pandas()
     assert rows.dtypes.tolist() == skewed.dtypes.tolist()
     assert (rows.min() >= skewed.min()).all()
     assert (rows.max() <= skewed.max()).all()
@@ -260,8 +260,8 @@ def test_a_binned_density_integrates_to_1(skewed, bins):
 def test_sampled_numbers_lie_in_their_bins(skewed):
     net = bn.fit(bn.read_table(skewed, bins={"cost": 4, "age": 3}), {"age": "cost"})
     net = pickle.loads(pickle.dumps(net))
-    numbers = net.sample(3000, numbers=True).to_pandas()
-    assert (net.log_likelihood(numbers) == net.log_likelihood(net.sample(3000))).all()
+    numbers = net.sample(3000, numbers=True, seed=0).to_pandas()
+    assert (net.log_likelihood(numbers) == net.log_likelihood(net.sample(3000, seed=0))).all()
     assert numbers.dtypes.tolist() == skewed.dtypes.tolist()
     assert numbers["cost"].between(skewed["cost"].min(), skewed["cost"].max()).all()
     levels = [0.1, 0.5, 0.9]
@@ -275,11 +275,11 @@ def test_sampled_numbers_lie_in_their_bins(skewed):
 def test_json_and_pickles_keep_everything(frame, numeric, tmp_path):
     net = bn.fit(bn.read_table(frame, numeric=numeric), MIXED)
     net.save(tmp_path / "net.json")
-    assert json.loads((tmp_path / "net.json").read_text())["version"] == 2
+    assert json.loads((tmp_path / "net.json").read_text())["version"] == 3
     for copy in (bn.load(tmp_path / "net.json"), pickle.loads(pickle.dumps(net))):
         assert (copy.continuous, copy.score) == (net.continuous, net.score)
         assert (copy.log_likelihood(frame) == net.log_likelihood(frame)).all()
-        assert copy.sample(50).equals(net.sample(50))
+        assert copy.sample(50, seed=0).equals(net.sample(50, seed=0))
 
 
 @pytest.mark.parametrize("extension", ["bif", "xmlbif", "net", "xdsl", "uai"])
@@ -295,7 +295,7 @@ def test_version_2_keeps_opening():
     assert (height.mean, height.sd) == pytest.approx((25 + 4, 3))
     assert net.query("seeds")["seeds"].quantile(NormalDist().cdf(1)) == pytest.approx(25)
     assert net.query("sold", {"height": 23})["sold"][True] == pytest.approx(0.7)
-    assert net.sample(5)["seeds"].type == pa.int64()
+    assert net.sample(5, seed=0)["seeds"].type == pa.int64()
 
 
 @pytest.mark.parametrize(

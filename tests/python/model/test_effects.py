@@ -3,7 +3,6 @@
 import csv
 import io
 import itertools
-import math
 import random
 import shlex
 
@@ -13,6 +12,8 @@ import pytest
 
 import bnfastcore as bn
 from bnfastcore._cli import main
+from bnfastcore._model import effects
+from bnfastcore._model.inference import Sampling
 from equivalents import equivalent_graphs, random_dag
 from oracles import LAWN
 
@@ -51,7 +52,10 @@ def test_discrete_effects_range_over_the_equivalent_graphs():
 
 
 def test_a_sampled_effect_is_within_its_standard_errors(lawn):
-    exact, sampled = (lawn.effect("sky", "grass", samples=it) for it in (None, 8000))
+    exact = lawn.effect("sky", "grass")
+    assert lawn.effect("sky", "grass", samples=8000) == exact
+    sampling = Sampling(samples=8000, most_exact_cells=0)
+    sampled = effects.effect(lawn._net, "sky", "grass", None, None, sampling)
     assert not exact.identified
     assert 0 == exact.standard_error < sampled.standard_error < 0.03
     found, wanted = ((it.value, it.low, it.high) for it in (sampled, exact))
@@ -147,9 +151,8 @@ def test_the_commands_give_what_python_does(lawn, tmp_path, monkeypatch, capsys)
     flags = "--one-of season=summer --one-of season=autumn --do sprinkler=on"
     flags += " --likelihood shoes=muddy:3 --likelihood shoes=clean:1"
     assert f"rain\tyes\t{share:.6g}\n" in run(f"query rain {flags}")
-    found, error = map(float, run(f"query rain {flags} --samples 2000").split()[-2:])
-    assert math.isclose(found, share, abs_tol=4 * error)
-    rows = list(csv.DictReader(io.StringIO(run(f"sample -n 50 {flags}"))))
+    assert f"rain\tyes\t{share:.6g}\t0\n" in run(f"query rain {flags} --samples 2000")
+    rows = list(csv.DictReader(io.StringIO(run(f"sample -n 50 --seed 0 {flags}"))))
     assert {(it["season"], it["sprinkler"]) for it in rows} == {("summer", "on"), ("autumn", "on")}
     run("query -e season=summer --one-of season=autumn", 2)
     run("query --at-least season=3", 2)

@@ -10,6 +10,7 @@ import pytest
 import bnfastcore as bn
 from bnfastcore import _core
 from bnfastcore._model.graph import Graph
+from bnfastcore._model.inference import Sampling
 from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
 from equivalents import equivalent_graphs, random_dag
 
@@ -55,6 +56,16 @@ def test_meeks_fourth_rule():
     assert (0, 3) in compelled(graph_of(4, arcs), Knowledge(required=[(1, 2)]))
 
 
+def linear_model(parents, weights):
+    lines = (
+        {"intercepts": [0], "coefficients": weights[child, own], "variances": [1]}
+        for child, own in enumerate(parents)
+    )
+    return _core.Model(
+        parents, [_core.Distribution("linear-gaussian", line, 1, _core.Scale()) for line in lines]
+    )
+
+
 def test_adjustments_give_the_effects_of_all_equivalent_graphs():
     rng = np.random.default_rng(0)
     for size, arcs, knowledge, members in classes(80):
@@ -63,6 +74,7 @@ def test_adjustments_give_the_effects_of_all_equivalent_graphs():
             weights[child, parent] = rng.uniform(0.5, 1.5)
         mixing = np.linalg.inv(np.eye(size) - weights)
         covariance = mixing @ mixing.T
+        model = linear_model(graph_of(size, arcs).parents, weights)
 
         def regression(child, parents, covariance=covariance):
             return np.linalg.solve(covariance[np.ix_(parents, parents)], covariance[parents, child])
@@ -74,14 +86,18 @@ def test_adjustments_give_the_effects_of_all_equivalent_graphs():
                 parents = [a for a, b in member if b == child]
                 weights[child, parents] = regression(child, parents)
             totals.append(np.linalg.inv(np.eye(size) - weights))
-        lists = graph_of(size, arcs).parents
+        inference = _core.Inference(model, [])
         for cause, outcome in itertools.permutations(range(size), 2):
-            sets = _core.adjustments(lists, cause, outcome, knowledge.for_engine())
+            effect = inference.effect(
+                cause, outcome, None, None, knowledge.for_engine(), Sampling()
+            )
+            sets = effect.adjustments
             found = [0 if it is None else regression(outcome, [cause, *it])[0] for it in sets]
             expected = {round(total[outcome, cause], 6) for total in totals}
             assert {round(it, 6) for it in found} == expected
             assert found[0] == pytest.approx(mixing[outcome, cause], abs=1e-9)
-            assert (len(sets) == 1) == (len(expected) == 1)
+            assert (effect.low, effect.high) == pytest.approx((min(found), max(found)), abs=1e-6)
+            assert effect.identified == (len(expected) == 1)
 
 
 def network_of(size, arcs):

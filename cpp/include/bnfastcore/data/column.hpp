@@ -16,14 +16,17 @@
 
 namespace bnfastcore::detail {
 
+inline void check_states(int states) {
+  if (states < 1 || states > kMaxStates)
+    fail("a variable must have from 1 to ", kMaxStates, " states, not ", states);
+}
+
 class Column {
  public:
   /// Takes each row's code from `code_at(row)`. The code `states` marks a missing value.
   template <class CodeAt>
   Column(std::size_t rows, int states, const CodeAt& code_at) : rows_(rows), states_(states) {
-    if (states < 1 || states > kMaxStates) {
-      fail("a variable must have from 1 to ", kMaxStates, " states, not ", states);
-    }
+    check_states(states);
     if (states <= UINT8_MAX) {
       fill(narrow_, code_at);
     } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -20,6 +21,18 @@ inline void require_complete(const Dataset& data, const char* remedy) {
       fail("column ", Named{variable}, " is missing ", missing, " of its ", data.rows(),
            " values; ", remedy);
   }
+}
+
+/// The rows with every value of one variable missing.
+inline Dataset without_values(const Dataset& data, int variable) {
+  Columns columns = DatasetAccess::columns(data);
+  const int states = data.states(variable);
+  columns[variable] =
+      data.continuous(variable)
+          ? std::make_shared<Column>(std::vector<double>(data.rows(), std::nan("")),
+                                     columns[variable]->scale())
+          : std::make_shared<Column>(data.rows(), states, [=](std::size_t) { return states; });
+  return DatasetAccess::make(std::move(columns), {});
 }
 
 /// Replaces each column that has missing values by `replace(column, variable)`.

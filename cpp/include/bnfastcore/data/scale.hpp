@@ -26,14 +26,25 @@ struct Scale {
   bool whole = false;
   /// The floor on a fitted residual variance, on the modelled scale.
   double least_variance = std::numeric_limits<double>::min();
+  /// So far above an edge, a value still counts as at the edge. Recorded values are rounded, so the
+  /// bin "3 or less" of a column of whole numbers holds all the density up to 3.5.
+  double edge_margin = 0;
+
+  /// Where the bins part the density.
+  std::vector<double> cuts() const {
+    std::vector<double> moved = edges;
+    for (double& edge : moved) edge += edge_margin;
+    return moved;
+  }
 
   int bins() const { return static_cast<int>(edges.size()) + 1; }
   int bin(double value) const {
     constexpr std::size_t kFewEdges = 16;  // counting has no branches to mispredict
-    if (edges.size() > kFewEdges) return static_cast<int>(count_below(edges, value));
-    int below = 0;
-    for (const double edge : edges) below += edge < value ? 1 : 0;
-    return below;
+    const auto is_below = [&](double edge) { return edge + edge_margin < value; };
+    return static_cast<int>(edges.size() > kFewEdges
+                                ? std::partition_point(edges.begin(), edges.end(), is_below) -
+                                      edges.begin()
+                                : std::count_if(edges.begin(), edges.end(), is_below));
   }
 
   double to_modelled(double value) const {
@@ -99,7 +110,7 @@ inline void check_scale(const Scale& scale) {
       fail("the ", what, " must be finite and ascending");
     }
   };
-  check_ascending(scale.edges, "edges of the bins");
+  check_ascending(scale.cuts(), "edges of the bins");
   check_ascending(scale.knots, "knots");
   check_ascending(scale.normal_scores, "normal scores");
   if (scale.edges.size() >= kMaxStates) fail("there may be at most ", kMaxStates, " bins");

@@ -1,298 +1,234 @@
-// Exact answers for one row of evidence at a time, and the loop that runs them over a table.
+// Queries on a model, in its variables' own units.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
-#include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/data/dataset.hpp"
-#include "bnfastcore/infer/propagator.hpp"
-#include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/data/missing_values.hpp"
+#include "bnfastcore/infer/solver.hpp"
 
-namespace bnfastcore::detail {
+namespace bnfastcore {
 
-inline std::size_t checked_answer_size(double cells) {
-  if (cells > kMaxModelCells) {
-    fail<TooLargeError>("the answer would take ", readable_bytes(cells * sizeof(double)),
-                        "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
-                        ". Ask for less at a time");
-  }
-  return static_cast<std::size_t>(cells);
-}
+struct Observation {
+  int variable = 0;
+  double value = 0;  ///< A discrete variable's state, or a continuous one's value.
+};
 
-/// For messages. Rows are numbered from 1, and 0 is evidence outside a table.
-inline std::string evidence_named(std::size_t row) {
-  return row == 0 ? "the evidence" : "row " + std::to_string(row);
-}
+struct InferenceOptions {
+  /// The draws for an answer that cannot be exact. By default 20,000 for a query and 1,000 for a
+  /// row, or more if those are too uneven in weight. A model of CPTs alone has no default: it
+  /// refuses what is too wide for a junction tree.
+  std::optional<std::size_t> samples{};
+  std::uint64_t seed = 0;
+  std::optional<int> threads{};  ///< For tables and for sampling. No answer depends on it.
+  ProgressCallback progress{};   ///< Cancelling throws Cancelled.
+  bool always_sample = false;    ///< Even where an answer could be exact.
+  /// Samples whatever needs tables of more entries than this, which bounds the time of an answer.
+  std::optional<double> most_exact_cells{};
+};
 
-inline void require_possible_row(double log_probability, std::size_t row) {
-  if (!(log_probability > -kInfinity))
-    fail(evidence_named(row), " has probability 0 in this network");
-}
-
-/// Belongs to one thread. Trees and memory carry over from row to row.
+/// Answers are exact where the distributions allow, and otherwise by importance sampling. Threads
+/// may share one. Impossible evidence throws Error, and a query that needs too much memory throws
+/// TooLargeError before allocating it. Of a table's continuous columns only the values are read.
 class Inference {
  public:
-  explicit Inference(const CompiledModel& compiled)
-      : compiled_(&compiled),
-        main_(compiled),
-        checker_(compiled),
-        values_(compiled.model().variables()) {
-    query_.observed.resize(values_.size());
+  /// Pass the elimination order of a bounded result: no tree is then larger than that order's.
+  explicit Inference(const Model& model, const std::vector<int>& elimination_order = {})
+      : shared_(std::make_shared<Shared>(model, elimination_order)) {
+    if (!elimination_order.empty()) detail::check_order(elimination_order, model.variables());
   }
 
-  /// Answers throw Cancelled when `cancellation` does.
-  void obey(const Cancellation& cancellation) {
-    main_.obey(cancellation);
-    checker_.obey(cancellation);
+  const Model& model() const { return shared_->compiled.model(); }
+  /// As it was given.
+  const std::vector<int>& elimination_order() const { return shared_->order; }
+
+  /// Each target's posterior.
+  std::vector<Posterior> marginals(const std::vector<int>& targets,
+                                   const std::vector<Observation>& evidence = {},
+                                   const InferenceOptions& options = {}) const {
+    detail::check_distinct(targets, model().variables(), "in the query");
+    return ask(evidence, options, [&](Solver& solver) { return solver.marginals(targets); });
   }
 
-  /// Takes the evidence from `code_of(variable)`; any code past the states is no observation.
-  template <class CodeOf>
-  void observe(const CodeOf& code_of) {
-    const int* const states = compiled_->model().states().data();
-    for (std::size_t variable = 0; variable < values_.size(); ++variable) {
-      const int code = values_[variable] = code_of(static_cast<int>(variable));
-      query_.observed[variable] = code >= 0 && code < states[variable] ? 1 : 0;
-    }
-    row_ = 0;
-    planned_ = false;
-  }
-
-  void observe(const Dataset& data, std::size_t row) {
-    const Columns& columns = DatasetAccess::columns(data);
-    observe([&](int variable) { return (*columns[variable])[row]; });
-    row_ = row + 1;
-  }
-
-  /// The evidence, with whatever `maximise` or `draw` added.
-  const std::vector<int>& values() const { return values_; }
-
-  /// Minus infinity for evidence that is impossible.
-  double log_likelihood() {
-    plan_or_refuse({}, Needs::kAncestors);
-    return main_.collect(values_.data());
-  }
-
-  /// Writes the targets' posteriors one after another.
-  void marginals(const std::vector<int>& targets, double* out) {
-    // Many local queries can be within reach when the one tree for all of them is not.
-    const bool together =
-        targets.size() == 1 || plan(main_, targets, Needs::kNearby) <= kMaxModelCells;
-    if (together) {
-      find_posteriors(targets, false);
-    } else {
-      refuse_any_too_wide(targets);
-    }
+  /// The joint posterior of discrete targets, row-major in their order.
+  Posterior joint(const std::vector<int>& targets, const std::vector<Observation>& evidence = {},
+                  const InferenceOptions& options = {}) const {
+    detail::check_distinct(targets, model().variables(), "in the query");
     for (const int target : targets) {
-      if (!together) find_posteriors({target}, false);
-      main_.marginal(target, out);
-      out += compiled_->model().states()[target];
+      if (model().continuous(target))
+        detail::fail(detail::Named{target}, " is continuous, so it cannot be in a joint table");
     }
+    return ask(evidence, options, [&](Solver& solver) { return solver.joint(targets); });
   }
 
-  /// The targets' joint posterior, as a row-major table of so many cells.
-  std::vector<double> joint(const std::vector<int>& targets, std::size_t cells,
-                            const Cancellation& cancellation) {
-    find_posteriors(targets, true);
-    std::vector<double> table = cancellation.zeros(cells);
-    main_.add_joint(targets, table.data());
-    return table;
-  }
-
-  /// Gives the unobserved variables their jointly most probable values.
-  void maximise() {
-    plan_or_refuse({}, Needs::kEverything);
-    require_possible(main_.collect(values_.data(), Combine::kMax));
-    main_.complete(values_.data(), [](int states, const auto& weight) {
-      int best = 0;
-      for (int state = 1; state < states; ++state)
-        best = weight(state) > weight(best) ? state : best;
-      return best;
+  /// The most probable state of all variables together, which must be discrete.
+  std::vector<int> most_probable(const std::vector<Observation>& evidence = {},
+                                 const InferenceOptions& options = {}) const {
+    for (int variable = 0; variable < model().variables(); ++variable) {
+      if (!model().continuous(variable)) continue;
+      detail::fail("the most probable assignment needs a discrete network, but ",
+                   detail::Named{variable},
+                   " is continuous; ask for the joint posterior of discrete variables, or impute "
+                   "a row");
+    }
+    return ask(evidence, options, [](Solver& solver) {
+      solver.estimate();
+      if (solver.sampled())
+        detail::fail<TooLargeError>("the network is too wide for its most probable assignment");
+      return solver.values().codes;
     });
   }
 
-  /// Draws the unobserved variables from their posterior.
-  void draw(Random& random) {
-    prepare_draws(Needs::kEverything);
-    draw_again(random);
-  }
-
-  /// Does the work that many draws share. They then set the unobserved variables that are needed.
-  void prepare_draws(Needs needs) {
-    plan_or_refuse({}, needs);
-    require_possible(main_.collect(values_.data()));
-  }
-
-  /// After `prepare_draws`: whether the evidence or a draw gives the variable its value.
-  bool sets(int variable) const {
-    return query_.observed[variable] != 0 || main_.tree().clique_of(variable) != CliquePlan::kNone;
-  }
-
-  void draw_again(Random& random) {
-    main_.complete(values_.data(), [&](int states, const auto& weight) {
-      double total = 0;
-      for (int state = 0; state < states; ++state) total += weight(state);
-      return random.weighted(states, total, weight);
+  /// Rows from the posterior. Where that has no exact answer they are chosen by weight from
+  /// importance samples, and a few may repeat.
+  Imputation sample(std::size_t rows, const std::vector<Observation>& evidence,
+                    const InferenceOptions& options = {}) const {
+    return ask(evidence, options, [&](Solver& solver) {
+      detail::Columns columns = solver.sample(rows);
+      // What was given is neither rounded nor kept to the range.
+      for (const auto& [variable, value] : evidence) {
+        if (!model().continuous(variable)) continue;
+        columns[variable] = std::make_shared<detail::Column>(std::vector<double>(rows, value),
+                                                             model().scale(variable));
+      }
+      return Imputation{detail::DatasetAccess::make(std::move(columns), {}),
+                        solver.sampled() ? rows : 0};
     });
   }
 
-  /// The E-step for one row; returns its log-likelihood. A row whose tree would pass `most_cells`
-  /// adds only its wholly observed families, and returns 0.
-  double add_expected_counts(std::vector<std::vector<double>>& counts, double weight,
-                             double most_cells) {
-    if (plan(main_, {}, Needs::kAncestors) > most_cells) {
-      for_each_observed_family(
-          [&](int child, std::size_t entry) { counts[child][entry] += weight; });
-      return 0;
-    }
-    const double log_likelihood = main_.collect(values_.data());
-    require_possible(log_likelihood);
-    main_.distribute();
-    main_.add_expected_counts(counts, weight);
-    return log_likelihood;
+  /// For each row, the logarithm of the probability, or density, of the values that it has.
+  RowAnswers log_likelihood(const Dataset& data, const InferenceOptions& options = {}) const {
+    return ask_each_row(data, 1, options, [](Solver& solver, double* out) {
+      const auto [logarithm, error] = solver.log_likelihood();
+      *out = logarithm;
+      return error;
+    });
   }
 
-  /// The work of the last row, whatever rows came before it.
-  Work work() const {
-    const double on_tree = 300 * main_.tree().cliques() + 6 * std::min(main_.tree().cells(), 1e6);
-    return 40 * values_.size() + (planned_ ? static_cast<Work>(on_tree) : 0);
+  /// The target's posterior given the rest of each row; its own column is ignored. A discrete
+  /// target has its states' probabilities, and the largest of their errors. A continuous one has
+  /// its mean, its sd and its quantile at each level, and the mean's error.
+  RowAnswers posteriors(const Dataset& data, int target, const std::vector<double>& levels = {},
+                        const InferenceOptions& options = {}) const {
+    const bool continuous = model().continuous(target);
+    if (!continuous && !levels.empty())
+      detail::fail(detail::Named{target}, " is discrete, so it has no quantiles");
+    std::for_each(levels.begin(), levels.end(), detail::check_level);
+    detail::check_same_states(model(), data);
+    const std::vector<int> targets{target};
+    return ask_each_row(
+        detail::without_values(data, target), continuous ? 2 + levels.size() : data.states(target),
+        options,
+        [&](Solver& solver, double* out) { return solver.summarise(targets, levels, out); });
+  }
+
+  /// Fills each row's missing states with the jointly most probable, and its missing numbers with
+  /// their means, on the modelled scale, given those states.
+  Imputation impute(const Dataset& data, const InferenceOptions& options = {}) const {
+    return on_table(options,
+                    [&](const auto& rows) { return rows.filled(data, &Solver::estimate); });
+  }
+
+  /// Draws each row's missing values from their joint posterior.
+  Imputation draw_missing(const Dataset& data, const InferenceOptions& options = {}) const {
+    return on_table(options, [&](const auto& rows) { return rows.filled(data, &Solver::draw); });
   }
 
  private:
-  /// Evidence far from the targets is checked for being possible if its tree is no larger than
-  /// this.
-  static constexpr double kCellsToCheck = 1 << 22;
+  using Solver = detail::Solver;
 
-  double plan(Propagator& propagator, const std::vector<int>& targets, Needs needs,
-              bool joint = false) {
-    query_.targets = targets;
-    query_.needs = needs;
-    query_.joint = joint;
-    planned_ = true;
-    return propagator.plan(query_);
+  struct Shared {
+    Shared(const Model& model, const std::vector<int>& given_order)
+        : order(given_order), compiled(model, given_order), solver(compiled) {}
+    std::vector<int> order;
+    detail::CompiledModel compiled;
+    /// Kept so that the next query with the same variables observed reuses the tree.
+    Solver solver;
+    std::mutex solver_in_use;
+  };
+
+  /// A table has many rows, so each turns to sampling sooner than a query does, and asks less of
+  /// it.
+  static constexpr detail::Sampling kForQuery{1 << 24, 20'000, 100};
+  static constexpr detail::Sampling kForRow{1 << 20, 1'000, 10};
+
+  static detail::Sampling sampling(const InferenceOptions& options, detail::Sampling how) {
+    how.seed = options.seed;
+    if (options.samples) {
+      if (*options.samples < 2) detail::fail("samples must be at least 2, not ", *options.samples);
+      how.samples = *options.samples;
+      how.fewest_effective = 0;
+      how.most_tree_cells = detail::kMaxModelCells;
+    }
+    if (options.always_sample || options.most_exact_cells) {
+      const double most = options.always_sample ? 0 : *options.most_exact_cells;
+      if (!(most >= 0)) detail::fail("most_exact_cells must not be negative, but is ", most);
+      how.most_tree_cells = how.most_region_cells = std::min(most, detail::kMaxModelCells);
+    }
+    return how;
   }
 
-  void plan_or_refuse(const std::vector<int>& targets, Needs needs, bool joint = false) {
-    const double cells = plan(main_, targets, needs, joint);
-    if (cells <= kMaxModelCells) return;
-    fail<TooLargeError>("exact inference for this query needs tables of ",
-                        readable_bytes(cells * sizeof(double)), ", at width ", main_.tree().width(),
-                        "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
-                        ". Learn the network with treewidth=, or observe more variables",
-                        needs == Needs::kEverything ? "" : "; or samples= gives an estimate");
+  std::vector<double> checked_values(const std::vector<Observation>& evidence) const {
+    std::vector<double> values(model().variables(), std::nan(""));
+    for (const auto& [variable, value] : evidence) {
+      detail::check_value(model(), variable, value);
+      if (!std::isnan(std::exchange(values[variable], value)))
+        detail::fail(detail::Named{variable}, " is in the evidence twice");
+    }
+    return values;
   }
 
-  /// Descendants come first, since their trees hold their ancestors'.
-  void refuse_any_too_wide(std::vector<int> targets) {
-    const std::vector<int> rank =
-        ranks_in(topological_order(compiled_->model().parents(), indices(values_.size())));
-    std::sort(targets.begin(), targets.end(), [&](int a, int b) { return rank[a] > rank[b]; });
-    for (const int target : targets) plan_or_refuse({target}, Needs::kNearby);
-  }
-
-  void require_possible(double log_probability) const {
-    require_possible_row(log_probability, row_);
-  }
-
-  void find_posteriors(const std::vector<int>& targets, bool joint) {
-    plan_or_refuse(targets, Needs::kNearby, joint);
-    require_possible(main_.collect(values_.data()));
-    main_.distribute();
-    if (!compiled_->has_zeros()) return;
-    // CPTs that were left out do not change the answer, unless one of them rules the evidence
-    // out.
-    for_each_observed_family([&](int child, std::size_t entry) {
-      if (compiled_->model().table(child)[entry] == 0) require_possible(-kInfinity);
+  template <class Answer>
+  std::invoke_result_t<Answer, Solver&> ask(const std::vector<Observation>& evidence,
+                                            const InferenceOptions& options,
+                                            const Answer& answer) const {
+    const std::vector<double> values = checked_values(evidence);
+    detail::Sampling how = sampling(options, kForQuery);
+    how.threads = options.threads;
+    const std::unique_lock<std::mutex> lock(shared_->solver_in_use, std::try_to_lock);
+    std::optional<Solver> own;
+    Solver& solver = lock ? shared_->solver : own.emplace(shared_->compiled);
+    return detail::with_cancellation(options.progress, [&](const auto& cancellation) {
+      solver.configure(how, cancellation);
+      solver.observe(values);
+      return answer(solver);
     });
-    if (main_.tree().cliques() < std::count(query_.observed.begin(), query_.observed.end(), 0) &&
-        plan(checker_, {}, Needs::kAncestors) <= kCellsToCheck && checker_.tree().cliques() > 0) {
-      require_possible(checker_.collect(values_.data()));
-    }
   }
 
-  /// Visits each family that is wholly observed, with the entry of its CPT that was.
-  template <class Visit>
-  void for_each_observed_family(const Visit& visit) const {
-    for (int child = 0; child < compiled_->model().variables(); ++child) {
-      if (query_.observed[child] == 0) continue;
-      std::size_t entry = 0;
-      bool whole = true;
-      for_each_axis(compiled_->model(), child, [&](int member, std::size_t stride) {
-        whole = whole && query_.observed[member] != 0;
-        entry += stride * values_[member];
+  template <class Job>
+  std::invoke_result_t<Job, detail::TableSolver> on_table(const InferenceOptions& options,
+                                                          const Job& job) const {
+    detail::ProgressMonitor monitor(options.progress);
+    const detail::Budget budget(monitor);
+    return job(detail::TableSolver{shared_->compiled, sampling(options, kForRow),
+                                   detail::thread_count(options.threads), budget});
+  }
+
+  /// `answer(solver, out)` writes a row's `width` numbers, and returns their standard error.
+  template <class Answer>
+  RowAnswers ask_each_row(const Dataset& data, std::size_t width, const InferenceOptions& options,
+                          const Answer& answer) const {
+    RowAnswers answers;
+    answers.values.resize(
+        detail::checked_answer_size(static_cast<double>(data.rows()) * static_cast<double>(width)));
+    answers.standard_errors.resize(data.rows());
+    answers.sampled_rows = on_table(options, [&](const detail::TableSolver& rows) {
+      return rows.for_each_row(data, [&](Solver& solver, std::size_t row, int /*part*/) {
+        answers.standard_errors[row] = answer(solver, &answers.values[row * width]);
       });
-      if (whole) visit(child, entry);
-    }
+    });
+    return answers;
   }
 
-  const CompiledModel* compiled_;
-  Propagator main_, checker_;
-  std::vector<int> values_;
-  Query query_;
-  std::size_t row_ = 0;   ///< From 1, for messages; 0 outside a table.
-  bool planned_ = false;  ///< Whether the evidence has had a query.
+  std::shared_ptr<Shared> shared_;
 };
 
-/// Enough parts of a table for many threads to finish at about the same time.
-inline constexpr std::size_t kRowParts = 1024;
-
-/// Calls `answer(inference, row, part)` with each row observed. The table is cut into `parts`, and
-/// each is answered in order by one thread, so sums by part do not depend on `threads`. Returns
-/// false if the budget interrupted it.
-template <class Answer>
-bool for_each_row(const CompiledModel& compiled, const Dataset& data, int threads,
-                  const Budget& budget, const Answer& answer, std::size_t parts = kRowParts) {
-  check_same_states(compiled.model(), data);
-  parts = std::min(parts, data.rows());
-  std::vector<std::optional<Inference>> by_worker(threads);
-  try {
-    parallel_for(parts, threads, [&](int part, int worker) {
-      std::optional<Inference>& own = by_worker[worker];
-      if (!own) own.emplace(compiled).obey(Cancellation(budget));
-      Work work = 0;
-      for (std::size_t row = data.rows() * part / parts; row < data.rows() * (part + 1) / parts;
-           ++row) {
-        own->observe(data, row);
-        answer(*own, row, part);
-        work += own->work();
-      }
-      budget.spend(work);
-    });
-  } catch (const Cancelled&) {
-    return false;
-  }
-  return true;
-}
-
-/// The table with its missing values filled by `fill(inference, row)`; nothing if the budget
-/// interrupted it.
-template <class Fill>
-std::optional<Dataset> fill_missing(const CompiledModel& compiled, const Dataset& data, int threads,
-                                    const Budget& budget, const Fill& fill) {
-  Columns columns = DatasetAccess::columns(data);
-  std::vector<std::pair<int, std::vector<std::uint16_t>>> filled;
-  for (int variable = 0; variable < data.variables(); ++variable) {
-    if (columns[variable]->missing() > 0) filled.emplace_back(variable, data.rows());
-  }
-  const bool whole = for_each_row(
-      compiled, data, threads, budget, [&](Inference& inference, std::size_t row, int /*part*/) {
-        fill(inference, row);
-        for (auto& [variable, codes] : filled)
-          codes[row] = static_cast<std::uint16_t>(inference.values()[variable]);
-      });
-  if (!whole) return std::nullopt;
-  for (const auto& column : filled) {
-    columns[column.first] =
-        std::make_shared<Column>(data.rows(), data.states(column.first),
-                                 [&](std::size_t row) { return column.second[row]; });
-  }
-  return DatasetAccess::make(std::move(columns), DatasetAccess::counts(data));
-}
-
-}  // namespace bnfastcore::detail
+}  // namespace bnfastcore

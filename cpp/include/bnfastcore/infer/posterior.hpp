@@ -1,4 +1,4 @@
-// The answers to queries on a model that has continuous variables.
+// The answers to queries, and the checks that all methods of inference share.
 #pragma once
 
 #include <algorithm>
@@ -6,14 +6,21 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/data/scale.hpp"
-#include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/model/model.hpp"
 #include "bnfastcore/support/normal.hpp"
 
 namespace bnfastcore {
+
+/// The evidence has probability 0, or no sample agreed with it.
+class ImpossibleEvidence : public Error {
+ public:
+  using Error::Error;
+};
+
 namespace detail {
 
 /// On the modelled scale: truncated normal distributions, or points, with weights that sum to 1.
@@ -21,6 +28,36 @@ using Mixture = std::vector<std::pair<double, TruncatedNormal>>;
 
 inline void check_level(double level) {
   if (!(level > 0 && level < 1)) fail("a quantile's level must be between 0 and 1, not ", level);
+}
+
+/// Refuses what is no state of a discrete variable, or too large a value of a continuous one.
+inline void check_value(const Model& model, int variable, double value) {
+  if (model.continuous(variable)) {
+    if (std::abs(value) <= kMaxMagnitude) return;
+    fail("the value of ", Named{variable}, " must be finite and at most ", kMaxMagnitude,
+         " in size, not ", value);
+  }
+  if (!(value >= 0 && value < model.states()[variable] && value == std::floor(value)))
+    fail(Named{variable}, " has no state ", value);
+}
+
+inline std::size_t checked_answer_size(double cells) {
+  if (cells > kMaxModelCells) {
+    fail<TooLargeError>("the answer would take ", readable_bytes(cells * sizeof(double)),
+                        "; the limit is ", readable_bytes(kMaxModelCells * sizeof(double)),
+                        ". Ask for less at a time");
+  }
+  return static_cast<std::size_t>(cells);
+}
+
+/// For messages. Rows are numbered from 1, and 0 is evidence outside a table.
+inline std::string evidence_named(std::size_t row) {
+  return row == 0 ? "the evidence" : "row " + std::to_string(row);
+}
+
+inline void require_possible_row(double log_probability, std::size_t row) {
+  if (!(log_probability > -kInfinity))
+    fail<ImpossibleEvidence>(evidence_named(row), " has probability 0 in this network");
 }
 
 }  // namespace detail
@@ -44,6 +81,9 @@ class ContinuousPosterior {
 
   double mean() const { return mean_; }
   double sd() const { return sd_; }
+  /// What it was made from.
+  const detail::Mixture& mixture() const { return mixture_; }
+  const Scale& scale() const { return *scale_; }
 
   double cdf(double value) const {
     if (std::isnan(value)) detail::fail("the cdf needs a number, not NaN");
@@ -111,6 +151,17 @@ struct Posterior {
   std::vector<double> standard_errors;
   /// If sampled: as many independent draws would be as accurate. With few, the errors are too low.
   double effective_samples = 0;
+};
+
+struct RowAnswers {
+  std::vector<double> values;           ///< The same number for each row, row after row.
+  std::vector<double> standard_errors;  ///< One for each row; 0 where it is exact.
+  std::size_t sampled_rows = 0;
+};
+
+struct Imputation {
+  Dataset data;
+  std::size_t sampled_rows = 0;
 };
 
 }  // namespace bnfastcore

@@ -57,6 +57,7 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
   const std::unique_ptr<DataScore> score = score_for(table, options);
   std::vector<std::unique_ptr<Worker>> workers(thread_count(options.threads));
   for (auto& worker : workers) worker = score->worker();
+  const std::vector<Domain> domains = domains_of(table);
   std::vector<double> scores(families.size());
   ProgressMonitor monitor(options.progress);
   parallel_for(families.size(), static_cast<int>(workers.size()), [&](int number, int worker) {
@@ -68,12 +69,8 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
     std::vector<int> sorted(family.begin(), family.end() - 1);
     std::sort(sorted.begin(), sorted.end());
     const std::vector<Variable> parents(sorted.begin(), sorted.end());
-    double configurations = 1;
-    for (const int parent : parents) {
-      if (!column_of(table, parent).continuous() || !column_of(table, family.back()).continuous())
-        configurations *= table.states(parent);
-    }
-    if (!(configurations < 1e290)) {
+    const Kind& kind = kind_named("", domains[family.back()]);
+    if (!(Layout(family.back(), sorted, domains, kind.name).configurations < 1e290)) {
       fail<TooLargeError>("the ", parents.size(), " parents of ", Named{family.back()},
                           " have too many configurations for a score");
     }

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/local/prior.hpp"
 #include "bnfastcore/model/model.hpp"
-#include "bnfastcore/model/prior.hpp"
 #include "bnfastcore/search/exact/linear_solver.hpp"
 #include "bnfastcore/support/budget.hpp"
 
@@ -101,6 +101,9 @@ struct Result {
   /// After structural EM: the table as last completed, and parameters fitted by EM.
   std::optional<Dataset> completed;
   std::optional<Model> model;
+  /// By variable, the kind of distribution that suits its family best; for `FitOptions::kinds`.
+  /// Empty if there was no table.
+  std::vector<std::string> kinds;
 };
 
 }  // namespace bnfastcore

@@ -14,6 +14,7 @@
 #include "bnfastcore/learn/methods.hpp"
 #include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
+#include "bnfastcore/model/estimate.hpp"
 #include "bnfastcore/score/given_sets.hpp"
 
 namespace bnfastcore::detail {
@@ -122,7 +123,9 @@ inline Result search_data(const Dataset& data, const Options& options, const Sea
     problem.constraints.childless = find_copies(data, limit.whole);
   const std::unique_ptr<LocalScore> score = score_for(data, options, problem.threads, limit.whole);
   set_score(problem, *score);
-  return search(problem, options, limit, earlier);
+  Result result = search(problem, options, limit, earlier);
+  result.kinds = best_kinds(data, result.parents, problem.threads);
+  return result;
 }
 
 inline Result search_given(const Caches& caches, bool complete, const Options& options,

@@ -12,6 +12,7 @@
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/graph/treewidth.hpp"
 #include "bnfastcore/learn/options.hpp"
+#include "bnfastcore/model/estimate.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
 namespace bnfastcore::detail {
@@ -118,9 +119,7 @@ inline Problem constrained_problem(const Options& options, int variables, const 
                        : std::max(kDefaultMemory, kDefaultMemoryPerVariable * variables);
   Constraints& constraints = problem.constraints = constraints_of(options, variables);
   const Parents required = required_parents(options, variables);
-  if (data != nullptr)
-    local_shapes(states_of(*data), required,
-                 [&](int variable) { return data->continuous(variable); });
+  if (data != nullptr && !options.required.empty()) check_sizes(*data, required);
   problem.base = checked_families(required, constraints, options, "the required arcs");
   for (int child = 0; child < variables; ++child)
     constraints.required[child] = problem.base[child].parents;

@@ -1,4 +1,4 @@
-// Stochastic EM (Celeux and Diebolt 1985), for tables with continuous columns and missing values.
+// Stochastic EM (Celeux and Diebolt 1985), for missing values in models that have more than CPTs.
 //
 // Each iteration draws the missing values from their posterior, and estimates the parameters from
 // the completed table. The chain settles around the answer of EM, so its later estimates are
@@ -14,25 +14,26 @@
 #include <vector>
 
 #include "bnfastcore/data/missing_values.hpp"
-#include "bnfastcore/infer/mixed_row.hpp"
+#include "bnfastcore/infer/solver.hpp"
 #include "bnfastcore/learn/regimes.hpp"
 #include "bnfastcore/model/estimate.hpp"
 
 namespace bnfastcore::detail {
 
 /// The table with its missing values drawn from their posterior; nothing if the budget interrupted.
-inline std::optional<Dataset> draw_missing(const Model& model, const Dataset& data,
-                                           std::uint64_t seed, int threads, const Budget& budget) {
+/// `order` is as for `CompiledModel`.
+inline std::optional<Dataset> draw_missing(const Model& model, const std::vector<int>& order,
+                                           const Dataset& data, std::uint64_t seed, int threads,
+                                           const Budget& budget) {
   // A region with no exact answer takes one of so many weighted samples. The bias falls as their
   // number grows, and the time rises.
   constexpr std::size_t kSamples = 64;
   constexpr double kMostExactCells = 1 << 14;
   try {
     const Regimes regimes(data);
-    return regimes.completed(fill_mixed(CompiledMixedModel(regimes.model(model)), regimes.table(),
-                                        {kMostExactCells, kSamples, seed}, threads, budget,
-                                        [](MixedRow& row) { row.draw(); })
-                                 .first);
+    const CompiledModel compiled(regimes.model(model), regimes.order(order));
+    const TableSolver rows{compiled, {kMostExactCells, kSamples, 0, seed}, threads, budget};
+    return regimes.completed(rows.filled(regimes.table(), &Solver::draw).data);
   } catch (const Cancelled&) {
     return std::nullopt;
   }
@@ -40,22 +41,18 @@ inline std::optional<Dataset> draw_missing(const Model& model, const Dataset& da
 
 /// Each parameter moves this share of the way from one model's to the other's.
 inline Model blend(const Model& from, const Model& to, double share) {
-  const auto mix = [&](std::vector<double> numbers, const std::vector<double>& others) {
-    for (std::size_t index = 0; index < numbers.size(); ++index)
-      numbers[index] = (1 - share) * numbers[index] + share * others[index];
-    return numbers;
-  };
-  std::vector<LocalDistribution> locals;
+  std::vector<AnyDistribution> locals;
   for (int child = 0; child < from.variables(); ++child) {
-    if (!from.continuous(child)) {
-      locals.emplace_back(Cpt{from.states()[child], mix(from.table(child), to.table(child))});
-      continue;
+    Parameters mixed = from.local(child).parameters();
+    const Parameters others = to.local(child).parameters();
+    for (std::size_t list = 0; list < mixed.size(); ++list) {
+      std::vector<double>& numbers = mixed[list].second;
+      for (std::size_t index = 0; index < numbers.size(); ++index)
+        numbers[index] = (1 - share) * numbers[index] + share * others[list].second.at(index);
     }
-    const LinearGaussian& a = from.gaussian(child);
-    const LinearGaussian& b = to.gaussian(child);
-    locals.emplace_back(LinearGaussian{mix(a.intercepts, b.intercepts),
-                                       mix(a.coefficients, b.coefficients),
-                                       mix(a.variances, b.variances), a.scale});
+    const Domain& domain = from.layout(child).domain;
+    locals.push_back(
+        kind_named(from.local(child).kind(), domain).rebuild(std::move(mixed), domain));
   }
   return {from.parents(), std::move(locals)};
 }
@@ -77,32 +74,32 @@ struct EmSchedule {
 };
 
 /// Starts from a completion of `data`, and ends early if the budget does.
-inline Model stochastic_em(const Dataset& data, Dataset completed, const Parents& parents,
+inline Model stochastic_em(const Dataset& data, Dataset completed, const Estimator& estimator,
                            Prior prior, EmSchedule schedule, Random& random, int threads,
                            const Budget& budget) {
   // A chain cannot leave a probability of 0, so it draws from smoothed CPTs whatever the prior.
   const bool unsmoothed = prior.pseudocount() == 0;
-  Model mean = estimate(completed, parents, prior, threads);
+  Model mean = estimator.fit(completed, prior, threads);
   Model last = mean;
   for (int done = 1 - schedule.settling; done <= schedule.averaged && !budget.exhausted(); ++done) {
-    if (unsmoothed) last = estimate(completed, parents, kDefaultPrior, threads);
-    std::optional<Dataset> drawn = draw_missing(last, data, random.next(), threads, budget);
+    if (unsmoothed) last = estimator.fit(completed, kDefaultPrior, threads);
+    std::optional<Dataset> drawn = draw_missing(last, {}, data, random.next(), threads, budget);
     if (!drawn) break;
     completed = std::move(*drawn);
-    last = estimate(completed, parents, prior, threads);
+    last = estimator.fit(completed, prior, threads);
     mean = done <= 1 ? last : blend(mean, last, 1.0 / done);
   }
   return mean;
 }
 
 /// The seed is fixed, so the same table always gives the same parameters.
-inline Model fit_by_stochastic_em(const Dataset& data, const Parents& parents, Prior prior,
+inline Model fit_by_stochastic_em(const Dataset& data, const Estimator& estimator, Prior prior,
                                   int threads, const Budget& budget) {
   constexpr int kFewestAveraged = 10;
   Random random(0);
   const Dataset spread = spread_counts(data);
   const int settling = settling_iterations(spread);
-  return stochastic_em(spread, missing_drawn_independently(spread, random), parents, prior,
+  return stochastic_em(spread, missing_drawn_independently(spread, random), estimator, prior,
                        {settling, std::max(settling, kFewestAveraged)}, random, threads, budget);
 }
 

@@ -25,14 +25,15 @@ class StructuralEm {
  public:
   StructuralEm(const Dataset& data, const Options& options, const SearchLimit& limit)
       : options_(options),
-        allowance_(limit),
+        limit_(limit),
         problem_(constrained_problem(options, data.variables(), &data)),
         random_(problem_.random(Problem::Use::kImputation)),
+        given_(data),
         data_(spread_counts(data)),
         completed_(missing_drawn_independently(data_, random_)) {}
 
   Result run() {
-    const Budget filling = allowance_.whole.share(kFillingShare);
+    const Budget filling = limit_.whole.share(kFillingShare);
     const int rounds = planned_rounds();
     std::optional<Result> narrow;
     int done = 0;
@@ -47,12 +48,11 @@ class StructuralEm {
     // Only annealing can build on the narrow network; other methods keep to their own results.
     const bool builds_on = narrow && (options_.method == "auto" || options_.method == "anneal");
     Result result =
-        search_data(completed_, options_, {allowance_.whole.share(kSearchShare), allowance_.effort},
+        search_data(completed_, options_, {limit_.whole.share(kSearchShare), limit_.effort},
                     builds_on ? &*narrow : nullptr);
-    result.model = fitted(result, options_.prior, kLastIterations,
-                          allowance_.whole.capped(kLastFills * fill_work_));
+    result.model = last_model(result);
     result.completed = completed_;
-    const ProgressMonitor& monitor = allowance_.whole.monitor();
+    const ProgressMonitor& monitor = limit_.whole.monitor();
     Report& report = result.report;
     report.em_rounds = done;
     report.seconds = monitor.seconds();
@@ -76,7 +76,7 @@ class StructuralEm {
   static constexpr int kIterationsPerRound = 2;
   static constexpr double kFillsPerRound = 2 * (kIterationsPerRound + 1);
   static constexpr int kLastIterations = 10;
-  /// The last network may be wide, so its EM is also limited by work, counted in fillings.
+  /// Under a time limit the last EM is also limited by work, counted in fillings.
   static constexpr double kLastFills = 20;
   /// The narrow networks' cliques have about this many entries, unless a treewidth is given.
   static constexpr double kCliqueCells = 256;
@@ -96,7 +96,7 @@ class StructuralEm {
     for (const int states : states_of(data_))
       log_states += std::log(std::max(2, states)) / data_.variables();
     const Scopes required = families_of(parents_of(problem_.base));
-    const Budget until_cancelled(allowance_.whole.monitor());
+    const Budget until_cancelled(limit_.whole.monitor());
     const std::vector<int> order = best_order(required, std::vector<int>(required.size(), 2),
                                               Prefer::kNarrow, {}, Cancellation(until_cancelled));
     return std::max({2, static_cast<int>(std::log(kCliqueCells) / log_states) - 1,
@@ -105,26 +105,24 @@ class StructuralEm {
 
   Model fitted(const Result& result, Prior prior, int iterations, const Budget& budget) {
     budget.monitor().enter("parameters");
-    if (data_.has_continuous()) {
-      return stochastic_em(data_, completed_, result.parents, prior, {0, iterations}, random_,
+    const Estimator estimator(data_, result.parents, result.kinds);
+    if (!estimator.all_tables()) {
+      return stochastic_em(data_, completed_, estimator, prior, {0, iterations}, random_,
                            problem_.threads, budget);
     }
-    const Model counted = estimate(completed_, result.parents, kDefaultPrior, problem_.threads);
-    return improve_by_em(counted, data_, result.elimination_order, prior, iterations,
-                         problem_.threads, budget);
+    return improve_by_em(estimator.fit(completed_, kDefaultPrior, problem_.threads), data_,
+                         estimator, result.elimination_order, prior, iterations, problem_.threads,
+                         budget);
   }
 
-  std::optional<Dataset> redrawn(const Model& model, const std::vector<int>& order,
-                                 const Budget& budget) {
-    const std::uint64_t seed = random_.next();
-    if (data_.has_continuous()) return draw_missing(model, data_, seed, problem_.threads, budget);
-    const Regimes regimes(data_);
-    return regimes.completed(fill_missing(CompiledModel(regimes.model(model), regimes.order(order)),
-                                          regimes.table(), problem_.threads, budget,
-                                          [&](Inference& inference, std::size_t row) {
-                                            Random random(seed, row);
-                                            inference.draw(random);
-                                          }));
+  /// Unless time is short, it is the model that `fit` gives for the table and the graph.
+  Model last_model(const Result& result) {
+    const Budget& whole = limit_.whole;
+    if (whole.timed() || whole.interrupted())
+      return fitted(result, options_.prior, kLastIterations, whole.capped(kLastFills * fill_work_));
+    whole.monitor().enter("parameters");
+    return fit_by_em(given_, Estimator(given_, result.parents, result.kinds), options_.prior,
+                     problem_.threads, whole);
   }
 
   Result round(const Budget& budget, const Budget& all_rounds, const std::optional<Result>& last) {
@@ -134,24 +132,26 @@ class StructuralEm {
     if (!data_.has_continuous()) narrow.treewidth = narrow_width();
     narrow.seed = random_.next();
     if (!options_.treewidth) narrow.start.clear();
-    Result result =
-        search_data(completed_, narrow,
-                    {budget.share(kSearchShare), kRoundEffort * allowance_.effort.value_or(1)},
-                    last ? &*last : nullptr);
+    Result result = search_data(
+        completed_, narrow, {budget.share(kSearchShare), kRoundEffort * limit_.effort.value_or(1)},
+        last ? &*last : nullptr);
 
     const Model model =
         fitted(result, kDefaultPrior, kIterationsPerRound, budget.share(kParametersShare));
     budget.monitor().enter("imputing");
     const double before = budget.monitor().work();
-    completed_ = redrawn(model, result.elimination_order, all_rounds).value_or(completed_);
+    completed_ = draw_missing(model, result.elimination_order, data_, random_.next(),
+                              problem_.threads, all_rounds)
+                     .value_or(completed_);
     fill_work_ = std::max(1.0, budget.monitor().work() - before);
     return result;
   }
 
   const Options& options_;
-  SearchLimit allowance_;
+  SearchLimit limit_;
   Problem problem_;
   Random random_;
+  const Dataset& given_;
   Dataset data_;
   Dataset completed_;
   double fill_work_ = 150.0 * static_cast<double>(data_.rows()) * data_.variables();

@@ -1,6 +1,7 @@
 // A column that is filled from assignments, row by row. Threads may write different rows.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,22 +9,23 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
-#include "bnfastcore/model/conditionals.hpp"
+#include "bnfastcore/model/model.hpp"
 #include "bnfastcore/support/cancellation.hpp"
+#include "bnfastcore/support/function_ref.hpp"
 
 namespace bnfastcore::detail {
 
 class ColumnWriter {
  public:
   /// A new column.
-  ColumnWriter(const Conditionals& model, int variable, std::size_t rows)
+  ColumnWriter(const Model& model, int variable, std::size_t rows)
       : model_(&model), variable_(variable), scale_(model.scale(variable)) {
     values_.resize(scale_ ? rows : 0);
     codes_.resize(scale_ ? 0 : rows);
   }
 
   /// A copy of this one.
-  ColumnWriter(const Conditionals& model, int variable, const Column& column)
+  ColumnWriter(const Model& model, int variable, const Column& column)
       : model_(&model), variable_(variable), scale_(column.scale()), values_(column.measured()) {
     for (std::size_t row = 0; !scale_ && row < column.rows(); ++row)
       codes_.push_back(static_cast<std::uint16_t>(column[row]));
@@ -40,6 +42,12 @@ class ColumnWriter {
     }
   }
 
+  /// Writes only where the value is missing.
+  void fill(std::size_t row, const Assignment& assignment) {
+    if (scale_ ? std::isnan(values_[row]) : codes_[row] == model_->states()[variable_])
+      write(row, assignment);
+  }
+
   std::shared_ptr<const Column> finish() && {
     if (scale_) return std::make_shared<Column>(std::move(values_), scale_);
     return std::make_shared<Column>(codes_.size(), model_->states()[variable_],
@@ -47,7 +55,7 @@ class ColumnWriter {
   }
 
  private:
-  const Conditionals* model_;
+  const Model* model_;
   int variable_;
   std::shared_ptr<const Scale> scale_;
   std::vector<double> values_;
@@ -55,11 +63,10 @@ class ColumnWriter {
 };
 
 /// The columns of a sample, whose rows are the assignments that `next()` returns.
-template <class Next>
-Columns write_sample(const Conditionals& model, std::size_t rows, const Cancellation& cancellation,
-                     const Next& next) {
+inline Columns write_sample(const Model& model, std::size_t rows, const Cancellation& cancellation,
+                            FunctionRef<const Assignment&()> next) {
   constexpr Work kWorkPerValue = 50;
-  const int variables = model.model().variables();
+  const int variables = model.variables();
   check_shape(rows, variables);
   const double cells = static_cast<double>(rows) * variables;
   if (cells > kMaxModelCells) {

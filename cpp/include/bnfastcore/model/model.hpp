@@ -5,131 +5,121 @@
 #include <cstddef>
 #include <memory>
 #include <utility>
-#include <variant>
 #include <vector>
 
-#include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/graph/checks.hpp"
-#include "bnfastcore/model/local_distribution.hpp"
-#include "bnfastcore/support/error.hpp"
-#include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/local/cpt.hpp"
+#include "bnfastcore/local/linear_gaussian.hpp"
+#include "bnfastcore/support/normal.hpp"
 
 namespace bnfastcore {
-
-namespace detail {
-
-/// Refuses local distributions past the limits. `continuous(variable)` tells the kinds apart.
-template <class IsContinuous>
-std::vector<LocalShape> local_shapes(const std::vector<int>& states, const Parents& parents,
-                                     const IsContinuous& continuous) {
-  std::vector<LocalShape> shapes;
-  double total = 0;
-  for (int child = 0; child < static_cast<int>(states.size()); ++child) {
-    // A regression has an intercept, a variance, and a coefficient for each continuous parent.
-    LocalShape shape{1, static_cast<std::size_t>(continuous(child) ? 2 : states[child])};
-    for (const int parent : parents[child]) {
-      if (continuous(child) && continuous(parent)) {
-        ++shape.width;
-      } else {
-        shape.configurations *= states[parent];
-      }
-    }
-    const double cells = shape.configurations * static_cast<double>(shape.width);
-    total += cells;
-    if (cells > kMaxCptCells || total > kMaxModelCells) {
-      fail<TooLargeError>(
-          "with the ", parents[child].size(), " parents of ", Named{child}, ", the CPTs need ",
-          readable_bytes(total * sizeof(double)), "; the limits are ",
-          readable_bytes(kMaxCptCells * sizeof(double)), " a CPT and ",
-          readable_bytes(kMaxModelCells * sizeof(double)),
-          " in all. Give it fewer parents, or learn with max_parents= or treewidth=");
-    }
-    shapes.push_back(shape);
-  }
-  return shapes;
-}
-
-/// The entries of each CPT of a discrete model. Refuses CPTs past the limits.
-inline std::vector<std::size_t> cpt_sizes(const std::vector<int>& states, const Parents& parents) {
-  std::vector<std::size_t> sizes;
-  for (const LocalShape& shape :
-       local_shapes(states, parents, [](int /*variable*/) { return false; }))
-    sizes.push_back(shape.cells());
-  return sizes;
-}
-
-}  // namespace detail
 
 /// Immutable; copies share their parameters.
 class Model {
  public:
-  /// A discrete model. Each table is laid out as in `Cpt`.
-  Model(const std::vector<int>& states, Parents parents, std::vector<std::vector<double>> tables)
-      : Model(std::move(parents), as_cpts(states, std::move(tables))) {}
-
-  /// A model with variables of either kind.
-  Model(Parents parents, std::vector<LocalDistribution> locals) {
-    if (locals.empty()) detail::fail("a model needs a variable");
-    detail::check_graph(parents, locals.size());
-    std::vector<int> states;
-    states.reserve(locals.size());
-    for (const LocalDistribution& local : locals)
-      states.push_back(
-          std::visit([](const auto& kind) { return detail::checked_states(kind); }, local));
-    parts_ = std::make_shared<const Parts>(
-        Parts{std::move(states), std::move(parents), std::move(locals)});
-    const std::vector<detail::LocalShape> shapes = detail::local_shapes(
-        parts_->states, parts_->parents, [this](int variable) { return continuous(variable); });
-    for (int child = 0; child < variables(); ++child) {
-      std::visit([&](const auto& kind) { detail::check_local(kind, child, shapes[child]); },
-                 local(child));
-    }
-  }
+  Model(Parents parents, std::vector<AnyDistribution> locals)
+      : parts_(std::make_shared<const Parts>(std::move(parents), std::move(locals))) {}
 
   int variables() const { return static_cast<int>(parts_->states.size()); }
   /// Of a continuous variable, its bins.
   const std::vector<int>& states() const { return parts_->states; }
   const Parents& parents() const { return parts_->parents; }
+  /// Parents before children.
+  const std::vector<int>& order() const { return parts_->order; }
+  const std::vector<AnyDistribution>& locals() const { return parts_->locals; }
+  /// Whether every distribution is a CPT.
+  bool all_tables() const { return parts_->all_tables; }
 
-  bool continuous(int variable) const {
-    return std::holds_alternative<LinearGaussian>(local(variable));
+  const LocalDistribution& local(int variable) const { return *parts_->locals[checked(variable)]; }
+  const Layout& layout(int variable) const { return parts_->layouts[checked(variable)]; }
+  /// Null for a discrete variable.
+  const std::shared_ptr<const Scale>& scale(int variable) const {
+    return layout(variable).domain.scale;
   }
-  bool has_continuous() const {
-    return std::any_of(parts_->locals.begin(), parts_->locals.end(),
-                       [](const auto& one) { return std::holds_alternative<LinearGaussian>(one); });
-  }
+  bool continuous(int variable) const { return scale(variable) != nullptr; }
 
   const std::vector<double>& table(int variable) const {
-    const Cpt* const cpt = std::get_if<Cpt>(&local(variable));
-    if (cpt == nullptr) detail::fail(detail::Named{variable}, " is continuous, so it has no CPT");
+    const Cpt* const cpt = local(variable).as_table();
+    if (cpt == nullptr) refuse_form(variable, "CPT");
     return cpt->table;
   }
   const LinearGaussian& gaussian(int variable) const {
-    if (!continuous(variable)) detail::fail(detail::Named{variable}, " is not continuous");
-    return std::get<LinearGaussian>(local(variable));
+    const LinearGaussian* const gaussian = local(variable).as_linear_gaussian();
+    if (gaussian == nullptr) refuse_form(variable, "Gaussian regression");
+    return *gaussian;
+  }
+
+  // The rest are for inner loops, and check nothing. Values are on their modelled scales.
+
+  /// The logarithm of the child's probability, or density, given its parents in the row.
+  double log_density(int child, const Assignment& row) const {
+    return parts_->locals[child]->log_density(parts_->layouts[child], row);
+  }
+
+  /// Draws the child into the row.
+  void draw(int child, Assignment& row, Random& random) const {
+    const double drawn = parts_->locals[child]->draw(parts_->layouts[child], row, random);
+    if (parts_->layouts[child].domain.scale) {
+      set_value(child, drawn, row);
+    } else {
+      row.codes[child] = static_cast<int>(drawn);
+    }
+  }
+
+  /// Gives a continuous variable a value, and the bin of that.
+  void set_value(int variable, double value, Assignment& row) const {
+    const std::vector<double>& cuts = parts_->cuts[variable];
+    row.values[variable] = value;
+    row.codes[variable] =
+        static_cast<int>(std::lower_bound(cuts.begin(), cuts.end(), value) - cuts.begin());
+  }
+
+  /// The part of a normal distribution that lies in a variable's bin.
+  detail::TruncatedNormal in_bin(int variable, int bin, double mean, double sd) const {
+    const std::vector<double>& cuts = parts_->cuts[variable];
+    return {mean, sd, bin == 0 ? -detail::kInfinity : cuts[bin - 1],
+            bin == static_cast<int>(cuts.size()) ? detail::kInfinity : cuts[bin]};
   }
 
  private:
   struct Parts {
-    std::vector<int> states;
+    Parts(Parents graph, std::vector<AnyDistribution> distributions)
+        : parents(std::move(graph)), locals(std::move(distributions)), cuts(locals.size()) {
+      if (locals.empty()) detail::fail("a model needs a variable");
+      detail::check_graph(parents, locals.size());
+      order = detail::topological_order(parents, detail::indices(locals.size()));
+      std::vector<Domain> domains;
+      for (const AnyDistribution& local : locals) {
+        states.push_back(domains.emplace_back(local->domain()).states);
+        detail::check_states(states.back());
+        all_tables = all_tables && local->as_table() != nullptr;
+      }
+      layouts.reserve(locals.size());
+      for (int child = 0; child < static_cast<int>(locals.size()); ++child) {
+        locals[child]->check(
+            layouts.emplace_back(child, parents[child], domains, locals[child]->kind()));
+        if (const Scale* const scale = domains[child].scale.get()) {
+          for (const double cut : scale->cuts()) cuts[child].push_back(scale->to_modelled(cut));
+        }
+      }
+    }
+
     Parents parents;
-    std::vector<LocalDistribution> locals;
+    std::vector<AnyDistribution> locals;
+    std::vector<Layout> layouts;
+    std::vector<std::vector<double>> cuts;  ///< Between each variable's bins.
+    std::vector<int> states, order;
+    bool all_tables = true;
   };
 
-  static std::vector<LocalDistribution> as_cpts(const std::vector<int>& states,
-                                                std::vector<std::vector<double>> tables) {
-    if (tables.size() != states.size())
-      detail::fail("there are ", tables.size(), " CPTs for ", states.size(), " variables");
-    std::vector<LocalDistribution> locals;
-    locals.reserve(states.size());
-    for (std::size_t child = 0; child < states.size(); ++child)
-      locals.emplace_back(Cpt{states[child], std::move(tables[child])});
-    return locals;
+  int checked(int variable) const {
+    detail::check_variable(variable, parts_->states.size());
+    return variable;
   }
 
-  const LocalDistribution& local(int variable) const {
-    detail::check_variable(variable, parts_->locals.size());
-    return parts_->locals[variable];
+  [[noreturn]] void refuse_form(int variable, const char* form) const {
+    detail::fail(detail::Named{variable}, " has no ", form, ": its distribution is of the kind ",
+                 local(variable).kind());
   }
 
   std::shared_ptr<const Parts> parts_;
@@ -150,18 +140,6 @@ inline void check_same_states(const Model& model, const Dataset& data) {
     fail(
         "the table's variables and their numbers of states must be the model's; declare the "
         "states");
-  }
-}
-
-/// Calls `visit(member, stride)` for the variable and its parents, with their strides in its CPT.
-template <class Visit>
-void for_each_axis(const Model& model, int child, const Visit& visit) {
-  visit(child, std::size_t{1});
-  std::size_t stride = model.states()[child];
-  const std::vector<int>& parents = model.parents()[child];
-  for (auto parent = parents.rbegin(); parent != parents.rend(); ++parent) {
-    visit(*parent, stride);
-    stride *= model.states()[*parent];
   }
 }
 

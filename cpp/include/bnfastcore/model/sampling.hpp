@@ -20,7 +20,7 @@ namespace detail {
 inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint64_t seed,
                                 const Cancellation& cancellation) {
   Columns columns(model.variables());
-  for (const int child : topological_order(model.parents(), indices(model.variables()))) {
+  for (const int child : model.order()) {
     const int states = model.states()[child];
     const std::vector<double>& table = model.table(child);
     const std::vector<int>& parents = model.parents()[child];
@@ -40,11 +40,10 @@ inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint6
 /// A continuous child sees its parents before they are rounded, which their columns do not keep.
 inline Columns sample_by_row(const Model& model, std::size_t rows, std::uint64_t seed,
                              const Cancellation& cancellation) {
-  const Conditionals locals(model);
   Assignment values(model.variables());
   Random random(seed);
-  return write_sample(locals, rows, cancellation, [&]() -> const Assignment& {
-    for (const int child : locals.order()) locals.draw(child, values, random);
+  return write_sample(model, rows, cancellation, [&]() -> const Assignment& {
+    for (const int child : model.order()) model.draw(child, values, random);
     return values;
   });
 }
@@ -56,7 +55,7 @@ inline Columns sample_by_row(const Model& model, std::size_t rows, std::uint64_t
 inline Dataset sample(const Model& model, std::size_t rows, std::uint64_t seed = 0,
                       const ProgressCallback& progress = {}) {
   detail::check_shape(rows, model.variables());
-  const auto draw = model.has_continuous() ? detail::sample_by_row : detail::sample_by_column;
+  const auto draw = model.all_tables() ? detail::sample_by_column : detail::sample_by_row;
   return detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
     return detail::DatasetAccess::make(draw(model, rows, seed, cancellation), {});
   });

@@ -67,6 +67,11 @@ struct TruncatedNormal {
 
   /// The mean and the variance.
   std::pair<double, double> moments() const {
+    if (high < centre) {
+      const auto [mean, variance] = mirrored().moments();
+      return {-mean, variance};
+    }
+    if (is_far() || high - low < kNarrow * sd) return exponential_moments();
     const double log_total = log_mass();
     double first = 0;
     double second = 1;
@@ -76,21 +81,23 @@ struct TruncatedNormal {
       first += density;
       second += density * standard(end);
     }
-    // Rounding takes over in a very narrow or very distant interval.
-    return {std::clamp(centre + sd * first, low, high),
-            std::clamp(sd * sd * (second - first * first), 0.0,
-                       std::min(sd * sd, (high - low) * (high - low) / 4))};
+    return {centre + sd * first, sd * sd * (second - first * first)};
   }
 
   double cdf(double value) const {
     if (sd == 0) return value >= centre ? 1 : 0;
+    if (mirrored().is_far()) return 1 - mirrored().cdf(-value);
+    if (is_far())
+      return std::expm1(-rate() * (std::clamp(value, low, high) - low)) /
+             std::expm1(-rate() * (high - low));
     return std::exp(TruncatedNormal{centre, sd, low, std::min(value, high)}.log_mass() -
                     log_mass());
   }
 
   double quantile(double level) const {
     if (sd == 0) return centre;
-    if (above_centre()) return -mirrored().quantile(1 - level);
+    if (is_far()) return low - std::log1p(level * std::expm1(-rate() * (high - low))) / rate();
+    if (above_centre() || mirrored().is_far()) return -mirrored().quantile(1 - level);
     const double upper = log_normal_cdf(standard(high));
     const double below = std::exp(log_normal_cdf(standard(low)) - upper);
     const double log_p = upper + std::log(below + level * (1 - below));
@@ -98,6 +105,28 @@ struct TruncatedNormal {
   }
 
  private:
+  /// In standard deviations. In an interval so far above the centre, or so narrow, rounding would
+  /// swamp the normal formulas, and the density is exponential to about four digits.
+  static constexpr double kFar = 100;
+  static constexpr double kNarrow = 0.01;
+
+  bool is_far() const { return standard(low) > kFar; }
+  /// Of that exponential density.
+  double rate() const {
+    const double half_width = (high - low) / sd / 2;
+    return (standard(low) + (is_far() ? std::min(half_width, 2 / standard(low)) : half_width)) / sd;
+  }
+
+  std::pair<double, double> exponential_moments() const {
+    constexpr double kAllMass = 50;  // nats by which the density falls within the interval
+    constexpr double kFlat = 0.01;
+    const double width = is_far() ? std::min(high - low, kAllMass / rate()) : high - low;
+    const double fall = rate() * width;
+    if (std::abs(fall) < kFlat) return {low + width * (0.5 - fall / 12), width * width / 12};
+    return {low + width * (1 / fall - 1 / std::expm1(fall)),
+            width * width * (1 / (fall * fall) - std::pow(2 * std::sinh(fall / 2), -2))};
+  }
+
   double standard(double value) const { return (value - centre) / sd; }
   /// Only the lower tail's probabilities keep their digits.
   bool above_centre() const { return low > centre; }

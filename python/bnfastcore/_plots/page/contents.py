@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from bnfastcore._formats import identifiers
 from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.queries import Summary
 from bnfastcore._plots.drawing import Drawing
 from bnfastcore._schema import spelled
 
@@ -23,9 +23,10 @@ def of(net: BayesNet, drawing: Drawing) -> dict[str, Any]:
     names = identifiers.distinct(map(str, net.variables.names), identifiers.printable)
     variables = {it: {"id": it, "name": names[it]} for it in drawing.nodes}
     if net.has_model:
-        longest = _fair_share([_size(net, it) for it in variables], _MOST_NUMBERS)
-        for child, variable in variables.items():
-            variable["table"] = _table(net, child, longest)
+        summaries = {child: Summary(net, child) for child in variables}
+        longest = _fair_share([summary.size for summary in summaries.values()], _MOST_NUMBERS)
+        for child, summary in summaries.items():
+            variables[child]["table"] = _table(net, child, summary, longest)
     links = [
         {
             "tail": link.edge.a,
@@ -38,19 +39,6 @@ def of(net: BayesNet, drawing: Drawing) -> dict[str, Any]:
     return {"variables": list(variables.values()), "links": links}
 
 
-def _split_parents(net: BayesNet, child: int) -> tuple[list[int], list[int]]:
-    """Return the parents that choose a row, and those that have a coefficient in it."""
-    parents, variables = net.graph.parents[child], net.variables
-    linear = [it for it in parents if variables[child].is_continuous & variables[it].is_continuous]
-    return [it for it in parents if it not in linear], linear
-
-
-def _size(net: BayesNet, child: int) -> int:
-    given, linear = _split_parents(net, child)
-    columns = len(net.variables[child].labels) or len(linear) + 2
-    return columns * math.prod(len(net.variables[it].labels_as_parent) for it in given)
-
-
 def _fair_share(sizes: Sequence[int], total: int) -> int:
     """Return the largest size to which all can be cut so that they fit in the total."""
     for place, size in enumerate(sorted(sizes)):
@@ -60,27 +48,29 @@ def _fair_share(sizes: Sequence[int], total: int) -> int:
     return max(sizes, default=0)
 
 
-def _table(net: BayesNet, child: int, longest: int) -> dict[str, Any]:
+def _table(net: BayesNet, child: int, summary: Summary, longest: int) -> dict[str, Any]:
     """The rows go through the given parents' labels, the last parent's fastest."""
-    variables, model = net.variables, net.get_model()
-    given, linear = _split_parents(net, child)
-    if variables[child].is_continuous:
-        gaussian = model.gaussian(child)
-        coefficients = gaussian.coefficients.reshape(len(gaussian.intercepts), len(linear))
-        rows = np.column_stack([gaussian.intercepts, coefficients, gaussian.variances**0.5])
-        columns = ["intercept", *(f"\u00d7 {variables.names[it]}" for it in linear), "sd"]
-        title = "Regression of normal scores" if variables[child].is_copula else "Regression"
-        digits = _REGRESSION_DIGITS
-    else:
-        columns = list(variables[child].labels)
-        rows = model.table(child).reshape(-1, len(columns))
-        title, digits = "Probabilities", _PROBABILITY_DIGITS
+    variables, rows = net.variables, np.hstack(list(summary.parameters.values()))
+    columns: list[object] = []
+    for key, numbers in summary.parameters.items():
+        if key == "coefficients":
+            columns += [f"\u00d7 {variables.names[parent]}" for parent in summary.regressors]
+        else:
+            columns += (
+                variables[child].labels if key == "probabilities" else [key] * numbers.shape[1]
+            )
+    is_table = "probabilities" in summary.parameters
+    title = "Regression of normal scores" if variables[child].is_copula else "Regression"
+    digits = _PROBABILITY_DIGITS if is_table else _REGRESSION_DIGITS
     return {
-        "title": title,
-        "shaded": not variables[child].is_continuous,
+        "title": "Probabilities" if is_table else title,
+        "shaded": is_table,
         "given": [
-            {"name": str(variables.names[it]), "labels": _texts(variables[it].labels_as_parent)}
-            for it in given
+            {
+                "name": str(variables.names[parent]),
+                "labels": _texts(variables[parent].labels_as_parent),
+            }
+            for parent in summary.coded
         ],
         "columns": _texts(columns),
         "rows": _rounded(rows[: max(1, longest // len(columns))], digits),

@@ -41,19 +41,17 @@ class ConditionalFit {
     Parents others = parents;
     for (std::vector<int>& of : others)
       of.erase(std::remove(of.begin(), of.end(), target), of.end());
-    const Model pooled = estimate(data, others, kDefaultPrior, 1, cancellation);
+    const Model pooled = Estimator(data, others).fit(data, kDefaultPrior, 1, cancellation);
+    const Estimator whole(data, parents);
+    locals_ = pooled.locals();
     for (int child = 0; child < data.variables(); ++child) {
-      const bool is_tilted = child == target || others[child].size() < parents[child].size();
-      if (data.continuous(child)) {
-        locals_.emplace_back(pooled.gaussian(child));
-        if (is_tilted)
-          add(child, std::make_unique<GaussianTilt>(data, child, parents[child], target,
-                                                    pooled.gaussian(child), weights_));
+      if (child != target && others[child].size() == parents[child].size()) continue;
+      const Layout& layout = whole.layout(child);
+      if (layout.sees_bins) {
+        add(child, std::make_unique<CptTilt>(data, layout, target, pooled.table(child)));
       } else {
-        locals_.emplace_back(Cpt{data.states(child), pooled.table(child)});
-        if (is_tilted)
-          add(child,
-              std::make_unique<CptTilt>(data, child, parents[child], target, pooled.table(child)));
+        add(child,
+            std::make_unique<GaussianTilt>(data, layout, target, pooled.gaussian(child), weights_));
       }
     }
   }
@@ -141,7 +139,7 @@ class ConditionalFit {
   Cancellation cancellation_;
   std::vector<double> factors_;  ///< [row][class]
   std::vector<double> weights_, curvature_;
-  std::vector<LocalDistribution> locals_;
+  std::vector<AnyDistribution> locals_;
   std::vector<Family> families_;
 };
 
@@ -159,12 +157,11 @@ inline Model fit_conditional(const Dataset& data, const Parents& parents, int ta
     fail("the conditional likelihood does not apply to a table with interventions");
   if (!(prior >= 1e-6 && prior <= 1e12))
     fail("for the conditional likelihood, prior must be from 1e-6 to 1e12, not ", prior);
-  const std::vector<LocalShape> shapes = local_shapes(
-      states_of(data), parents, [&](int variable) { return data.continuous(variable); });
+  const Estimator whole(data, parents);
   double cells = 0;
   for (int child = 0; child < data.variables(); ++child) {
     if (child == target || std::count(parents[child].begin(), parents[child].end(), target) > 0)
-      cells += static_cast<double>(shapes[child].cells());
+      cells += whole.size(child);
   }
   if (cells > kMostCells ||
       static_cast<double>(data.rows()) * data.states(target) > kMostPosteriors)

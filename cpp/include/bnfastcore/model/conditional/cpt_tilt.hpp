@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/local/cpt.hpp"
 #include "bnfastcore/model/conditional/tilt.hpp"
 
 namespace bnfastcore::detail {
@@ -15,12 +16,11 @@ namespace bnfastcore::detail {
 /// The class may be a parent, or the child itself, which then has no x.
 class CptTilt final : public Tilt {
  public:
-  CptTilt(const Dataset& data, int child, const std::vector<int>& parents, int target,
-          const std::vector<double>& pooled)
-      : configurations_(data, child, parents, target),
-        is_class_(child == target),
+  CptTilt(const Dataset& data, const Layout& layout, int target, const std::vector<double>& pooled)
+      : configurations_(data, layout, target),
+        is_class_(layout.child == target),
         classes_(configurations_.classes),
-        states_(is_class_ ? 1 : data.states(child)),
+        states_(is_class_ ? 1 : layout.domain.states),
         main_scale_(is_class_ ? EffectScales::kClass : 1),
         cell_of_row_(std::move(configurations_.of_row)),
         pooled_logs_(configurations_.count * states_ * classes_),
@@ -28,7 +28,7 @@ class CptTilt final : public Tilt {
         probabilities_(pooled_logs_.size()) {
     for (std::size_t entry = 0; entry < logs_.size(); ++entry)
       pooled_logs_[entry] = std::log(pooled[is_class_ ? entry : entry / classes_]);
-    const Column& column = column_of(data, child);
+    const Column& column = column_of(data, layout.child);
     for (std::size_t row = 0; !is_class_ && row < data.rows(); ++row)
       cell_of_row_[row] = cell_of_row_[row] * states_ + column[row];
   }
@@ -87,7 +87,7 @@ class CptTilt final : public Tilt {
     spread(sums, main_scale_, EffectScales::kInteraction, gradient);
   }
 
-  LocalDistribution distribution() const override {
+  AnyDistribution distribution() const override {
     if (is_class_) return Cpt{static_cast<int>(classes_), probabilities_};
     Cpt cpt{static_cast<int>(states_), std::vector<double>(logs_.size())};
     for (std::size_t entry = 0; entry < logs_.size(); ++entry) {

@@ -11,28 +11,28 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/local/linear_gaussian.hpp"
 #include "bnfastcore/model/conditional/tilt.hpp"
 
 namespace bnfastcore::detail {
 
 class GaussianTilt final : public Tilt {
  public:
-  GaussianTilt(const Dataset& data, int child, const std::vector<int>& parents, int target,
-               LinearGaussian pooled, const std::vector<double>& weights)
-      : configurations_(data, child, parents, target),
+  GaussianTilt(const Dataset& data, const Layout& layout, int target, LinearGaussian pooled,
+               const std::vector<double>& weights)
+      : configurations_(data, layout, target),
         classes_(configurations_.classes),
         pooled_(std::move(pooled)),
-        regressors_(pooled_.coefficients.size() / configurations_.count),
-        residuals_(column_of(data, child).values(), column_of(data, child).values() + data.rows()),
+        regressors_(layout.regressors.size()),
+        residuals_(column_of(data, layout.child).values(),
+                   column_of(data, layout.child).values() + data.rows()),
         standardised_(data.rows() * regressors_),
         log_precisions_(classes_),
         variances_(classes_),
         slopes_(classes_ * regressors_),
         intercepts_(configurations_.count * classes_) {
-    for (const int parent : parents) {
-      if (data.continuous(parent)) add_regressor(column_of(data, parent), weights);
-    }
-    even_out_variances(column_of(data, child), weights);
+    for (const int parent : layout.regressors) add_regressor(column_of(data, parent), weights);
+    even_out_variances(column_of(data, layout.child), weights);
     for (std::size_t row = 0; row < data.rows(); ++row) {
       const std::size_t at = configurations_.of_row[row];
       residuals_[row] =
@@ -105,7 +105,7 @@ class GaussianTilt final : public Tilt {
     }
   }
 
-  LocalDistribution distribution() const override {
+  AnyDistribution distribution() const override {
     const std::size_t size = intercepts_.size();
     LinearGaussian tilted{std::vector<double>(size), std::vector<double>(size * regressors_),
                           std::vector<double>(size), pooled_.scale};

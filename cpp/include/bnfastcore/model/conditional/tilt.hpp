@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bnfastcore/data/dataset.hpp"
-#include "bnfastcore/model/local_distribution.hpp"
+#include "bnfastcore/local/distribution.hpp"
 
 namespace bnfastcore::detail {
 
@@ -38,22 +38,22 @@ class Tilt {
   virtual void add_logs(double* logs) const = 0;
   /// Adds the gradient of the sum of `factors` times those logs.
   virtual void add_gradient(const double* factors, double* gradient) const = 0;
-  virtual LocalDistribution distribution() const = 0;
+  virtual AnyDistribution distribution() const = 0;
 };
 
 /// The configurations of the parents that index a local distribution, apart from the class.
 struct PooledConfigurations {
-  PooledConfigurations(const Dataset& data, int child, const std::vector<int>& parents, int target)
+  PooledConfigurations(const Dataset& data, const Layout& layout, int target)
       : of_row(data.rows()), classes(data.states(target)) {
-    for (const int parent : parents) {
+    for (const auto& [parent, states] : layout.coded) {
       const Column& column = column_of(data, parent);
       if (parent == target) {
         stride_ = 1;
-      } else if (!column.continuous() || !data.continuous(child)) {
+      } else {
         for (std::size_t row = 0; row < of_row.size(); ++row)
-          of_row[row] = of_row[row] * column.states() + column[row];
-        count *= column.states();
-        stride_ *= column.states();
+          of_row[row] = of_row[row] * states + column[row];
+        count *= states;
+        stride_ *= states;
       }
     }
   }

@@ -1,0 +1,8 @@
+// Learning from a table: a graph, its score and its parameters.
+#pragma once
+
+#include "bnfastcore/data/dataset.hpp"
+#include "bnfastcore/graph/cpdag.hpp"
+#include "bnfastcore/graph/separation.hpp"
+#include "bnfastcore/learn/fit.hpp"
+#include "bnfastcore/learn/learn.hpp"
