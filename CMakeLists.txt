@@ -19,6 +19,9 @@ target_include_directories(bnfastcore INTERFACE
 include(cmake/bnfastcoreThreads.cmake)
 target_link_libraries(bnfastcore INTERFACE $<BUILD_INTERFACE:${BNFASTCORE_THREADS}>)
 
+include(cmake/bnfastcoreCompiled.cmake)
+bnfastcore_add_compiled(cpp/src/bnfastcore.cpp)
+
 set(config_dir ${CMAKE_INSTALL_DATADIR}/cmake/bnfastcore)
 write_basic_package_version_file(bnfastcoreConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
@@ -26,8 +29,10 @@ install(DIRECTORY cpp/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS bnfastcore EXPORT bnfastcoreTargets)
 install(EXPORT bnfastcoreTargets NAMESPACE bnfastcore:: DESTINATION ${config_dir})
 install(FILES
+  cmake/bnfastcoreCompiled.cmake
   cmake/bnfastcoreConfig.cmake
   cmake/bnfastcoreThreads.cmake
+  cpp/src/bnfastcore.cpp
   ${PROJECT_BINARY_DIR}/bnfastcoreConfigVersion.cmake
   DESTINATION ${config_dir})
 

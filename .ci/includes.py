@@ -31,21 +31,30 @@ SEARCHES = ("candidates", "search")
 COUNTING = ("data", "stats")
 
 
-def faults() -> Iterator[str]:
-    includes = {
+def direct_includes() -> dict[Path, list[Path]]:
+    return {
         header.relative_to(ENGINE): [
             Path(name) for name in re.findall(r'#include "bnfastcore/(.+)"', header.read_text())
         ]
         for header in sorted(ENGINE.rglob("*.hpp"))
     }
-    reached: dict[Path, set[Path]] = {}
+
+
+def reached_from() -> dict[Path, set[Path]]:
+    includes, reached = direct_includes(), dict[Path, set[Path]]()
     for header in graphlib.TopologicalSorter(includes).static_order():  # refuses a circle
+        reached[header] = set(includes[header]).union(*map(reached.__getitem__, includes[header]))
+    return reached
+
+
+def faults() -> Iterator[str]:
+    reached = reached_from()
+    for header, includes in direct_includes().items():
         folder = header.parts[0]
-        reached[header] = set(includes[header]).union(*(reached[it] for it in includes[header]))
-        for included in includes[header]:
+        for included in includes:
             if FOLDERS.index(included.parts[0]) > FOLDERS.index(folder):
                 yield f"{header} includes {included}, of a later folder"
-        counting = sorted(it for it in reached[header] if it.parts[0] in COUNTING)
+        counting = sorted(other for other in reached[header] if other.parts[0] in COUNTING)
         if folder in SEARCHES and counting:
             yield f"{header} is part of a search, and reaches {counting[0]}"
 

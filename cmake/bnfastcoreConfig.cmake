@@ -4,3 +4,7 @@ if(NOT TARGET bnfastcore::bnfastcore)
   set_property(TARGET bnfastcore::bnfastcore APPEND PROPERTY
     INTERFACE_LINK_LIBRARIES ${BNFASTCORE_THREADS})
 endif()
+if(NOT TARGET bnfastcore::compiled)
+  include(${CMAKE_CURRENT_LIST_DIR}/bnfastcoreCompiled.cmake)
+  bnfastcore_add_compiled(${CMAKE_CURRENT_LIST_DIR}/bnfastcore.cpp)
+endif()

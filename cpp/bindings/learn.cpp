@@ -8,12 +8,9 @@
 
 #include "bindings.hpp"
 #include "bnfastcore/candidates/jkl.hpp"
-#include "bnfastcore/learn/fit.hpp"
-#include "bnfastcore/learn/goal.hpp"
 #include "bnfastcore/learn/missing_values.hpp"
-#include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/setup.hpp"
-#include "bnfastcore/model/conditional/conditional_fit.hpp"
+#include "engine.hpp"
 #include "linear_solver.hpp"
 
 namespace bnfastcore::bindings {
@@ -65,10 +62,9 @@ Model fit_model(const Dataset& data, const Parents& parents, std::optional<doubl
 py::dict structure_choices(const Dataset& data, const std::optional<std::string>& score,
                            std::optional<int> threads) {
   Options given;
-  given.score = score.value_or(detail::kScoreForStructure);
   given.threads = threads;
   const Options options = run_with(given, py::none(), [&](const Options& cancellable) {
-    return detail::for_structure(data, cancellable);
+    return engine::for_structure(data, cancellable, score);
   });
   const std::optional<double> prior = options.prior.pseudocount();
   return py::dict(py::arg("score") = options.score, py::arg("arc_cost") = options.arc_cost,
@@ -113,15 +109,15 @@ void register_options(py::module_& module) {
 void register_rules(py::module_& module) {
   py::dict titles;
   py::list discrete, subsampled;
-  for (const detail::ScoreKind& kind : detail::kScores) {
+  for (const engine::ScoreFacts& kind : engine::scores()) {
     titles[py::cast(kind.name)] = kind.title;
-    if (kind.gaussian == nullptr) discrete.append(kind.name);
-    if (kind.has(detail::kSubsampled)) subsampled.append(kind.name);
+    if (kind.discrete_only) discrete.append(kind.name);
+    if (kind.subsampled) subsampled.append(kind.name);
   }
   module.attr("DISCRETE_SCORES") = discrete;
   module.attr("SUBSAMPLED_SCORES") = subsampled;
   module.attr("SCORES") = titles;
-  module.def("arc_penalty", &detail::arc_penalty);
+  module.def("arc_penalty", &engine::arc_penalty);
   module.def("structure_choices", &structure_choices);
   module.def("with_missing_rule", &detail::with_missing_rule, WithoutGil());
   module.def("require_complete", &detail::require_complete);
@@ -194,19 +190,19 @@ void register_learn(py::module_& module) {
   module.def("fit_conditional", [](const Dataset& data, const Parents& parents, int target,
                                    double prior, std::optional<double> time_limit) {
     return run_here([&](const ProgressCallback& progress) {
-      return detail::fit_conditional(data, parents, target, prior, time_limit, progress);
+      return engine::fit_conditional(data, parents, target, prior, time_limit, progress);
     });
   });
   module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
                                const Options& options, bool exhaustive, const py::object& show) {
     return run_with(options, show, [&](const Options& cancellable) {
-      return detail::parent_sets_of(data, children, cancellable, exhaustive);
+      return engine::parent_sets_of(data, children, cancellable, exhaustive);
     });
   });
   module.def("family_scores",
              [](const Dataset& data, const detail::Scopes& families, const Options& options) {
                return run_with(options, py::none(), [&](const Options& cancellable) {
-                 return detail::family_scores(data, families, cancellable);
+                 return engine::family_scores(data, families, cancellable);
                });
              });
 }

@@ -1,7 +1,7 @@
 #include "bindings.hpp"
-#include "bnfastcore/stats/counts/dispatch.hpp"
+#include "bnfastcore/support/cores.hpp"
 #include "bnfastcore/support/limits.hpp"
-#include "bnfastcore/support/parallel.hpp"
+#include "engine.hpp"
 
 PYBIND11_MODULE(_core, module) {
   namespace detail = bnfastcore::detail;
@@ -13,7 +13,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("MAX_ROWS") = detail::kMaxRows;
   module.attr("MAX_TABLE_CELLS") = static_cast<std::size_t>(detail::kMaxCptCells);
   module.attr("MAX_MODEL_CELLS") = static_cast<std::size_t>(detail::kMaxModelCells);
-  module.def("kernel", [] { return detail::active_kernel().name; });
+  module.def("kernel", &engine::kernel);
   module.def("thread_count", &detail::thread_count);
 
   register_errors(module);

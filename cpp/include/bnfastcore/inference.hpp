@@ -6,3 +6,7 @@
 #include "bnfastcore/infer/inference.hpp"
 #include "bnfastcore/model/likelihood.hpp"
 #include "bnfastcore/models.hpp"
+
+#ifndef BNFASTCORE_COMPILED
+#include "bnfastcore/infer/inference_impl.hpp"
+#endif

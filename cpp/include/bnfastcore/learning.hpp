@@ -4,5 +4,8 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/graph/cpdag.hpp"
 #include "bnfastcore/graph/separation.hpp"
-#include "bnfastcore/learn/fit.hpp"
 #include "bnfastcore/learn/learn.hpp"
+
+#ifndef BNFASTCORE_COMPILED
+#include "bnfastcore/learn/learn_impl.hpp"
+#endif

@@ -1,5 +1,5 @@
 // Effects, against formulas worked out by hand.
-#include "bnfastcore/causal/effect.hpp"
+#include "bnfastcore/inference.hpp"
 
 #include <vector>
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bnfastcore/inference.hpp"
-#include "bnfastcore/learn/fit.hpp"
+#include "bnfastcore/learning.hpp"
 #include "check.hpp"
 #include "local/laplace.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "bnfastcore/learn/learn.hpp"
 #include "bnfastcore/learn/scores.hpp"
+#include "bnfastcore/learning.hpp"
 #include "check.hpp"
 #include "tables.hpp"
 

@@ -1,4 +1,4 @@
-// Parameters for a graph: straight from the table, or by EM where it has missing values.
+// Parameters for a graph by EM, for a table with missing values.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +6,6 @@
 #include <cstddef>
 #include <functional>
 #include <numeric>
-#include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,17 +14,7 @@
 #include "bnfastcore/learn/stochastic_em.hpp"
 #include "bnfastcore/model/estimate.hpp"
 
-namespace bnfastcore {
-
-struct FitOptions {
-  std::optional<int> threads{};  ///< By default, the cores that this process may use.
-  ProgressCallback progress{};   ///< Cancelling throws Cancelled.
-  /// Each variable's kind of distribution, as in `Result::kinds`. By default a discrete variable
-  /// has a "table", and a continuous one is "linear-gaussian".
-  std::vector<std::string> kinds{};
-};
-
-namespace detail {
+namespace bnfastcore::detail {
 
 inline Tallies empty_tallies(const Model& model) {
   Tallies tallies;
@@ -99,22 +87,4 @@ inline Model fit_by_em(const Dataset& data, const Estimator& estimator, Prior pr
                        kMostIterations, threads, budget);
 }
 
-}  // namespace detail
-
-/// Fits each CPT under `prior`: a number to add to the count of every cell, or `Prior::fitted()`.
-/// Regressions are at the maximum likelihood whatever the prior.
-inline Model fit(const Dataset& data, const Parents& parents, Prior prior = detail::kDefaultPrior,
-                 const FitOptions& options = {}) {
-  detail::check_graph(parents, data.variables());
-  detail::check_prior(prior);
-  const int threads = detail::thread_count(options.threads);
-  detail::ProgressMonitor monitor(options.progress);
-  const detail::Budget budget(monitor);
-  const detail::Estimator estimator(data, parents, options.kinds);
-  if (!data.has_missing()) return estimator.fit(data, prior, threads, detail::Cancellation(budget));
-  Model model = detail::fit_by_em(data, estimator, prior, threads, budget);
-  if (monitor.cancelled()) throw Cancelled();
-  return model;
-}
-
-}  // namespace bnfastcore
+}  // namespace bnfastcore::detail

@@ -13,10 +13,7 @@
 #include "bnfastcore/learn/options.hpp"
 #include "bnfastcore/learn/scores.hpp"
 
-namespace bnfastcore {
-namespace detail {
-
-inline constexpr const char* kScoreForStructure = "adaptive";
+namespace bnfastcore::detail {
 
 /// The share of the variables that gain from some single parent, estimated from a few.
 inline double dependent_share(const Dataset& data, const Options& options) {
@@ -47,10 +44,12 @@ inline double dependent_share(const Dataset& data, const Options& options) {
 
 /// An arc costs the log odds against it. Where each of n variables has about one parent, that is
 /// ln n; where only a share s of them has, it is ln(n / s).
-inline Options for_structure(const Dataset& data, Options options) {
+inline Options for_structure(const Dataset& data, Options options,
+                             const std::optional<std::string>& score) {
   // Times ln n. Past this no more arcs of chance are left to stop, even among independent columns.
   constexpr double kHighestCost = 1.5;
   const double usual = std::log(data.variables());
+  options.score = score.value_or("adaptive");
   options.prior = Prior::fitted();
   set_cost_of_arc(options, data.variables(), kHighestCost * usual);
   const double suited = usual - std::log(dependent_share(data, options));
@@ -58,15 +57,4 @@ inline Options for_structure(const Dataset& data, Options options) {
   return options;
 }
 
-}  // namespace detail
-
-/// The score, cost of an arc and prior that best recover the graph that made a table. Given a
-/// score, it chooses the rest to suit. Set any other option on the result.
-inline Options structure_options(const Dataset& data,
-                                 const std::optional<std::string>& score = {}) {
-  Options options;
-  options.score = score.value_or(detail::kScoreForStructure);
-  return detail::for_structure(data, options);
-}
-
-}  // namespace bnfastcore
+}  // namespace bnfastcore::detail
