@@ -21,6 +21,18 @@ namespace testing {
 using namespace bnfastcore;
 using namespace bnfastcore::detail;
 
+inline Dataset discrete_table(const std::vector<std::vector<int>>& codes,
+                              const std::vector<int>& states = {},
+                              const std::vector<std::uint32_t>& counts = {}) {
+  std::vector<AnyColumn> columns;
+  for (const std::vector<int>& own : codes) {
+    DiscreteColumn column{own};
+    if (!states.empty()) column.states = states[columns.size()];
+    columns.emplace_back(column);
+  }
+  return Dataset::from_columns(columns, counts);
+}
+
 /// Each column is mostly a random function of up to three earlier ones.
 inline Dataset random_table(Random& random, std::size_t rows, const std::vector<int>& states,
                             bool weighted = false) {
@@ -42,7 +54,7 @@ inline Dataset random_table(Random& random, std::size_t rows, const std::vector<
   std::vector<std::uint32_t> counts(weighted ? rows : 0);
   for (std::uint32_t& count : counts) count = random.chance(0.3) ? random.below(40) : 1;
   if (weighted) counts.front() = 9;
-  return Dataset(columns, states, counts);
+  return discrete_table(columns, states, counts);
 }
 
 inline std::vector<int> random_states(Random& random, std::size_t variables, int fewest, int most) {

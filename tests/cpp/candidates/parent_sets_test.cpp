@@ -89,7 +89,7 @@ TEST(sets_for_k_trees_include_small_ones_that_a_best_first_search_passes_over) {
     const int cause = random.below(2);
     for (auto& column : columns) column.push_back(random.chance(0.25) ? 1 - cause : cause);
   }
-  Prepared prepared(Dataset(columns), "aic");
+  Prepared prepared(discrete_table(columns), "aic");
   prepared.problem.constraints.max_parents = 5;
   prepared.problem.memory = 14 * 40e3;
   const double work = 40 * 14 * prepared.score.cost();

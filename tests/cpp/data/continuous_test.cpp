@@ -108,7 +108,8 @@ TEST(bad_continuous_columns_are_refused) {
   CHECK(refuses("all are missing", [] { one_column({NAN}); }));
   CHECK(refuses("2 row counts", [] { one_column({1, 2, 3}, false, {1, 1}); }));
   CHECK(refuses("is continuous", [] { missing_as_state(one_column({1, 2, NAN})); }));
-  CHECK(refuses("not continuous", [] { Dataset({{0, 1}}).values(0); }));
+  CHECK(
+      refuses("not continuous", [] { Dataset::from_columns({DiscreteColumn{{0, 1}}}).values(0); }));
 }
 
 TEST(the_copula_makes_a_skewed_column_normal_and_keeps_a_common_value) {

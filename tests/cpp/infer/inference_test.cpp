@@ -578,7 +578,9 @@ TEST(mixed_queries_refuse_bad_input_and_can_be_cancelled) {
   CHECK(refuses("no state 0.5", [&] { inference.marginals({1}, {{0, 0.5}}); }));
   CHECK(refuses("must be finite", [&] { inference.marginals({0}, {{1, NAN}}); }));
   CHECK(refuses("joint table", [&] { inference.joint({1}); }));
-  CHECK(refuses("in the model only", [&] { inference.impute(Dataset({{0, 1}, {0, 1}})); }));
+  CHECK(refuses("in the model only", [&] {
+    inference.impute(Dataset::from_columns({DiscreteColumn{{0, 1}}, DiscreteColumn{{0, 1}}}));
+  }));
   CHECK(refuses("discrete network", [&] { inference.most_probable(); }));
   CHECK(refuses("must be positive", [] { Model({{}}, {LinearGaussian{{0}, {}, {0}}}); }));
   CHECK(refuses<TooLargeError>("fewer rows", [&] { sample(model, 1'000'000'000); }));

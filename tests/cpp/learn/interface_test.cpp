@@ -20,7 +20,7 @@ Dataset with_missing(const Dataset& data, Random& random) {
       columns[variable].push_back(random.chance(0.2) ? kMissing : data.at(row, variable));
     }
   }
-  return Dataset(columns, states_of(data));
+  return discrete_table(columns, states_of(data));
 }
 
 Options brief_options() {
@@ -166,19 +166,18 @@ TEST(inference_equals_enumeration_also_from_two_threads) {
   const std::vector<double> joint = inference.joint({2, 5}).probabilities;
   CHECK_NEAR(joint[3], both, 1e-12);
 
-  const Dataset row({{kMissing}, {kMissing}, {kMissing}, {kMissing}, {kMissing}, {1}},
-                    model.states());
+  const Dataset row = discrete_table(
+      {{kMissing}, {kMissing}, {kMissing}, {kMissing}, {kMissing}, {1}}, model.states());
   CHECK_NEAR(inference.log_likelihood(row).values[0], std::log(evidence), 1e-12);
   CHECK_NEAR(inference.posteriors(row, 2).values[1], both / evidence, 1e-12);
   CHECK(!inference.impute(with_missing(sample(model, 50), random)).data.has_missing());
 }
 
 TEST(bad_input_throws_an_error_that_names_it) {
-  using Codes = std::vector<std::vector<int>>;
-  const Dataset data(Codes{{0, 1}, {1, 0}});
-  CHECK(refuses("no columns", [] { return Dataset(Codes{}); }));
-  CHECK(refuses("code -1", [] { return Dataset(Codes{{0, -1}}); }));
-  CHECK(refuses("differ in length", [] { return Dataset(Codes{{0, 1}, {0}}); }));
+  const Dataset data = discrete_table({{0, 1}, {1, 0}});
+  CHECK(refuses("no columns", [] { return discrete_table({}); }));
+  CHECK(refuses("code -1", [] { return discrete_table({{0, -1}}); }));
+  CHECK(refuses("differ in length", [] { return discrete_table({{0, 1}, {0}}); }));
   CHECK(refuses("cycle", [&] { return score(data, {{1}, {0}}); }));
   CHECK(refuses("no variable 2", [&] { return fit(data, {{2}, {}}); }));
   CHECK(refuses("not a distribution", [] { return Model({{}}, {Cpt{2, {0.5, 0.6}}}); }));

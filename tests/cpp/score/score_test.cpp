@@ -286,7 +286,7 @@ TEST(complete_parent_sets_hold_the_best_set_within_any_other) {
 }
 
 TEST(weights_that_are_small_multiples_of_the_lightest_are_counted_exactly) {
-  const Dataset data = Dataset({{0, 1, 1, 0}}).with_weights({0.7, 1.4, 0, 2.1});
+  const Dataset data = discrete_table({{0, 1, 1, 0}}).with_weights({0.7, 1.4, 0, 2.1});
   const WholeCounts whole = whole_counts(data);
   CHECK(DatasetAccess::counts(whole.data) == std::vector<std::uint32_t>{1, 2, 0, 3});
   CHECK_NEAR(data.sample_size(), 36.0 / 14, 1e-12);
@@ -294,7 +294,7 @@ TEST(weights_that_are_small_multiples_of_the_lightest_are_counted_exactly) {
 }
 
 TEST(bad_weights_interventions_and_costs_are_refused) {
-  const Dataset data({{0, 1, 1}});
+  const Dataset data = discrete_table({{0, 1, 1}});
   CHECK(refuses("2 weights for 3 rows", [&] { data.with_weights({1, 2}); }));
   CHECK(refuses("not -1", [&] { data.with_weights({1, -1, 2}); }));
   CHECK(refuses("a weight must be", [&] { data.with_weights({1, std::nan(""), 2}); }));

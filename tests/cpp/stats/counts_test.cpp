@@ -142,7 +142,7 @@ TEST(kernels_do_not_overflow_on_a_state_that_nearly_every_row_has) {
       columns[3][row] = random.below(1000);
       columns[4][row] = random.below(1000);
     }
-    check_extensions(Dataset(columns), "bic", {{0, {}}});
+    check_extensions(discrete_table(columns), "bic", {{0, {}}});
   }
 }
 

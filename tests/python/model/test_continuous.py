@@ -289,8 +289,13 @@ def test_a_format_of_cpts_refuses_continuous_variables(mixed, extension, tmp_pat
     assert not list(tmp_path.iterdir())
 
 
-def test_version_2_keeps_opening():
-    net = bn.load(FIXTURES / "version2-mixed.json")
+@pytest.mark.parametrize(
+    "name", ["version2-mixed.json", "version2.pickle", "version3.json", "version3.pickle"]
+)
+def test_saved_mixed_networks_keep_opening(name):
+    path = FIXTURES / name
+    net = bn.load(path) if path.suffix == ".json" else pickle.loads(path.read_bytes())
+    assert (net.score, net._net.scoring.title) == (-812.5, "BIC (penalty 2)")
     height = net.query("height", {"plot": "wet", "seeds": 25})["height"]
     assert (height.mean, height.sd) == pytest.approx((25 + 4, 3))
     assert net.query("seeds")["seeds"].quantile(NormalDist().cdf(1)) == pytest.approx(25)

@@ -64,13 +64,7 @@ struct DatasetAccess;
 /// Immutable; copies share their columns.
 class Dataset {
  public:
-  /// One vector a variable, with codes from 0. A variable has as many states as `states` declares,
-  /// or else its largest code plus one. `counts` says how often each row occurred.
-  explicit Dataset(const std::vector<std::vector<int>>& columns,
-                   const std::vector<int>& states = {}, std::vector<std::uint32_t> counts = {})
-      : Dataset(Encoded{encode(columns, states)}, {std::move(counts)}) {}
-
-  /// A table with columns of either kind.
+  /// `counts` says how often each row occurred.
   static Dataset from_columns(std::vector<AnyColumn> columns,
                               std::vector<std::uint32_t> counts = {}) {
     detail::check_shape(columns.empty() ? 0 : length(columns.front()), columns.size());
@@ -150,21 +144,6 @@ class Dataset {
     }
     observed_ = detail::checked(std::move(observed), rows(), columns_.size());
     size_ = detail::sample_size_of(observed_, rows());
-  }
-
-  static detail::Columns encode(const std::vector<std::vector<int>>& columns,
-                                const std::vector<int>& declared) {
-    detail::check_shape(columns.empty() ? 0 : columns.front().size(), columns.size());
-    if (!declared.empty() && declared.size() != columns.size()) {
-      detail::fail("there are ", declared.size(), " state counts for ", columns.size(), " columns");
-    }
-    detail::Columns encoded;
-    for (const std::vector<int>& codes : columns) {
-      const int variable = static_cast<int>(encoded.size());
-      encoded.push_back(encode(
-          codes, declared.empty() ? std::nullopt : std::optional(declared[variable]), variable));
-    }
-    return encoded;
   }
 
   static std::shared_ptr<const detail::Column> encode(const std::vector<int>& codes,
