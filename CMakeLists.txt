@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18...4.1)
-project(bnfastcore VERSION 0.2.0 LANGUAGES CXX)
+project(bnfastcore VERSION 0.3.0 LANGUAGES CXX)
 
 option(BNFASTCORE_OPENMP "Use OpenMP if the compiler has it; otherwise standard threads" ON)
 option(BNFASTCORE_TESTS "Build the C++ tests" OFF)

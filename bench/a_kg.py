@@ -33,7 +33,7 @@ def main() -> None:
         data = tables.encoded(tables.load(source, 5000))
         for k in (3, 5, 7):
             (own, seconds), *others = (
-                timed(bn.learn, data, method=method, treewidth=k, max_parents=3)
+                timed(bn.learn, data, method=method, score="bic", treewidth=k, max_parents=3)
                 for method in ("a-kg", *OTHERS)
             )
             leads = [bn.score(data, own) - bn.score(data, other) for other, _ in others]

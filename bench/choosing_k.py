@@ -15,8 +15,8 @@ def main() -> None:
     for name in NETWORKS:
         data = tables.draw(name, 5000).dataset()
         empty = bn.score(data, {})
-        unbounded = bn.score(data, bn.learn(data))
-        nets = [bn.learn(data, treewidth=k, effort=0.3) for k in BOUNDS]
+        unbounded = bn.score(data, bn.learn(data, score="bic"))
+        nets = [bn.learn(data, score="bic", treewidth=k, effort=0.3) for k in BOUNDS]
         kept = [100 * (bn.score(data, net) - empty) / (unbounded - empty) for net in nets]
         gains.plot(BOUNDS, kept, "o-", ms=3, label=name)
         sizes.plot(BOUNDS, [net.largest_table for net in nets], "o-", ms=3)

@@ -95,7 +95,12 @@ def main() -> None:
             counts = []
             for truth, columns in drawn:
                 data = bn.read_table(columns, **numbers, **options)
-                net = bn.learn(data, goal=given.goal, threads=given.threads)
+                net = bn.learn(
+                    data,
+                    goal=given.goal,
+                    score=None if given.goal else "bic",
+                    threads=given.threads,
+                )
                 counts.append(mistakes(net, truth))
             row(name, use, *(f"{it:.1f}" for it in np.mean(counts, axis=0)))
 

@@ -78,7 +78,9 @@ def main() -> None:
             f"{their_many:.1f}",
             f"{their_many / many:.0f}",
         )
-    wide = bn.learn(tables.draw("random2000", 5000).dataset(), treewidth=5, time_limit=8)
+    wide = bn.learn(
+        tables.draw("random2000", 5000).dataset(), score="bic", treewidth=5, time_limit=8
+    )
     seconds = [timed(wide.query, evidence=it)[1] for it in cases(wide, QUERIES, 0.1)]
     row("random2000, learned at treewidth 5", f"{1e3 * statistics.median(seconds):.1f}", *[""] * 5)
 

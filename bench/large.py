@@ -24,7 +24,7 @@ def wide(seconds: float) -> None:
         {"time_limit": seconds, "treewidth": 4},
         {"treewidth": 1},
     ):
-        net, took = timed(bn.learn, data, **options)
+        net, took = timed(bn.learn, data, score="bic", **options)
         print(
             f"{options}: {drawn.gain_kept(net.parents):.2%} of the true graph's gain, {took:.1f} s"
         )
@@ -32,18 +32,20 @@ def wide(seconds: float) -> None:
 
 def long(seconds: float) -> None:
     drawn = tables.draw("andes", 1_000_000)
-    net, took = timed(bn.learn, drawn.dataset(), time_limit=seconds)
+    net, took = timed(bn.learn, drawn.dataset(), score="bic", time_limit=seconds)
     print(f"{drawn.gain_kept(net.parents):.3%} of the true graph's gain, {took:.1f} s")
     for rows in (10_000, 100_000, 1_000_000):
         data = tables.encoded({name: codes[:rows] for name, codes in drawn.columns.items()})
         singles = min(timed(bn.parent_sets, data, max_parents=1)[1] for _ in range(3))
-        search = timed(bn.learn, data, effort=0.1)[1]
+        search = timed(bn.learn, data, score="bic", effort=0.1)[1]
         print(f"{rows:,} rows: single parents in {singles:.3f} s; effort=0.1 in {search:.2f} s")
 
 
 def gaussian(seconds: float) -> None:
     columns, truth = linear.draw(5000, 4, 5000, seed=0)
-    net, took = timed(bn.learn, bn.read_table(columns, numeric="gaussian"), time_limit=seconds)
+    net, took = timed(
+        bn.learn, bn.read_table(columns, numeric="gaussian"), score="bic", time_limit=seconds
+    )
     lead = linear.bic(columns, net.parents) - linear.bic(columns, truth)
     print(f"{lead:+,.0f} over the true graph's score, {took:.1f} s")
 
@@ -67,7 +69,8 @@ def reading(_seconds: float) -> None:
 
 def bootstrap(_seconds: float) -> None:
     data = tables.draw("alarm", 10_000).dataset()
-    print(f"200 replicates in {timed(bn.bootstrap, data, threads=2)[1]:.1f} s")
+    _, took = timed(bn.bootstrap, data, score="bic", threads=2)
+    print(f"200 replicates in {took:.1f} s")
 
 
 def main() -> None:

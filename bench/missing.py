@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import pandas as pd
 import bnfastcore as bn
 import tables
 from reporting import header, row, timed
+
+learn = partial(bn.learn, score="bic")
 
 
 def main() -> None:
@@ -32,14 +35,15 @@ def main() -> None:
         frame = pd.DataFrame(tables.load(source, 10_000)).astype("category")
         is_held_out = rng.random(len(frame)) < 0.2
         whole, held_out = frame[~is_held_out], frame[is_held_out]
-        best, quickest = timed(bn.learn, bn.read_table(whole))
+        best, quickest = timed(learn, bn.read_table(whole, nominal=True))
         for share in (0.1, 0.3, 0.5):
             removed = rng.random(whole.shape) < share
             gapped = whole.mask(removed)
             by_mode = gapped.fillna(gapped.mode().iloc[0])
-            net, seconds = timed(bn.learn, bn.read_table(gapped))
+            net, seconds = timed(learn, bn.read_table(gapped, nominal=True))
             top, mode, em = (
-                it.log_likelihood(held_out).mean() for it in (best, bn.learn(by_mode), net)
+                it.log_likelihood(held_out).mean()
+                for it in (best, learn(by_mode, nominal=True), net)
             )
             right = [
                 (it.to_numpy() == whole.to_numpy())[removed].mean()

@@ -56,7 +56,9 @@ def compare(variables: int, rows: int, share: float) -> None:
         parents: dict[str, list[str]] = {it: [] for it in columns}
         for parent, child in arcs:
             parents[child].append(parent)
-        net, ours = timed(bn.learn, data, tiers=tiers, time_limit=share * theirs, threads=1)
+        net, ours = timed(
+            bn.learn, data, score="bic", tiers=tiers, time_limit=share * theirs, threads=1
+        )
         row(variables, name, *judged(parents, theirs), *judged(net.parents, ours))
 
 

@@ -22,8 +22,8 @@ Arcs = list[tuple[str, str]]
 def _bnfastcore(frame: Any, threads: int, cap: float) -> Callable[[], Arcs]:
     import bnfastcore as bn
 
-    data = bn.read_table(frame)
-    return lambda: [(str(a), str(b)) for a, b in bn.learn(data, threads=threads).arcs]
+    data = bn.read_table(frame, nominal=True)
+    return lambda: [(str(a), str(b)) for a, b in bn.learn(data, score="bic", threads=threads).arcs]
 
 
 def _pgmpy(frame: Any, threads: int, cap: float) -> Callable[[], Arcs]:

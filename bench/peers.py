@@ -99,7 +99,8 @@ def curve(
     points: list[tuple[float, float]] = []
     while limit < longest:
         runs = [
-            timed(bn.learn, data, time_limit=limit, seed=it, threads=threads) for it in range(SEEDS)
+            timed(bn.learn, data, score="bic", time_limit=limit, seed=it, threads=threads)
+            for it in range(SEEDS)
         ]
         middle = sorted((net for net, _ in runs), key=lambda net: net.score or 0)[SEEDS // 2]
         score = tables.bic(drawn.columns, middle.parents)

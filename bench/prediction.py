@@ -34,8 +34,8 @@ def classifiers(features: pd.DataFrame) -> dict[str, Any]:
             encoder, linear_model.LogisticRegression(max_iter=999)
         ),
         "Boosting": make_pipeline(encoder, boosting),
-        "No goal": BayesianNetworkClassifier(),
-        "`prediction`": BayesianNetworkClassifier(goal="prediction"),
+        "BIC, on bins": BayesianNetworkClassifier(structure_score="bic", numeric="bins"),
+        "The default": BayesianNetworkClassifier(),
     }
 
 

@@ -13,7 +13,7 @@ from reporting import header, row
 
 NETWORKS = ["insurance", "alarm", "mildew", "hailfinder", "win95pts", "andes"]
 CHOICES: list[dict[str, Any]] = [
-    {},
+    {"score": "bic"},
     {"score": "bdeu"},
     {"score": "qnml"},
     {"goal": "structure"},

@@ -45,7 +45,7 @@ def main() -> None:
         report(f"bnlearn, threshold {threshold}", [tuple(it.split(",")) for it in lines[1:]])
     for title, data in {
         "bnlearn's states": bn.read_table(given.folder / "states.csv", interventions="intervened"),
-        "bins": bn.read_table(given.table, interventions="intervened"),
+        "bins": bn.read_table(given.table, interventions="intervened", numeric="bins"),
         "copula": bn.read_table(given.table, interventions="intervened", numeric="copula"),
     }.items():
         options = {"goal": "structure", "threads": given.threads}

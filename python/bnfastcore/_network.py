@@ -217,7 +217,8 @@ class Network(HasSchema):
 
     # Tables. Columns are matched by name, and any cell may be missing. With unseen="missing", a
     # value that is no known state counts as missing. A row that has no exact answer gets `samples`
-    # draws. Importing pyarrow waits until it is needed.
+    # draws. `reading` has the options of `read_table` that say where the cells are and what they
+    # mean. Importing pyarrow waits until it is needed.
 
     def predict(
         self,
@@ -229,15 +230,17 @@ class Network(HasSchema):
         samples: int | None = None,
         seed: int = 0,
         threads: int | None = None,
+        **reading: Any,
     ) -> Any:
         """Return the target's most probable label, or its mean, as a column of the table's kind.
 
         With ``keep`` it is a table, which starts with those columns of the data, such as an ID.
         """
-        from bnfastcore._model.row_queries import Prediction
+        from bnfastcore._model.row_queries import Prediction, Source
 
+        source = Source(data, reading | {"threads": threads})
         sampling = Sampling.checked(samples, seed, threads)
-        return Prediction(self._net, data, target, unseen, sampling, keep=keep).column()
+        return Prediction(self._net, source, target, unseen, sampling, keep=keep).column()
 
     def predict_proba(
         self,
@@ -250,17 +253,19 @@ class Network(HasSchema):
         samples: int | None = None,
         seed: int = 0,
         threads: int | None = None,
+        **reading: Any,
     ) -> Any:
         """Return the target's posterior in each row, as a table with a column for each label.
 
         A continuous target has the columns "mean" and "sd", and one for each of ``quantiles``.
         The columns of the data that ``keep`` names come first.
         """
-        from bnfastcore._model.row_queries import Prediction
+        from bnfastcore._model.row_queries import Prediction, Source
 
+        source = Source(data, reading | {"threads": threads})
         sampling = Sampling.checked(samples, seed, threads)
         return Prediction(
-            self._net, data, target, unseen, sampling, quantiles=quantiles, keep=keep
+            self._net, source, target, unseen, sampling, quantiles=quantiles, keep=keep
         ).probabilities()
 
     def impute(
@@ -272,6 +277,7 @@ class Network(HasSchema):
         samples: int | None = None,
         seed: int = 0,
         threads: int | None = None,
+        **reading: Any,
     ) -> Any:
         """Return the table with each row's missing values set to the jointly most probable.
 
@@ -283,7 +289,8 @@ class Network(HasSchema):
         from bnfastcore._model import row_queries
 
         sampling = Sampling.checked(samples, seed, threads)
-        return row_queries.impute(self._net, data, unseen, sampling, draws)
+        source = row_queries.Source(data, reading | {"threads": threads})
+        return row_queries.impute(self._net, source, unseen, sampling, draws)
 
     def log_likelihood(
         self,
@@ -294,6 +301,7 @@ class Network(HasSchema):
         samples: int | None = None,
         seed: int = 0,
         threads: int | None = None,
+        **reading: Any,
     ) -> NDArray[np.float64]:
         """Return the natural log of the probability of the values that each row has.
 
@@ -302,8 +310,9 @@ class Network(HasSchema):
         """
         from bnfastcore._model import row_queries
 
+        source = row_queries.Source(data, reading | {"threads": threads})
         return row_queries.log_likelihood(
-            self._net, data, unseen, threads, density, samples=samples, seed=seed
+            self._net, source, unseen, threads, density, samples=samples, seed=seed
         )
 
     def sample(

@@ -17,13 +17,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnfastcore._base import checks
+from bnfastcore._base import options as option_table
 from bnfastcore._base.errors import InputError, require
+from bnfastcore._base.option import Stage
 from bnfastcore._learning.learn import learn
-from bnfastcore._learning.options import given, treatment_in
 from bnfastcore._model import row_queries
 from bnfastcore._schema import Name
-from bnfastcore._tables import frames, output
-from bnfastcore._tables.unread import Unread
+from bnfastcore._tables import build, frames, output
 
 require("sklearn", "bnfastcore.sklearn", "sklearn")
 
@@ -34,21 +34,11 @@ __all__ = ["BayesianNetworkClassifier", "BayesianNetworkDensity", "BayesianNetwo
 
 # To scikit-learn, a whole weight repeats its row. With a greater mean, they are a survey's weights.
 _MOST_REPEATS = 10
-# The parameters that `learn` knows by the same names.
-_OF_LEARN = (
-    *("goal", "method", "penalty", "treewidth", "max_parents", "effort", "time_limit"),
-    *("numeric", "continuous", "bins", "binning", "missing", "chains", "threads"),
-)
+# The parameters that `learn` knows by other names.
+_RENAMED = {"structure_score": "score", "random_state": "seed"}
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    # For an estimator that an earlier release pickled.
-    goal: str | None = None
-    penalty: float | None = None
-    numeric: str | None = None
-    continuous: Any = None
-    binning: str | None = None
-
     def __init__(
         self,
         *,
@@ -61,34 +51,20 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         effort: float | None = None,
         time_limit: float | None = None,
         numeric: str | None = None,
+        nominal: Any = None,
         continuous: Any = None,
         bins: Any = "auto",
         binning: str | None = None,
-        missing: str = "em",
-        unseen: str = "missing",
+        missing: str | None = None,
+        unseen: str | None = None,
         random_state: Any = 0,
         chains: int | None = None,
         threads: int | None = None,
         learn_options: Mapping[str, Any] | None = None,
     ) -> None:
-        self.goal = goal
-        self.method = method
-        self.structure_score = structure_score
-        self.penalty = penalty
-        self.treewidth = treewidth
-        self.max_parents = max_parents
-        self.effort = effort
-        self.time_limit = time_limit
-        self.numeric = numeric
-        self.continuous = continuous
-        self.bins = bins
-        self.binning = binning
-        self.missing = missing
-        self.unseen = unseen
-        self.random_state = random_state
-        self.chains = chains
-        self.threads = threads
-        self.learn_options = learn_options
+        parameters = locals()
+        for name in self._get_param_names():
+            setattr(self, name, parameters[name])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -122,20 +98,43 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _posteriors(self, X: Any) -> NDArray[np.float64]:
         columns, network = self._columns(X, fitting=False), self.network_
         target = network.variables[-1]
-        return row_queries.posteriors(network._net, columns, target, self.unseen, self.threads)
+        return row_queries.posteriors(
+            network._net, columns, target, self.unseen or "nearest", self.threads
+        )
+
+    def _options(self) -> dict[str, Any]:
+        """Return the parameters as the checked options of `learn`."""
+        given = {_RENAMED.get(name, name): it for name, it in self.get_params(deep=False).items()}
+        given = {name: it for name, it in given.items() if name in option_table.OPTIONS}
+        given |= {"seed": _seed(self.random_state), **(self.learn_options or {})}
+        given.pop("progress", None)
+        options = option_table.checked(type(self).__name__, Stage.LEARN, given)
+        if not option_table.names_a_search(options):
+            options["goal"] = "prediction"
+        return options
 
     def _learn(
-        self, columns: dict[Name, Any], sample_weight: Any, target: str | None, **reading: Any
+        self,
+        columns: dict[Name, Any],
+        sample_weight: Any,
+        target: str | None,
+        options: dict[str, Any],
+        *,
+        is_measured: bool = False,
     ) -> None:
-        options = {name: getattr(self, name) for name in _OF_LEARN} | {"progress": False}
-        options |= {"score": self.structure_score, "seed": _seed(self.random_state)}
-        options = given(options | dict(self.learn_options or {}))
-        if options.get("goal") == "prediction" or options.get("likelihood") == "conditional":
-            options["target"] = target
+        # Each row is a sample, whatever it looks like.
+        reading = option_table.within(Stage.READ, options) | {"skip_footer": 0, "target": target}
         if sample_weight is not None:
             columns, reading["weights"] = _weighted(columns, sample_weight)
-        reading |= {name: options.pop(name) for name in treatment_in(options)}
-        self.network_ = learn(Unread.of(columns, target=target, **reading), **options)
+        table = frames.read(columns)
+        table.measured = frozenset([target] if is_measured and target else ())
+        data = build.dataset(table, reading)
+        rest = option_table.within(~(Stage.READ & ~Stage.THREADS), options)
+        if rest.get("goal") == "prediction" or rest.get("likelihood") == "conditional":
+            rest["target"] = target
+        self.network_ = learn(
+            data, progress=(self.learn_options or {}).get("progress", False), **rest
+        )
 
 
 def _weighted(columns: dict[Name, Any], sample_weight: Any) -> tuple[dict[Name, Any], str | None]:
@@ -165,10 +164,11 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
     """The distribution of a table's rows, as a learned Bayesian network.
 
     The parameters are those of `learn`, with ``structure_score`` for ``score`` and
-    ``random_state`` for ``seed``; ``learn_options`` holds any others. A value that ``fit`` never
-    saw tells nothing about the others, and is less likely than any that it saw; with
-    ``unseen="error"`` it is refused. ``sample_weight`` is as ``weights`` in `read_table`, so only
-    its ratios matter; but small whole numbers repeat their rows, as elsewhere in scikit-learn.
+    ``random_state`` for ``seed``; ``learn_options`` holds any others. The goal is "prediction",
+    unless a score or a method is named. A value that ``fit`` never saw tells nothing about the
+    others, and is less likely than any that it saw; with ``unseen="error"`` it is refused.
+    ``sample_weight`` is as ``weights`` in `read_table`, so only its ratios matter; but small whole
+    numbers repeat their rows, as elsewhere in scikit-learn.
 
     Attributes
     ----------
@@ -176,12 +176,9 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
         The learned network.
     """
 
-    # For an estimator that an earlier release pickled.
-    _rows: int | None = None
-
     def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> BayesianNetworkDensity:
         """Learn the network and its parameters."""
-        self._learn(columns := self._columns(X, fitting=True), sample_weight, None)
+        self._learn(columns := self._columns(X, fitting=True), sample_weight, None, self._options())
         self._rows = len(next(iter(columns.values())))
         self._kind = frames.kind_of(X) if hasattr(X, "columns") else "numpy"
         return self
@@ -190,7 +187,12 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
         """Return each row's log-density, which can be compared between choices of bins or none."""
         columns, net = self._columns(X, fitting=False), self.network_._net
         return row_queries.log_likelihood(
-            net, columns, self.unseen, self.threads, density=True, trained_on=self._rows
+            net,
+            columns,
+            self.unseen or "missing",
+            self.threads,
+            density=True,
+            trained_on=self._rows,
         )
 
     def score(self, X: Any, y: object = None) -> float:
@@ -208,7 +210,8 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
 class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Predicts a class by inference in a network learned over features and class together.
 
-    The parameters are those of `BayesianNetworkDensity`. ``goal="prediction"`` predicts best.
+    The parameters are those of `BayesianNetworkDensity`. A number that ``fit`` never saw counts as
+    the nearest that it did, and such a label as missing, with a notice.
 
     Attributes
     ----------
@@ -224,8 +227,9 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
         target, y = self._target(columns, y, "class")
         multiclass.check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        states = {target: range(len(self.classes_))}
-        self._learn({**columns, target: codes}, sample_weight, target, states=states)
+        options = self._options()
+        options["states"] = options.get("states", {}) | {target: list(range(len(self.classes_)))}
+        self._learn({**columns, target: codes}, sample_weight, target, options)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -241,8 +245,8 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
 class BayesianNetworkRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     """Predicts a number by inference in a network learned over features and target together.
 
-    The parameters are those of `BayesianNetworkDensity`, but ``numeric`` is "gaussian", the
-    default, or "copula". The target is continuous however few values it has.
+    The parameters are those of `BayesianNetworkClassifier`, but ``numeric`` cannot be "bins".
+    The target is continuous however few values it has.
 
     Attributes
     ----------
@@ -252,12 +256,16 @@ class BayesianNetworkRegressor(RegressorMixin, _Estimator):  # type: ignore[misc
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> BayesianNetworkRegressor:
         """Learn the network and its parameters."""
-        checks.choice(self.numeric or "gaussian", "numeric", ("gaussian", "copula"))
+        checks.choice(self.numeric or "auto", "numeric", ("auto", "gaussian", "copula"))
         columns = self._columns(X, fitting=True)
         target, y = self._target(columns, y, "target")
         y = validation.check_array(y, dtype=np.float64, ensure_2d=False, ensure_min_samples=2)
-        reading = {} if self.goal == "prediction" else {"numeric": "gaussian"}
-        self._learn({**columns, target: y}, sample_weight, target, response=target, **reading)
+        options = self._options()
+        if "continuous" in options:
+            options["continuous"] = [*options["continuous"], target]
+        if options.keys() & {"bins", "binning"}:  # they are for discrete children, then
+            options.setdefault("numeric", "gaussian")
+        self._learn({**columns, target: y}, sample_weight, target, options, is_measured=True)
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:

@@ -14,7 +14,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(scope="session")
 def lawn():
-    return bn.learn(LAWN)
+    return bn.learn(LAWN, score="bic")
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import bnfastcore as bn
+from bnfastcore._tables.output import raw_table
 
 ROOT = Path(__file__).parents[2]
 LAWN = ROOT / "examples" / "lawn.csv"
@@ -181,3 +182,9 @@ def entries(net):
         for given, row in net.cpt(name).items()
         for label, probability in row.items()
     }
+
+
+def cells(source, **options):
+    """Return the value that each cell is read as."""
+    table = raw_table(bn.read_table(source, **options))
+    return {name: it.to_pylist() for name, it in zip(table.names, table.columns, strict=True)}

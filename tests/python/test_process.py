@@ -42,7 +42,7 @@ def test_ctrl_c_carries_the_best_network(options):
             signal.raise_signal(signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt) as stop:
-        bn.learn(columns, time_limit=LONG, progress=press, **options)
+        bn.learn(columns, score="bic", time_limit=LONG, progress=press, **options)
     net = stop.value.network
     assert net.report.stop_reason == "interrupted"
     assert net.arcs

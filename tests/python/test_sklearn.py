@@ -6,6 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import bnfastcore as bn
 from bnfastcore.sklearn import (
     BayesianNetworkClassifier,
     BayesianNetworkDensity,
@@ -85,3 +86,23 @@ def test_an_unseen_value_is_less_likely_than_any_other():
     model = BayesianNetworkDensity().fit(pd.DataFrame({"x": ["a"] * 99 + ["b"]}))
     missing, common, rare, unseen = model.score_samples(pd.DataFrame({"x": [None, "a", "b", "c"]}))
     assert 0 == missing > common > rare > unseen
+
+
+def test_the_estimators_predict_by_default_and_a_named_score_is_that_score():
+    lawn = pd.read_csv(LAWN)
+    features, rain = lawn.drop(columns="rain"), lawn["rain"]
+    assert BayesianNetworkClassifier().fit(features, rain).network_.report.goal == "prediction"
+    named = BayesianNetworkClassifier(structure_score="bic").fit(features, rain).network_
+    assert (named.report.goal, named.score) == (
+        None,
+        pytest.approx(bn.learn(LAWN, score="bic").score),
+    )
+
+
+def test_a_number_that_training_never_saw_is_used_and_a_label_is_noticed():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"age": random.integers(4, 16, 600) * 5, "town": ["a", "b"] * 300})
+    model = BayesianNetworkClassifier().fit(rows, rows["age"] + random.normal(0, 5, 600) > 47)
+    with pytest.warns(bn.DataWarning, match="such as 'c', as missing in 'town'"):
+        chances = model.predict_proba(pd.DataFrame({"age": [72, 80, 3], "town": ["a", "b", "c"]}))
+    assert chances[:, 1].round().tolist() == [1, 1, 0]

@@ -10,10 +10,10 @@ from typing import Any
 
 from bnfastcore._base.errors import InputError, InputTypeError, brief
 
-_LARGEST_INT = 2**31 - 1
+LARGEST_INT = 2**31 - 1
 
 
-def whole(value: object, name: str, lowest: int = 0, highest: int = _LARGEST_INT) -> int:
+def whole(value: object, name: str, lowest: int = 0, highest: int = LARGEST_INT) -> int:
     """Accept a whole number, also as a float such as 1e6."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)

@@ -50,21 +50,16 @@ class MissingPackageError(Error, ImportError):
 class DataWarning(UserWarning):
     """Something about the data, or what was done to it, that you should know."""
 
-    # The function whose options the message names, since the caller may never have called it.
-    _see: str | None = None
-
     def __str__(self) -> str:
-        return escaped(super().__str__()) + (f" (see {self._see})" if self._see else "")
+        return escaped(super().__str__())
 
 
-def warn(message: str, see: str | None = None) -> None:
+def warn(message: str) -> None:
     """Issue a `DataWarning` at the first caller outside this package."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("bnfastcore"):
         frame, level = frame.f_back, level + 1
-    warning = DataWarning(message)
-    warning._see = see
-    warnings.warn(warning, stacklevel=level)
+    warnings.warn(DataWarning(message), stacklevel=level)
 
 
 def escaped(text: str) -> str:

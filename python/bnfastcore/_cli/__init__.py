@@ -13,6 +13,7 @@ from typing import NoReturn
 from bnfastcore._base.errors import DataWarning, Error, escaped
 from bnfastcore._base.installation import __version__
 from bnfastcore._cli import learning, queries
+from bnfastcore._cli.flags import flag_of
 
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
@@ -28,13 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     def tell(kind: str, message: object) -> None:
         print(f"bnfastcore: {kind}: {escaped(_in_flags(str(message), given))}", file=sys.stderr)
 
-    def show_warning(warning: Warning | str) -> None:
-        tell("warning", warning.args[0] if isinstance(warning, DataWarning) else warning)
-
     try:
         with _buffered_output(), warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
-            warnings.showwarning = lambda warning, *_: show_warning(warning)
+            warnings.showwarning = lambda warning, *_: tell("warning", warning)
             given = _parse(arguments)
             given.run(given)
     except (Error, MemoryError) as error:
@@ -94,7 +92,7 @@ def _in_flags(message: str, given: argparse.Namespace) -> str:
         option, value = match["option"], match["value"] or ""
         if option is None or not hasattr(given, option):
             return match[0]
-        name = "--" + option.replace("_", "-")
+        name = flag_of(option)
         switches = {"True": name, "False": f"--no-{name[2:]}", "None": f"{name} none"}
         return switches.get(value, f"{name} {value}".rstrip())
 

@@ -11,7 +11,9 @@ from typing import Any
 from bnfastcore import _formats
 from bnfastcore._base import files
 from bnfastcore._base.errors import FileError, InputError, require
+from bnfastcore._base.option import Stage
 from bnfastcore._cli import flags, results
+from bnfastcore._formats import contents
 from bnfastcore._learning.bootstrap import bootstrap
 from bnfastcore._learning.cross_validation import cross_validate
 from bnfastcore._learning.fit import fit, score
@@ -20,7 +22,6 @@ from bnfastcore._learning.parent_sets import parent_sets
 from bnfastcore._learning.run import Interrupted
 from bnfastcore._network import Network, load
 from bnfastcore._plots import picture
-from bnfastcore._tables.dataset import Dataset
 
 _NETWORK_FILES = (
     ".json, .bif, .xmlbif, .net, .xdsl, .uai, .dot, .graphml, .csv, .svg, .png or .html"
@@ -28,40 +29,32 @@ _NETWORK_FILES = (
 _SECONDS_TO_CONNECT = 10
 
 
-def _table(given: Namespace, paths: list[Path], network: Network | None = None) -> Dataset:
-    """Read the table, and refuse before any work a format that cannot hold its variables."""
-    data = flags.table(given, network)
+def _options(given: Namespace, paths: list[Path]) -> dict[str, Any]:
+    """Measurements go into bins for a format that can hold nothing else."""
+    options = flags.options(given)
     for path in paths:
-        if not results.is_picture(path):
-            _formats.check_variables(path, data._variables)
-    return data
-
-
-def _to_learn_from(given: Namespace, paths: list[Path]) -> object:
-    """A goal needs the raw table. It keeps to bins for a format that can hold nothing else."""
-    if given.goal is None and given.target is None:
-        return _table(given, paths)
-    if any(not results.is_picture(it) and _formats.holds_only_cpts(it) for it in paths):
-        if given.numeric not in (None, "bins"):
-            _table(given, paths)
-        given.numeric = given.numeric or "bins"
-    return flags.unread(given)
+        if not results.is_picture(path) and _formats.holds_only_cpts(path):
+            if options.setdefault("numeric", "bins") == "auto":
+                options["numeric"] = "bins"
+            if options["numeric"] != "bins":
+                raise InputError(
+                    f"{path} cannot hold continuous variables; save a .json file, or pass "
+                    "numeric='bins'"
+                )
+    return options
 
 
 def _declare_learn(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", action="append", metavar="FILE", help=f"{_NETWORK_FILES}; repeat for more"
     )
-    flags.declare_table(parser)
-    flags.declare_search(parser, whole=True)
+    flags.declare(parser, Stage.LEARN)
 
 
 def _learn(given: Namespace) -> None:
     has_table = files.extension(files.as_path(given.data)) != ".jkl"
     paths = results.network_paths(given.output, given.data, has_table)
-    options = flags.search(given)
-    if not has_table and (unused := flags.present(given, flags.TABLE)):
-        raise InputError(f"{next(iter(unused))}= does not apply to parent sets")
+    options = _options(given, paths if has_table else [])
 
     def put(network: Network) -> None:
         results.put_network(network, paths)
@@ -76,7 +69,7 @@ def _learn(given: Namespace) -> None:
                 print(f"no network scores above {report.upper_bound:,.1f}{limits}", file=sys.stderr)
 
     try:
-        network = learn(_to_learn_from(given, paths) if has_table else given.data, **options)
+        network = learn(given.data, **options)
     except Interrupted as stop:
         put(stop.network)
         raise
@@ -87,16 +80,16 @@ def _declare_parent_sets(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="a .jkl file; default: the terminal")
     parser.add_argument("--exhaustive", action="store_true", help="find every useful set")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
-    flags.declare_table(parser)
-    flags.declare_search(parser, whole=False)
+    flags.declare(parser, Stage.PARENT_SETS)
 
 
 def _parent_sets(given: Namespace) -> None:
-    path = given.output and results.checked_path(given.output, [given.data])
-    data, options = flags.table(given), flags.search(given)
-    options.pop("target", None)  # it served the bins
+    path = given.output and results.checked_paths([given.output], [given.data])[0]
+    if path:
+        contents.check_output(path)
+    options = flags.options(given)
     with _cluster(given.scheduler) as executor:
-        sets = parent_sets(data, exhaustive=given.exhaustive, executor=executor, **options)
+        sets = parent_sets(given.data, exhaustive=given.exhaustive, executor=executor, **options)
     if path:
         sets.save(path)
     else:
@@ -105,35 +98,27 @@ def _parent_sets(given: Namespace) -> None:
 
 
 def _declare_score(parser: ArgumentParser) -> None:
-    flags.declare_table(parser)
+    flags.declare(parser, Stage.SCORING)
     parser.add_argument("network", metavar="NETWORK", help="a saved network, or a .csv of arcs")
-    flags.declare_score(parser, ("error", "state", "drop"))
 
 
 def _score(given: Namespace) -> None:
-    network = load(given.network)
-    data = flags.table(given, network)
-    options = flags.present(given, flags.SCORE)
-    print(f"{score(data, network, **options):.6f}")
+    print(f"{score(given.data, load(given.network), **flags.options(given)):.6f}")
 
 
 def _declare_fit(parser: ArgumentParser) -> None:
-    flags.declare_table(parser)
+    flags.declare(parser, Stage.FIT)
     add = parser.add_argument
     add("network", metavar="NETWORK", help="a saved network, or a .csv of arcs")
     add("-o", "--output", action="append", required=True, metavar="FILE", help=_NETWORK_FILES)
-    add(
-        "--prior", type=flags.prior, metavar="X", help="added to every count, or 'auto'; default: 1"
-    )
-    add("--missing", choices=("em", "state", "drop", "error"), help="default: em")
-    add("--threads", type=int, metavar="N", help="default: all cores")
 
 
 def _fit(given: Namespace) -> None:
     paths = results.network_paths(given.output, given.data)
     graph = load(given.network)
-    options = flags.present(given, ("prior", "missing", "threads"))
-    network = fit(_table(given, paths, graph), graph, **options)
+    # A network with parameters keeps its variables as they are, whatever the format.
+    options = _options(given, [] if graph._net.has_model else paths)
+    network = fit(given.data, graph, **options)
     results.put_network(network, paths)
     results.print_summary(network)
 
@@ -152,13 +137,14 @@ def _declare_bootstrap(parser: ArgumentParser) -> None:
     add("--threshold", type=float, metavar="X", help="its least strength; by default estimated")
     add("--plot", metavar="FILE", help="for a chart of the strengths: .svg or .png")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
-    flags.declare_table(parser)
-    flags.declare_search(parser, whole=True)
+    flags.declare(parser, Stage.LEARN)
 
 
 def _bootstrap(given: Namespace) -> None:
     table_path = results.table_path(given.output, given.data)
     network_paths = results.network_paths(given.output_network, given.data)
+    others = [given.output, given.plot, given.plot_network]
+    results.checked_paths([*(given.output_network or ()), *filter(None, others)], [given.data])
     if given.plot:
         picture.checked_format(given.plot)
         require("matplotlib", "drawing a chart", "plot")
@@ -170,12 +156,9 @@ def _bootstrap(given: Namespace) -> None:
         raise InputError(
             "--threshold needs --output-network or --plot-network, and must be from 0 to 1"
         )
-    data = _to_learn_from(given, network_paths) if given.goal else _table(given, network_paths)
-    options = flags.search(given) | flags.present(given, ["replicates"])
-    if not given.goal:
-        options.pop("target", None)  # it served the bins
+    options = _options(given, network_paths) | flags.present(given, ["replicates"])
     with _cluster(given.scheduler) as executor:
-        strengths = bootstrap(data, executor=executor, **options)
+        strengths = bootstrap(given.data, executor=executor, **options)
     results.put_table(strengths.table(), table_path)
     if has_network:
         network = strengths.network(threshold=given.threshold)
@@ -190,14 +173,13 @@ def _bootstrap(given: Namespace) -> None:
 def _declare_cross_validate(parser: ArgumentParser) -> None:
     parser.add_argument("--folds", type=int, metavar="N", help="default: 5")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
-    flags.declare_table(parser)
-    flags.declare_search(parser, whole=True)
+    flags.declare(parser, Stage.LEARN)
 
 
 def _cross_validate(given: Namespace) -> None:
-    data, options = flags.unread(given), flags.search(given) | flags.present(given, ["folds"])
+    options = flags.options(given) | flags.present(given, ["folds"])
     with _cluster(given.scheduler) as executor:
-        result = cross_validate(data, executor=executor, **options)
+        result = cross_validate(given.data, executor=executor, **options)
     figures = {result.measure: result.loss, "standard error": result.standard_error}
     if result.accuracy is not None:
         figures["accuracy"] = result.accuracy

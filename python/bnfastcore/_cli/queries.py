@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from bnfastcore._base import files
 from bnfastcore._base.errors import InputError
+from bnfastcore._base.option import Stage
 from bnfastcore._cli import causes, flags, query_flags, results
 from bnfastcore._cli.results import shown
 from bnfastcore._model.inference import Sampling
@@ -86,7 +88,7 @@ def _query(given: Namespace) -> None:
 
 def _declare_predict(parser: ArgumentParser) -> None:
     query_flags.declare_network(parser)
-    flags.declare_layout(parser)
+    flags.declare(parser, Stage.ROWS & ~Stage.THREADS)
     add = parser.add_argument
     kind = parser.add_mutually_exclusive_group(required=True)
     kind.add_argument("--target", metavar="NAME", help="the variable to predict")
@@ -97,7 +99,7 @@ def _declare_predict(parser: ArgumentParser) -> None:
     _declare_quantiles(parser)
     add(
         "--unseen",
-        choices=("error", "missing"),
+        choices=("error", "missing", "nearest"),
         default="error",
         help="what a value that is no known state is; default: error",
     )
@@ -108,26 +110,25 @@ def _declare_predict(parser: ArgumentParser) -> None:
 
 
 def _predict(given: Namespace) -> None:
-    from bnfastcore._tables import options, rows
+    from bnfastcore._tables import rows
 
     path = results.table_path(given.output, given.data, given.network)
     network = load(given.network)
-    source = rows.Source(
-        given.data,
-        options.Layout(**flags.present(given, flags.LAYOUT)),
-        options.Values(missing_values=flags.missing_values(given), decimal=given.decimal),
-    )
+    stays_text = path is None or files.extension(path) != ".parquet"
+    source = rows.Source(given.data, flags.options(given) | {"threads": given.threads}, stays_text)
     results.put_table((_imputed if given.impute else _predicted)(given, network, source), path)
 
 
 def _imputed(given: Namespace, network: Network, source: object) -> Any:
     import pyarrow as pa
 
+    from bnfastcore._model.row_queries import impute
+
     for flag in ("probabilities", "quantiles", "keep"):
         if getattr(given, flag):
             raise InputError(f"--{flag} needs --target" + "; --impute keeps all" * (flag == "keep"))
-    options = flags.present(given, ("draws", "unseen", *query_flags.SAMPLING))
-    filled = network.impute(source, **options)
+    sampling = Sampling.checked(**flags.present(given, query_flags.SAMPLING))
+    filled = impute(network._net, source, given.unseen, sampling, given.draws)
     if given.draws is None:
         return filled
     if "draw" in filled[0].column_names:
@@ -228,6 +229,7 @@ def _declare_plot(parser: ArgumentParser) -> None:
 
 def _plot(given: Namespace) -> None:
     picture.checked_format(given.output)
+    results.checked_paths([given.output], [given.network])
     network = load(given.network)
     options = flags.present(given, ("around", "depth", "cpdag", "legend"))
     if given.tier and given.no_tiers:

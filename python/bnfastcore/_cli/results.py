@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import shlex
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from bnfastcore import _formats
 from bnfastcore._base import files
 from bnfastcore._base.errors import InputError, escaped, require
+from bnfastcore._cli.flags import flag_of
 from bnfastcore._network import Network
 from bnfastcore._plots import picture
 from bnfastcore._schema import spelled
@@ -21,13 +22,22 @@ _MOST_FAMILIES = 40
 _CHARACTERS_AT_A_TIME = 1 << 20
 
 
-def checked_path(output: str, inputs: Iterable[str]) -> Path:
-    path = files.as_path(output)
-    for source in map(files.as_path, inputs):
-        if path.exists() and source.exists() and path.samefile(source):
+def checked_paths(outputs: Iterable[str], inputs: Iterable[str]) -> list[Path]:
+    """No output may replace an input, or another output."""
+    sources, paths = list(map(files.as_path, inputs)), list[Path]()
+    for path in map(files.as_path, outputs):
+        if any(_are_one(path, source) for source in sources):
             raise InputError(f"cannot write {path}: it is an input of this command")
-    files.check_writable(path)
-    return path
+        if any(_are_one(path, other) for other in paths):
+            raise InputError(f"cannot write {path} twice: each output needs a file of its own")
+        files.check_writable(path)
+        paths.append(path)
+    return paths
+
+
+def _are_one(path: Path, other: Path) -> bool:
+    exist = path.exists() and other.exists()
+    return path.samefile(other) if exist else path.resolve() == other.resolve()
 
 
 def is_picture(path: Path) -> bool:
@@ -37,7 +47,7 @@ def is_picture(path: Path) -> bool:
 def network_paths(
     outputs: list[str] | None, source: str, has_parameters: bool = True
 ) -> list[Path]:
-    paths = [checked_path(output, [source]) for output in outputs or ()]
+    paths = checked_paths(outputs or (), [source])
     for path in paths:
         if is_picture(path):
             require("pygraphviz", "drawing a network", "plot")
@@ -57,7 +67,7 @@ def put_network(network: Network, paths: list[Path]) -> None:
 def table_path(output: str | None, *inputs: str) -> Path | None:
     from bnfastcore._tables import writing
 
-    path = None if output is None else checked_path(output, inputs)
+    path = None if output is None else checked_paths([output], inputs)[0]
     if path:
         writing.check_path(path)
     return path
@@ -89,15 +99,26 @@ def as_flags(choices: Mapping[str, Any]) -> str:
     """Return the flags that repeat a goal's choices; a long list is only counted."""
     flags = []
     for option, value in choices.items():
-        if isinstance(value, dict):
-            value = [[f"{name}={it}"] for name, it in value.items()]
-        uses = value if isinstance(value, list) else [[value]]
-        flag = "--" + option.replace("_", "-")
+        uses = list(_uses(option, value))
         if len(uses) > _MOST_FAMILIES:
-            flags.append(f"{flag} ({len(uses):,} times; a .json file has them)")
+            flags.append(f"{uses[0][0]} ({len(uses):,} times; a .json file has them)")
         else:
-            flags += [shlex.join([flag, *map(shown, words)]) for words in uses]
+            flags += [shlex.join(map(shown, words)) for words in uses]
     return " ".join(flags)
+
+
+def _uses(option: str, value: object) -> Iterator[list[Any]]:
+    flag = flag_of(option)
+    if isinstance(value, dict):  # bins, by column
+        for name, bins in value.items():
+            if isinstance(bins, list):
+                yield ["--edges", f"{name}={','.join(map(str, bins))}"]
+            else:
+                yield [flag, f"{name}={bins}"]
+    elif isinstance(value, list):
+        yield from ([flag, item] if isinstance(item, str) else [flag, *item] for item in value)
+    else:
+        yield [flag, "none" if value is None else value]
 
 
 def print_summary(network: Network) -> None:

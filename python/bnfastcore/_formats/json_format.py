@@ -14,6 +14,8 @@ import msgspec
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, TooLargeError, brief, engine_errors
+from bnfastcore._base.option import Stage
+from bnfastcore._base.options import names_of
 from bnfastcore._formats import json_schema as schema
 from bnfastcore._formats.draft import fault
 from bnfastcore._model.bayes_net import BayesNet
@@ -72,7 +74,9 @@ def write(network: BayesNet) -> str:
         format="bnfastcore",
         version=VERSION,
         score=network.score,
-        scoring=vars(network.scoring) if network.scoring else None,
+        scoring={"name": scoring.name, **scoring.settings}
+        if (scoring := network.scoring)
+        else None,
         recipe=dict(network.recipe),
         elimination_order=[names[index] for index in graph.known_order] or None,
         knowledge=schema.Knowledge(**knowledge) if network.knowledge else None,
@@ -177,10 +181,8 @@ def read(text: str) -> BayesNet:
         network.gains = [gain for entry in entries for gain in _gains(entry)]
     unknown = _unknown(root, schema.File)
     if file.scoring is not None:
-        defaults = vars(Scoring())
-        network.scoring = Scoring.checked(
-            **{key: file.scoring.pop(key, defaults[key]) for key in defaults}
-        )
+        settings = {name: file.scoring.pop(name, None) for name in names_of(Stage.SCORE)}
+        network.scoring = Scoring.checked(settings | {"score": file.scoring.pop("name", None)})
         unknown["scoring"] = file.scoring
     if file.knowledge is not None:
         network.knowledge = _knowledge(file.knowledge, variables)

@@ -11,19 +11,20 @@ import numpy as np
 
 from bnfastcore import _core
 from bnfastcore._base import checks
+from bnfastcore._base import options as option_table
 from bnfastcore._base.errors import InputError, InputTypeError, engine_errors, listed, warn
+from bnfastcore._base.option import Stage
 from bnfastcore._base.progress import Progress, Show, showing
-from bnfastcore._learning.options import Search, given
+from bnfastcore._learning import notices
+from bnfastcore._learning.options import Search
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.graph import Graph
-from bnfastcore._tables.dataset import row_counts
+from bnfastcore._tables.dataset import Dataset, row_counts
 
 # Resampling moves a network far more than the last three quarters of a search does.
 _DEFAULT_EFFORT = 0.5
 _DEFAULT_CHAINS = 4
 _MOST_REPLICATES = 1_000_000
-# These scores pay little for a sparse CPT, and would take repeated rows for a deterministic one.
-_WITHOUT_REPLACEMENT = ("adaptive", "qnml")
 # The share of the observations that a bootstrap sample holds.
 _SHARE = 1 - math.exp(-1)
 
@@ -33,7 +34,7 @@ def bootstrap(
     *,
     replicates: int = 200,
     executor: object = None,
-    missing: str = "em",
+    missing: str | None = None,
     progress: Progress = None,
     **learn_options: Any,
 ) -> ArcStrengths:
@@ -49,8 +50,8 @@ def bootstrap(
         A ``concurrent.futures`` executor or a Dask client. Without one, ``threads`` replicates
         run at a time.
     learn_options
-        Those of `learn`. A time limit or an effort is for each replicate, which by default has an
-        effort of 0.5 and four chains. A goal chooses once, on the whole table.
+        Those of `learn` and `read_table`. A time limit or an effort is for each replicate, which by
+        default has an effort of 0.5 and four chains. A goal chooses once, on the whole table.
 
     Examples
     --------
@@ -63,13 +64,13 @@ def bootstrap(
     from bnfastcore._learning import goals, workers
 
     indices = range(checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
-    options = given(learn_options | {"missing": missing})
-    if "target" in options:
+    options = option_table.checked("bootstrap", Stage.LEARN, learn_options | {"missing": missing})
+    if "target" in options and options.get("binning") != "supervised":
         raise InputError("the bootstrap is about the whole graph, so target= does not apply")
     limit = options.get("time_limit")
     table, search = goals.planned(*goals.requested(data, options), None)
     if limit is not None:  # a goal's trials take none of a replicate's time
-        search.values["time_limit"] = float(limit)
+        search.values["time_limit"] = limit
     if search.values["time_limit"] is None:
         defaults = {"effort": _DEFAULT_EFFORT, "chains": _DEFAULT_CHAINS}
         search.values |= {
@@ -88,18 +89,22 @@ def bootstrap(
             executor = stack.enter_context(ThreadPoolExecutor(threads))
         show = stack.enter_context(showing(progress))
         job = partial(_replicate, search)
-        graphs = workers.run(executor, job, table._codes, indices, show, "replicates")
-    return ArcStrengths(table, search, (Graph(table._variables, parents) for parents in graphs))
+        found = workers.run(executor, job, table._codes, indices, show, "replicates")
+    notices.announce_limits(reason for _, reason in found)
+    graphs = (Graph(table._variables, parents) for parents, _ in found)
+    return ArcStrengths(Dataset(table._variables, table._codes), search, graphs)
 
 
 def _replicate(
     search: Search, table: _core.Dataset, index: int, show: Show | None
-) -> list[list[int]]:
+) -> tuple[list[list[int]], str]:
+    """Return the parents, and why the search stopped."""
     seeds = np.random.SeedSequence([search.values["seed"], index]).generate_state(2, np.uint64)
     for_rows, for_search = seeds.tolist()
     options = search.options(seed=for_search, threads=1)
-    draw = _subsample if search.scoring.name in _WITHOUT_REPLACEMENT else _core.Dataset.resample
-    return _core.learn(draw(table, for_rows), options, show).parents
+    draw = _subsample if search.scoring.name in _core.SUBSAMPLED_SCORES else _core.Dataset.resample
+    result = _core.learn(draw(table, for_rows), options, show)
+    return result.parents, result.report.stop_reason
 
 
 def _subsample(table: _core.Dataset, seed: int, /) -> _core.Dataset:

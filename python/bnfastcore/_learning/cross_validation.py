@@ -8,10 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bnfastcore._base import checks
+from bnfastcore._base import options as option_table
 from bnfastcore._base.errors import InputError
+from bnfastcore._base.option import Stage
 from bnfastcore._base.progress import Progress, Show, showing
-from bnfastcore._learning import run
-from bnfastcore._learning.options import Search, given, treatment_in
+from bnfastcore._learning import notices, run
 from bnfastcore._network import Network
 from bnfastcore._schema import Name
 
@@ -52,7 +53,7 @@ def cross_validate(
     folds: int = 5,
     target: Name | None = None,
     executor: object = None,
-    missing: str = "em",
+    missing: str | None = None,
     progress: Progress = None,
     **learn_options: Any,
 ) -> CrossValidation:
@@ -68,7 +69,8 @@ def cross_validate(
         A ``concurrent.futures`` executor or a Dask client. Each fold then has ``threads`` threads,
         by default one.
     learn_options
-        Those of `learn`. A time limit or an effort is for each fold. ``seed`` also deals the folds.
+        Those of `learn` and `read_table`. A time limit or an effort is for each fold. ``seed``
+        also deals the folds.
 
     Examples
     --------
@@ -78,23 +80,21 @@ def cross_validate(
     # Importing executors and pyarrow is slow, so they wait until they are needed.
     from concurrent.futures import ThreadPoolExecutor
 
-    from bnfastcore._learning import goals, treatments, workers
+    from bnfastcore._learning import goals, workers
     from bnfastcore._learning.held_out import Losses, judged
 
     folds = checks.whole(folds, "folds", 2, _MOST_FOLDS)
-    options = given(learn_options | {"target": target, "missing": missing})
+    given = learn_options | {"target": target, "missing": missing}
+    options = option_table.checked("cross_validate", Stage.LEARN, given)
     sample, options = goals.requested(data, options, is_judged=True)
     if executor is not None:
         options.setdefault("threads", 1)
-    if "goal" in options:
-        whole = treatments.first_look(sample, quiet=False)
-    else:
-        whole = sample.all_rows({}, quiet=False)
+    sample.table({})  # for the notice of any rows that are dropped
+    whole = sample.whole
     index = None if target is None else whole._variables.index(target)
-    options, search = Search.reusable(whole._variables, options)
     tasks = [
         (fold.counts, judged(whole, held_out, index))
-        for fold, held_out in sample.folds(whole, folds, index, search.values["seed"])
+        for fold, held_out in sample.folds(folds, index, options.get("seed", 0))
     ]
     if not all(held_out.any() for _, held_out in tasks):
         raise InputError(
@@ -109,6 +109,7 @@ def cross_validate(
             executor, partial(_fold, options, index), sample, tasks, show, "folds"
         )
     networks, by_fold = zip(*results, strict=True)
+    notices.announce_limits(network.report.stop_reason for network in networks)
     losses = Losses.joined(list(by_fold))
     for_target = "squared error" if losses.hits is None else "log loss"
     return CrossValidation(
@@ -134,6 +135,5 @@ def _fold(
     sample = replace(whole, counts=task[0])
     table, search = goals.planned(sample, options, show)
     net = run.searched(table, search, show)
-    chosen = treatment_in(search.chosen.options)
-    held_out = HeldOut(sample, sample.all_rows(chosen), task[1], target)
+    held_out = HeldOut(sample, sample.all_rows(search.view), task[1], target)
     return Network(net), held_out.losses(net, search.values["threads"])

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from bnfastcore import _core
-from bnfastcore._base import checks
-from bnfastcore._base.errors import engine_errors, listed, warn
-from bnfastcore._learning.options import checked_prior, proof_of
-from bnfastcore._model.bayes_net import DEFAULT_PRIOR, BayesNet
+from collections.abc import Mapping
+from typing import Any
+
+from bnfastcore._base import options as option_table
+from bnfastcore._base.errors import InputError, listed, warn
+from bnfastcore._base.option import Stage
+from bnfastcore._learning import run
+from bnfastcore._learning.options import Search, known_order_of
+from bnfastcore._learning.reading import table_for_graph
+from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.knowledge import Knowledge
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._network import Network, parents_of
+from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.missing import complete_table, with_missing_rule
-from bnfastcore._tables.read import as_dataset
 
 
 def score(
@@ -21,10 +26,11 @@ def score(
     parents: object,
     *,
     score: str = "bic",
-    equivalent_sample_size: float = 1.0,
-    penalty: float = 1.0,
-    arc_cost: float = 0.0,
+    equivalent_sample_size: float | None = None,
+    penalty: float | None = None,
+    arc_cost: float | None = None,
     missing: str = "error",
+    **reading: Any,
 ) -> float:
     """Return the score of any acyclic graph, in natural logs. Higher is better.
 
@@ -39,79 +45,90 @@ def score(
         As for `learn`.
     missing
         "error", "state" or "drop". A score needs a complete table.
+    reading
+        The options of `read_table`. For a network, the table is read as its own was.
     """
-    scoring = Scoring.checked(score, equivalent_sample_size, penalty, arc_cost)
-    table = complete_table(_table_for(parents, data), missing)
+    options = option_table.checked("score", Stage.SCORING, option_table.arguments(locals()))
+    _refuse_idle_target(options)
+    table = complete_table(table_for_graph(data, parents, options), options.get("missing", "error"))
     graph = Graph(table._variables, table._variables.parent_lists(parents_of(parents, "parents")))
-    return scoring.of_graph(table, graph.parents)
+    return Scoring.checked(options).of_graph(table, graph.parents, options.get("threads"))
 
 
 def fit(
     data: object,
     parents: object,
     *,
-    prior: float | str = 1.0,
-    missing: str = "em",
+    prior: float | str | None = None,
+    likelihood: str | None = None,
+    target: Name | None = None,
+    missing: str | None = None,
     threads: int | None = None,
+    **reading: Any,
 ) -> Network:
     """Return the network of this graph, with parameters from the data.
 
-    Its score is the graph's BIC, or None where EM had to fill missing values.
+    A network is fitted as it was before: its recipe gives whatever is not set here. The result's
+    score is the graph's BIC, or None where EM had to fill missing values.
 
     Parameters
     ----------
-    data, parents
+    data, parents, reading
         As for `score`.
     prior
-        Added to the count of every cell, so that no row has probability 0.
+        Added to the count of every cell, so that no row has probability 0; by default 1.
         With 0 the parameters are those of maximum likelihood, as regressions always are.
         "auto" fits a prior to each CPT.
+    likelihood, target
+        As for `learn`.
     missing
-        "em", "state", "drop" or "error".
+        "em", the default, "state", "drop" or "error".
 
     Examples
     --------
     >>> fit("examples/lawn.csv", {"grass": ["rain", "sprinkler"]}).arcs
     [('rain', 'grass'), ('sprinkler', 'grass')]
     """
-    table = with_missing_rule(_table_for(parents, data), missing)
-    return fitted(table, parents, Scoring(), checked_prior(prior), checks.threads(threads))
+    options = option_table.checked("fit", Stage.FIT, option_table.arguments(locals()))
+    _refuse_idle_target(options)
+    if isinstance(parents, Network):
+        options = _inherited(parents._net.recipe, options) | options
+    table = table_for_graph(data, parents, options)
+    search = Search.of(table._variables, options)
+    search.recipe = {**table._recipe, **search.recipe}
+    return fitted(with_missing_rule(table, options.get("missing", "em")), parents, search)
 
 
-def _table_for(graph: object, data: object) -> Dataset:
-    table = as_dataset(data, graph)
-    if isinstance(graph, Network) and (
-        extra := [name for name in table.variables if graph._variables.find(name) is None]
-    ):
-        warn(
-            f"the network lacks the table's {listed(extra)}, taken as having no arcs; "
-            "exclude= leaves such a column out",
-            see="read_table",
-        )
-    return table
+def _refuse_idle_target(options: Mapping[str, Any]) -> None:
+    is_served = options.get("likelihood") == "conditional" or options.get("binning") == "supervised"
+    if "target" in options and not is_served:
+        raise InputError("target= needs likelihood='conditional' or binning='supervised'")
 
 
-def fitted(
-    table: Dataset,
-    parents: object,
-    scoring: Scoring,
-    prior: float | None = DEFAULT_PRIOR,
-    threads: int | None = None,
-) -> Network:
+def _inherited(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A prior means another thing under each likelihood, so to give either is to settle both."""
+    stages = Stage.MISSING
+    if not option_table.within(Stage.PARAMETERS, given):
+        stages |= Stage.PARAMETERS
+        stages |= Stage.TARGET if recipe.get("likelihood") == "conditional" else Stage(0)
+    return option_table.from_recipe(recipe, stages)
+
+
+def fitted(table: Dataset, parents: object, search: Search) -> Network:
     variables = table._variables
     parent_lists = variables.parent_lists(parents_of(parents, "parents"))
-    graph = Graph(variables, parent_lists, proof_of(parents, variables))
+    graph = Graph(variables, parent_lists, known_order_of(parents, variables))
     kinds = parents._net.kinds_for(variables) if isinstance(parents, Network) else ()
-    with engine_errors(variables.names):
-        model = _core.fit(table._codes, graph.parents, prior, threads, kinds)
-    net = BayesNet(graph, model=model, knowledge=_knowledge(parents, table), kinds=kinds)
+    net = BayesNet(graph, knowledge=_knowledge(parents, table), kinds=kinds, recipe=search.recipe)
+    net.model = run.parameters(table, net, search, None)
     if table._codes.has_missing:
         warn(
             f"fitted by EM, for the missing values in {listed(table.missing)}; "
             "missing= changes that"
         )
     else:
-        net.data, net.scoring, net.score = table, scoring, scoring.of_graph(table, graph.parents)
+        net.data, net.scoring = Dataset(variables, table._codes), search.scoring
+        net.score = search.scoring.of_graph(table, graph.parents, search.values["threads"])
     return Network(net)
 
 
@@ -120,9 +137,9 @@ def _knowledge(graph: object, table: Dataset) -> Knowledge:
     if not isinstance(graph, Network):
         return Knowledge(interventions=table._intervention_sets())
     known, new = graph._net.knowledge, table._variables.indices(list(graph.variables))
-    interventions = [sorted(new[it] for it in group) for group in known.interventions]
+    interventions = [sorted(new[index] for index in group) for group in known.interventions]
     return Knowledge(
-        tiers=[[new[it] for it in tier] for tier in known.tiers],
+        tiers=[[new[index] for index in tier] for tier in known.tiers],
         required=[(new[a], new[b]) for a, b in known.required],
         forbidden=[(new[a], new[b]) for a, b in known.forbidden],
         interventions=interventions

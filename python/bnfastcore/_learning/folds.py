@@ -10,57 +10,50 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnfastcore import _core
-from bnfastcore._base.errors import InputError, engine_errors
-from bnfastcore._schema import Name
+from bnfastcore._base.errors import engine_errors
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.missing import with_missing_rule
-from bnfastcore._tables.unread import Unread
 
 Counts: TypeAlias = NDArray[np.uint32]
+
+# Equal rows are copies if chance explains under this share of them, and none is a common pattern.
+_BY_CHANCE = 0.05
+_COMMON_SHARE = 0.1
+_COMMON_ROWS = 10
 
 
 @dataclass(frozen=True)
 class Sample:
     """A fold is a count for each row, so that the observations of one row can be parted."""
 
-    source: Dataset | Unread
+    data: Dataset
     missing: str
     # None for the whole table.
     counts: Counts | None = None
 
-    @classmethod
-    def of(
-        cls, data: object, missing: str, target: Name | None, treatment: Mapping[str, Any]
-    ) -> Sample:
-        if isinstance(data, Dataset) and treatment:
-            raise InputError(
-                f"{next(iter(treatment))}= does not apply to a Dataset, which is already read"
-            )
-        if isinstance(data, Dataset | Unread):
-            return cls(data, missing)
-        return cls(Unread.of(data, target=target, **treatment), missing)
+    @property
+    def whole(self) -> Dataset:
+        """Every row, with the bins and scales of the whole table."""
+        return replace(self, counts=None).all_rows({})
 
-    def table(self, treatment: Mapping[str, Any]) -> Dataset:
+    def table(self, choices: Mapping[str, Any]) -> Dataset:
         """Return the table to learn from. Only the whole one comes with notices."""
         if self.counts is not None:
-            return self.training(self.all_rows(treatment))
-        source = self.source
-        data = source if isinstance(source, Dataset) else source.read(treatment)
-        return with_missing_rule(data, self.missing)
+            return self.training(self.all_rows(choices))
+        return with_missing_rule(self._view(choices), self.missing)
 
-    @property
-    def unread(self) -> Unread | None:
-        return Unread.behind(self.source) if isinstance(self.source, Dataset) else self.source
-
-    def all_rows(self, treatment: Mapping[str, Any], *, quiet: bool = True) -> Dataset:
+    def all_rows(self, choices: Mapping[str, Any]) -> Dataset:
         """Return every row of the source, with bins and scales that saw only this sample."""
-        if isinstance(self.source, Unread):
-            data = self.source.read(treatment, self.counts, quiet=quiet)
-        elif self.counts is not None and (unread := self.unread):
-            data = unread.read({}, self.counts, quiet=quiet)
-        else:
-            data = self.source
+        data = self._view(choices)
         return with_missing_rule(data, "state") if self.missing == "state" else data
+
+    def _view(self, choices: Mapping[str, Any]) -> Dataset:
+        table = self.data._table
+        # Left to itself, a table's measurements are Gaussian.
+        if table is None or (self.counts is None and choices in ({}, {"numeric": "gaussian"})):
+            return self.data
+        view: Dataset = table.view(choices, self.counts)
+        return view
 
     def training(self, all_rows: Dataset) -> Dataset:
         """Unlike `with_missing_rule` this keeps every state, which held-out rows may have."""
@@ -71,28 +64,57 @@ class Sample:
         return Dataset(all_rows._variables, codes)
 
     def folds(
-        self, data: Dataset, folds: int, target: int | None, seed: int, most_rows: int | None = None
+        self,
+        folds: int,
+        target: int | None,
+        seed: int,
+        most_rows: int | None = None,
+        originals: NDArray[np.intp] | None = None,
     ) -> Iterator[tuple[Sample, Counts]]:
         """Yield each fold's sample to learn from, and the counts that it holds out.
 
-        ``data`` has all the rows. Each fold gets its share of each of a target's states or bins.
+        Each fold gets its share of each of a target's states or bins. Given `originals_of_copies`,
+        a row goes where its original does.
         """
-        random = np.random.default_rng([seed, self.counts is None])
+        data, random = self.whole, np.random.default_rng([seed, self.counts is None])
         counts = (data._counts() if self.counts is None else self.counts) * (data._weights() > 0)
-        rows = random.permutation(np.flatnonzero(counts))
-        counts[rows[most_rows or len(rows) :]] = 0
-        single, repeated = rows[counts[rows] == 1], rows[counts[rows] > 1]
+        units = np.arange(data.rows) if originals is None else originals
+        order = random.permutation(np.unique(units[counts > 0]))[:most_rows]
+        counts = counts * np.isin(units, order)
+        row_of = np.zeros(data.rows, np.intp)
+        row_of[units[counts > 0]] = np.flatnonzero(counts)
+        rows = row_of[order]
+        single, repeated = order[counts[rows] == 1], rows[counts[rows] > 1]
         if target is not None:
-            single = single[
-                np.argsort(data._codes.columns()[target].codes()[single], kind="stable")
-            ]
+            states = data._codes.columns()[target].codes()
+            single = single[np.argsort(states[row_of[single]], kind="stable")]
         left = counts[repeated].astype(np.int64)
         for fold in range(folds):
-            held_out = np.zeros_like(counts)
-            held_out[single[fold::folds]] = 1
+            held_out = counts * np.isin(units, single[fold::folds])
             held_out[repeated] = random.binomial(left, 1 / (folds - fold))
             left -= held_out[repeated]
             yield replace(self, counts=counts - held_out), held_out
+
+
+def originals_of_copies(data: Dataset) -> NDArray[np.intp] | None:
+    """If rows were repeated, as oversampling does, number the distinct ones by their content.
+
+    A fold that learned from a row's copy would be judged on what it has seen.
+    """
+    if len(data._codes.counts()):
+        return None
+    columns = [it.codes() if it.scale is None else it.values() for it in data._codes.columns()]
+    hashes = np.zeros(data.rows, np.uint64)
+    for column in columns:
+        bits = column.view(np.uint64) if column.dtype == np.float64 else column
+        hashes = (hashes ^ (hashes >> np.uint64(29)) ^ bits) * np.uint64(0x9E3779B97F4A7C15)
+    _, originals, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+    if not 1 < sizes.max() <= max(_COMMON_ROWS, _COMMON_SHARE * data.rows):
+        return None
+    pairs = float(data.rows) ** 2
+    for column in columns:
+        pairs *= ((np.unique(column, return_counts=True)[1] / data.rows) ** 2).sum()
+    return originals if pairs < _BY_CHANCE * (sizes * (sizes - 1.0)).sum() else None
 
 
 def part(data: Dataset, counts: Counts | None) -> Dataset:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 import time
 from collections.abc import Mapping
@@ -11,21 +10,22 @@ from dataclasses import replace
 from typing import Any
 
 from bnfastcore import _core
-from bnfastcore._base.errors import InputError, InputTypeError, engine_errors, listed
+from bnfastcore._base import options as option_table
+from bnfastcore._base.errors import InputError, engine_errors
+from bnfastcore._base.option import Stage
+from bnfastcore._base.options import NAMING_A_SCORE
 from bnfastcore._base.progress import Show
-from bnfastcore._learning import treatments
 from bnfastcore._learning.folds import Sample
-from bnfastcore._learning.options import TREATMENT, Chosen, Search, treatment_in
+from bnfastcore._learning.numeric_choices import numeric_choices
+from bnfastcore._learning.options import Chosen, Search
+from bnfastcore._learning.reading import suited, table_for
 from bnfastcore._learning.run import Interrupted
-from bnfastcore._learning.trials import Choices, Trials
+from bnfastcore._learning.trials import Choices, Trials, of_numbers
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._network import Network
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
-from bnfastcore._tables.unread import Unread
 
-# One of these from the user settles them all.
-_SCORE = ("score", "penalty", "equivalent_sample_size")
 # With a real table's many weak dependences, a light penalty often predicts best.
 _SCORES_FOR_PREDICTION: tuple[Choices, ...] = (
     {"score": "adaptive"},
@@ -35,7 +35,7 @@ _SCORES_FOR_PREDICTION: tuple[Choices, ...] = (
 )
 _JOINT_PRIORS = ("auto", 1.0, 2.0)
 _CONDITIONAL_PRIORS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
-# Choosing between treatments of numbers needs only a rough graph.
+# Choosing between views of the measurements needs only a rough graph.
 _SEARCHES_FOR_STRUCTURE = 7
 # However long choosing took, the last search gets this share of a time limit.
 _LEAST_SHARE = 0.1
@@ -44,23 +44,29 @@ _LEAST_SHARE = 0.1
 def requested(
     data: object, options: Mapping[str, Any], *, is_judged: bool = False
 ) -> tuple[Sample, dict[str, Any]]:
-    """Part the given options of `learn` into the table's and the search's.
+    """Read the table, and return it with the checked options of `learn` that remain.
 
     A target must serve something, unless the network ``is_judged`` by it.
     """
-    rest = {name: it for name, it in options.items() if name not in TREATMENT}
-    target = rest.pop("target", None)
-    sample = Sample.of(data, rest.pop("missing", "em"), target, treatment_in(options))
-    if unknown := rest.keys() - inspect.signature(Search.checked).parameters.keys():
-        raise InputTypeError(f"there is no option {listed(sorted(unknown))}")
-    if rest.get("goal") == "prediction" or rest.get("likelihood") == "conditional":
-        return sample, rest | {"target": target}
-    is_supervised = sample.unread and sample.unread.given.get("binning") == "supervised"
-    if target is not None and not (is_judged or is_supervised):
+    rest = option_table.within(~(Stage.READ & ~Stage.THREADS), options)
+    is_conditional = rest.get("likelihood") == "conditional"
+    if not option_table.names_a_search(rest):
+        rest["goal"] = "structure"
+    table = table_for(data, options)
+    if "goal" in rest and "equivalent_sample_size" in rest and "score" not in rest:
+        rest["score"] = "bge" if len(table.continuous) == len(table.variables) else "bdeu"
+        table = suited(table, rest)
+    is_supervised = table._table is not None and table._table.numbers.binning == "supervised"
+    if "target" in options and (rest.get("goal") == "prediction" or is_conditional):
+        rest["target"] = options["target"]
+    elif "target" in options and not (is_judged or is_supervised):
         raise InputError(
             "target= needs goal='prediction', likelihood='conditional' or binning='supervised'"
         )
-    return sample, rest
+    rest |= Search.of(table._variables, rest, table._left_out).named_constraints(table._variables)
+    return Sample(table, rest.get("missing", "em")), option_table.within(
+        Stage.NUMBERS, options
+    ) | rest
 
 
 def planned(
@@ -69,34 +75,33 @@ def planned(
     """Return the table to learn from and the search, as the options and any goal have them."""
     if options.get("goal") is None:
         table = sample.table({})
-        return table, Search.checked(table._variables, **options)
-    started = time.perf_counter()
-    goal = _Goal(sample, options, show)
-    choices = goal.choices()
-    table = sample.table(treatment_in(choices))
-    search = goal.search_for(choices)
-    search.chosen = Chosen(goal.completed(choices), time.perf_counter() - started, goal.work)
-    if (limit := search.values["time_limit"]) is not None and math.isfinite(limit):
-        search.values["time_limit"] = max(limit - search.chosen.seconds, _LEAST_SHARE * limit)
+        search = Search.of(table._variables, options)
+    else:
+        started = time.perf_counter()
+        goal = _Goal(sample, options, show)
+        choices = goal.choices()
+        table, search = sample.table(of_numbers(choices)), goal.search_for(choices)
+        search.chosen = Chosen(goal.completed(choices), time.perf_counter() - started, goal.work)
+        search.view = of_numbers(choices)
+        if (limit := search.values["time_limit"]) is not None and math.isfinite(limit):
+            search.values["time_limit"] = max(limit - search.chosen.seconds, _LEAST_SHARE * limit)
+    search.recipe = {**sample.data._recipe, **search.recipe}
     return table, search
 
 
 class _Goal:
     def __init__(self, sample: Sample, options: Mapping[str, Any], show: Show | None) -> None:
         self.work = 0.0
-        self._data = data = treatments.first_look(sample)
-        self._options, search = Search.reusable(data._variables, options)
-        self._search = search
+        self._sample, self._options, self._show = sample, dict(options), show
+        self._data = data = sample.data
+        self._search = search = Search.of(data._variables, options)
         self._target = None if search.target is None else data.variables[search.target]
-        self._treatments = treatments.treatments(sample, data, str(search.goal), self._target)
-        if isinstance(sample.source, Unread) and not treatments.has_measurements(data):
-            sample = replace(sample, source=data)
-        self._sample, self._show = sample, show
+        self._views = numeric_choices(data, str(search.goal), self._target)
 
     def choices(self) -> Choices:
         is_structure = self._search.goal == "structure"
-        if is_structure and len(self._treatments) == 1:
-            return self._with_score_for_structure(self._treatments[0])
+        if is_structure and len(self._views) == 1:
+            return self._with_score_for_structure(self._views[0])
         if is_structure:
             plan, searches = self._for_structure, _SEARCHES_FOR_STRUCTURE
         elif self._target is None:
@@ -105,8 +110,8 @@ class _Goal:
             plan, searches = self._for_number, 3
         else:
             plan, searches = self._for_class, 4
-        searches += len(self._treatments)
-        trials = Trials(self._sample, self._data, self.search_for, searches, self._show)
+        searches += len(self._views)
+        trials = Trials(self._sample, self.search_for, searches, self._show)
         try:
             plan(trials)
         except KeyboardInterrupt:
@@ -117,19 +122,22 @@ class _Goal:
         if trials.best:
             return trials.best.choices
         # The last search says why no choice could be tried, if that is a mistake.
-        last = self._treatments[-1]
-        return self._with_score_for_structure(last) if is_structure else last | {"score": "bic"}
+        view = self._views[0]
+        return self._with_score_for_structure(view) if is_structure else view | {"score": "bic"}
 
     def completed(self, choices: Choices) -> Choices:
         """Return the choices with the user's options in their place, so that they repeat a run."""
         given = self._options
-        if any(name in given for name in _SCORE):
-            choices = {name: it for name, it in choices.items() if name not in _SCORE}
-            choices["score"] = self._implied_score()
+        if any(name in given for name in NAMING_A_SCORE):
+            choices = {name: it for name, it in choices.items() if name not in NAMING_A_SCORE}
+            choices["score"] = self._search.scoring.name
         if given.get("prior") == "auto" and choices.get("likelihood") == "conditional":
             given = {name: it for name, it in given.items() if name != "prior"}
-        choosable = {*_SCORE, "arc_cost", "prior", "likelihood", *choices} - {"required"}
-        choices = choices | {name: _plain(it) for name, it in given.items() if name in choosable}
+        own = option_table.recipe(option_table.within(Stage.NUMBERS, given))
+        choices = own | choices | option_table.within(Stage.SCORE | Stage.PARAMETERS, given)
+        choices |= option_table.within(
+            Stage.CANDIDATES, {k: given[k] for k in choices if k in given}
+        )
         if "required" in choices:
             choices["required"] = list(dict.fromkeys([*given["required"], *choices["required"]]))
         if choices.get("likelihood") == "conditional" or choices.get("binning") == "supervised":
@@ -138,38 +146,33 @@ class _Goal:
 
     def search_for(self, choices: Choices) -> Search:
         options = self._options | (self.completed(choices) if choices else {})
-        options = {name: it for name, it in options.items() if name not in TREATMENT}
-        return Search.checked(self._data._variables, **options)
+        return Search.of(self._data._variables, options)
 
-    def _implied_score(self) -> str:
-        if "score" in self._options or "equivalent_sample_size" not in self._options:
-            return self._search.scoring.name
-        return "bge" if len(self._data.continuous) == len(self._data.variables) else "bdeu"
-
-    def _with_score_for_structure(self, treatment: Choices) -> Choices:
-        score = self._implied_score() if any(it in self._options for it in _SCORE) else None
-        data = self._sample.all_rows(treatment) if treatment else self._data
+    def _with_score_for_structure(self, view: Choices) -> Choices:
+        score = (
+            self._search.scoring.name if any(it in self._options for it in NAMING_A_SCORE) else None
+        )
+        data = self._sample.all_rows(view)
         with engine_errors(data.variables):
             threads = self._search.values["threads"]
-            return treatment | _core.structure_choices(data._codes, score, threads)
+            return view | _core.structure_choices(data._codes, score, threads)
 
     def _for_structure(self, trials: Trials) -> None:
-        """Bins hide dependences and make false ones, so they are only the last resort."""
-        for treatment in self._treatments[:-1]:
+        for view in self._views:
             with suppress(InputError):
-                trials.offer(self._with_score_for_structure(treatment))
+                trials.offer(self._with_score_for_structure(view))
 
-    def _best_treatment(self, trials: Trials, choices: Choices) -> Choices:
+    def _best_view(self, trials: Trials, choices: Choices) -> Choices:
         """Try each with these choices. One that none allows leaves the question open."""
-        for treatment in self._treatments if trials.best is None else ():
-            self._offer(trials, treatment | choices)
-        best = trials.best.choices if trials.best else self._treatments[0]
-        return treatment_in(best)
+        for view in self._views if trials.best is None else ():
+            self._offer(trials, view | choices)
+        best = trials.best.choices if trials.best else self._views[0]
+        return of_numbers(best)
 
     def _try_in_turn(self, trials: Trials, candidates: list[Choices]) -> None:
-        """The first that is allowed chooses the treatment of numbers for the rest."""
+        """The first that is allowed chooses the view of the measurements for the rest."""
         for choices in candidates:
-            self._offer(trials, self._best_treatment(trials, choices) | choices)
+            self._offer(trials, self._best_view(trials, choices) | choices)
 
     def _offer(self, trials: Trials, choices: Choices) -> None:
         if self._options.get("likelihood", choices.get("likelihood")) != "conditional":
@@ -223,11 +226,6 @@ class _Goal:
             barred |= more
         arcs = [(search.target, it)[::step] for it in range(len(names)) if it not in barred]
         return [(names[a], names[b]) for a, b in arcs if constraints.allows(a, b)]
-
-
-def _plain(value: Any) -> Any:
-    """The options are checked, but a number may be NumPy's, which JSON cannot hold."""
-    return value if isinstance(value, str | int | None) else float(value)
 
 
 def _stopped(net: BayesNet) -> Network:

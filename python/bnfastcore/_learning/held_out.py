@@ -54,10 +54,10 @@ class HeldOut:
         self._weights = weights[rows] / weights.max() if len(weights) else np.ones(len(rows))
         # With these the likelihood is a density, whatever the bins.
         self._within_bins = np.zeros(len(rows))
-        if target is None and (unread := sample.unread):
-            for variable in (it for it in data._variables if it.edges is not None):
-                numbers = unread.numbers(variable)[rows]
-                self._within_bins += within_bins.log_density(variable, numbers)
+        if target is None and (table := sample.data._table):
+            for name, column in table.measurements.items():
+                if (variable := data._variables[data._variables.index(name)]).edges is not None:
+                    self._within_bins += within_bins.log_density(variable, column.numbers[rows])
 
     def losses(self, net: BayesNet, threads: int | None) -> Losses:
         """Return each row's negative log-likelihood; or the target's log loss or squared error."""
@@ -79,11 +79,14 @@ class HeldOut:
         return Losses(values, self._counts, self._weights, hits)
 
 
-def judged(data: Dataset, counts: Counts, target: int | None) -> Counts:
-    """Leave out the rows that lack the target, or in which something was set."""
+def judged(
+    data: Dataset, counts: Counts, target: int | None, *, with_experiments: bool = False
+) -> Counts:
+    """Leave out the rows that lack the target, or in which it or anything else was set."""
     counts = counts.copy()
-    for rows in data._codes.interventions().values():
-        counts[rows] = 0
+    for variable, rows in data._codes.interventions().items():
+        if variable == target or not with_experiments:
+            counts[rows] = 0
     if target is not None:
         column = data._codes.columns()[target]
         counts[column.codes() == column.states] = 0

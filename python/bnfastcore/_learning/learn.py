@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bnfastcore._base import checks, files
-from bnfastcore._base.errors import InputError, warn
+from bnfastcore._base import files
+from bnfastcore._base import options as option_table
+from bnfastcore._base.errors import warn
+from bnfastcore._base.option import Stage
 from bnfastcore._base.progress import Progress, Show, showing
 from bnfastcore._learning import run
-from bnfastcore._learning.options import TREATMENT, Search, given
+from bnfastcore._learning.options import Search
 from bnfastcore._learning.parent_sets import ParentSets
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._network import Network
@@ -42,13 +44,10 @@ def learn(
     forbidden: Iterable[tuple[Name, Name]] = (),
     tiers: Iterable[Iterable[Name]] | None = None,
     start: object = None,
-    missing: str = "em",
-    numeric: str | None = None,
-    continuous: Iterable[Name] | None = None,
-    bins: int | str | Mapping[Any, int | Sequence[float] | None] | None = "auto",
-    binning: str | None = None,
+    missing: str | None = None,
     method_options: Mapping[str, float] | None = None,
     progress: Progress = None,
+    **reading: Any,
 ) -> Network:
     """Learn a Bayesian network. An option that the method cannot honour is an error.
 
@@ -59,14 +58,16 @@ def learn(
     goal
         "structure" for the graph that made the data, or "prediction" for the network that best
         predicts new rows. It chooses what is left unset; ``report.choices`` says what it chose.
+        It is "structure", unless a score or a method is named.
     target
         The variable to be predicted from the others.
     method
         "auto", "anneal", "exact", "asobs-rpgw", "asobs-random", or with a treewidth
         "k-greedy", "k-astar", "k-max" or "a-kg".
     score, equivalent_sample_size
-        "bic", the default, "aic" or "adaptive"; "qnml" for a discrete table; or with the weight of
-        its prior, by default 1, "bdeu" for a discrete table and "bge" for a continuous one.
+        "bic", which is a method's default, "aic", "adaptive" or "qnml"; or with the weight of its
+        prior, by default 1, "bdeu" or "bge". "qnml" and "bdeu" bin measurements, and "bge" takes
+        nothing else.
     penalty, arc_cost
         A multiple of the penalty of BIC or AIC, and nats that each arc costs on top of any score.
     prior
@@ -92,18 +93,19 @@ def learn(
     required, forbidden
         Arcs, as (parent, child).
     tiers
-        Lists of names. No arc goes from a later tier to an earlier one.
+        Lists of names, or each name's number. No arc goes from a later tier to an earlier one.
     start
         A graph in any form that `score` takes. The result never scores below it.
     missing
-        "em" (structural EM), "state" (a state of their own), "drop" (such rows) or "error".
-    numeric, continuous, bins, binning
-        As for `read_table`, if the table is raw.
+        "em" (structural EM, the default), "state" (a state of their own), "drop" (such rows) or
+        "error".
     method_options
         One method's own settings: ``{"coin": share of random orderings}`` for "asobs-rpgw".
     progress
         None shows a bar in terminals and notebooks, True always and False never. A function is
         given the phase, the seconds and the best score.
+    reading
+        The options of `read_table`, such as ``exclude``, ``weights`` and ``numeric``.
 
     Raises
     ------
@@ -116,9 +118,8 @@ def learn(
     >>> net.width
     2
     """
-    options = given({name: it for name, it in locals().items() if name not in ("data", "progress")})
-    limit = None if time_limit is None else checks.real(time_limit, "time_limit")
-    with showing(progress, limit) as show:
+    options = option_table.checked("learn", Stage.LEARN, option_table.arguments(locals()))
+    with showing(progress, options.get("time_limit")) as show:
         net = run.searched(*_planned(data, options, show), show)
     for note in net.report.notes if net.report else ():
         warn(note)
@@ -136,10 +137,9 @@ def _planned(
         return goals.planned(*goals.requested(data, options), show)
     if options.get("missing") == "em":
         del options["missing"]
-    for name in ("missing", "goal", "target", "prior", "likelihood", *TREATMENT):
-        if name in options:
-            raise InputError(f"{name}= does not apply to parent sets")
-    search = Search.checked(data._variables, **options)
+    of_tables = (Stage.READ & ~Stage.THREADS) | Stage.MISSING | Stage.GOAL | Stage.PARAMETERS
+    option_table.refuse(of_tables, options, "parent sets")
+    search = Search.of(data._variables, options)
     search.values["required"] += data._required
     if search.scoring == data._scoring:
         search.scoring = Scoring()  # naming the score that they have asks for no other

@@ -3,39 +3,46 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bnfastcore import _core
-from bnfastcore._base.errors import counted, listed
+from bnfastcore._base.errors import counted, listed, warn
 from bnfastcore._learning.options import Search
-from bnfastcore._learning.parent_sets import FIRST_PASS_CUT, ParentSets
 from bnfastcore._model.graph import Graph
 from bnfastcore._tables.dataset import Dataset
 
+# By the reason for which a search stopped.
+_LIMITS = {
+    "time_limit_in_first_pass": "the time limit ended before every pair of variables was scored; "
+    "allow more time",
+    "memory_limit": "the search stopped at its memory limit; memory_limit= raises it",
+}
+
+
+def announce_limits(stop_reasons: Iterable[str]) -> None:
+    for reason in sorted(_LIMITS.keys() & set(stop_reasons)):
+        warn(_LIMITS[reason])
+
 
 def on_search(
-    report: _core.Report, graph: Graph, source: Dataset | ParentSets, search: Search
+    report: _core.Report, graph: Graph, table: Dataset | None, search: Search
 ) -> Iterator[str]:
-    if isinstance(source, Dataset) and (missing := source.missing):
+    """There is no table where parent sets were searched."""
+    if table is not None and (missing := table.missing):
         yield (
             f"structural EM filled {counted(sum(missing.values()), 'missing value')} in "
             f"{listed(missing)}, and the score is that of the table as last filled; "
             "missing= chooses another way"
         )
     asked_for_none = 0 in (search.values["treewidth"], search.values["max_parents"])
-    if report.stop_reason == "time_limit_in_first_pass":
-        yield FIRST_PASS_CUT
-    elif report.stop_reason == "memory_limit":
-        yield "the search stopped at its memory limit; memory_limit= raises it"
-    elif not asked_for_none and report.stop_reason != "interrupted":
-        if not graph.arcs:
-            yield f"the network has no arcs: {_why_empty(source, search)}"
-        if isinstance(source, Dataset) and "numeric" not in search.chosen.options:
-            yield from isolated_measurements(source, graph)
+    if report.stop_reason in _LIMITS:
+        yield _LIMITS[report.stop_reason]
+    elif not graph.arcs and not asked_for_none and report.stop_reason != "interrupted":
+        yield f"the network has no arcs: {_why_empty(table, search)}"
 
 
-def _why_empty(source: Dataset | ParentSets, search: Search) -> str:
-    if isinstance(source, ParentSets):
+def _why_empty(source: Dataset | None, search: Search) -> str:
+    if source is None:
         return "no given parent set that is allowed scores above the empty one"
     counts = sorted(count for count in source._variables.state_counts() if count > 1)
     if len(counts) < 2:
@@ -53,19 +60,3 @@ def _why_empty(source: Dataset | ParentSets, search: Search) -> str:
         f"no {'allowed ' if constrained else ''}dependence is strong enough in "
         f"{counted(rows, 'row')} to raise the {search.scoring.title}"
     )
-
-
-def isolated_measurements(data: Dataset, graph: Graph) -> Iterator[str]:
-    """Many states pay a high penalty and bins blur, so either can hide a measurement's arcs."""
-    joined = {variable for arc in graph.arcs for variable in arc}
-    isolated = [
-        variable.name
-        for index, variable in enumerate(data._variables)
-        if variable.could_be_continuous and index not in joined
-    ]
-    if isolated and len(data.variables) > 1:
-        yield (
-            f"no arc joins {listed(isolated)}, whose many numbers were taken as states or bins; "
-            "to keep measurements continuous, read the table with numeric='gaussian' or "
-            "numeric='copula'"
-        )

@@ -6,17 +6,19 @@ import json
 import re
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from bnfastcore import _core
 from bnfastcore._base import files
-from bnfastcore._base.errors import InputError, counted, engine_errors, warn
+from bnfastcore._base import options as option_table
+from bnfastcore._base.errors import InputError, counted, engine_errors
+from bnfastcore._base.option import Stage
 from bnfastcore._base.progress import Progress, Show, showing
+from bnfastcore._learning import notices
 from bnfastcore._learning.options import Search
+from bnfastcore._learning.reading import table_for
 from bnfastcore._schema import Name, Variable, Variables
 from bnfastcore._tables.missing import complete_table
-from bnfastcore._tables.read import as_dataset
-
-FIRST_PASS_CUT = "the time limit ended before every pair of variables was scored; allow more time"
 
 # BLIP takes only numbers as ids, and pygobnilp takes no line of comment. So the names are a comment
 # in a copy of the last block: readers either stop before that, or read the same sets again.
@@ -52,6 +54,9 @@ class ParentSets:
 
     def save(self, path: files.PathLike) -> None:
         """Write a .jkl file, as BLIP and GOBNILP read them."""
+        from bnfastcore._formats import contents
+
+        contents.check_output(files.as_path(path))
         files.write(files.as_path(path), self._text())
 
     @classmethod
@@ -116,9 +121,9 @@ def parent_sets(
     data: object,
     *,
     score: str = "bic",
-    equivalent_sample_size: float = 1.0,
-    penalty: float = 1.0,
-    arc_cost: float = 0.0,
+    equivalent_sample_size: float | None = None,
+    penalty: float | None = None,
+    arc_cost: float | None = None,
     max_parents: int | None = None,
     exhaustive: bool = False,
     time_limit: float | None = None,
@@ -131,10 +136,11 @@ def parent_sets(
     missing: str = "error",
     executor: object = None,
     progress: Progress = None,
+    **reading: Any,
 ) -> ParentSets:
     """Find each variable's best parent sets by Insightful Searching (Luo 2017, Algorithm 1).
 
-    The options are those of `learn`, and:
+    The options are those of `learn` and `read_table`, and:
 
     Parameters
     ----------
@@ -151,22 +157,16 @@ def parent_sets(
     >>> parent_sets("examples/lawn.csv", exhaustive=True).complete
     True
     """
-    table = complete_table(as_dataset(data), missing)
-    search = Search.checked(
-        table._variables,
-        score=score,
-        equivalent_sample_size=equivalent_sample_size,
-        penalty=penalty,
-        arc_cost=arc_cost,
-        max_parents=max_parents,
-        time_limit=time_limit,
-        effort=effort,
-        memory_limit=memory_limit,
-        threads=1 if threads is None and executor is not None else threads,
-        required=required,
-        forbidden=forbidden,
-        tiers=tiers,
+    options = option_table.checked(
+        "parent_sets", Stage.PARENT_SETS, option_table.arguments(locals())
     )
+    if "target" in options and options.get("binning") != "supervised":
+        raise InputError("target= applies only to binning='supervised'")
+    whole = table_for(data, options)
+    table = complete_table(whole, options.get("missing", "error"))
+    if executor is not None:
+        options.setdefault("threads", 1)
+    search = Search.of(table._variables, options, whole._left_out)
     job = partial(_search, search, bool(exhaustive))
     children = range(len(table.variables))
     with showing(progress, search.values["time_limit"]) as show, engine_errors(table.variables):
@@ -179,7 +179,7 @@ def parent_sets(
             shares = [children[first::parts] for first in range(parts)]
             found = workers.run(executor, job, table._codes, shares, show, "parts")
     if not all(first_pass_done for _, first_pass_done in found):
-        warn(FIRST_PASS_CUT)
+        notices.announce_limits(["time_limit_in_first_pass"])
     sets = found[0][0] if len(found) == 1 else _core.ParentSets.merge([it for it, _ in found])
     return ParentSets(table._variables, sets, search)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bnfastcore import _core
 from bnfastcore._base.errors import engine_errors
@@ -12,6 +12,7 @@ from bnfastcore._learning.options import Search
 from bnfastcore._learning.parent_sets import ParentSets
 from bnfastcore._model.bayes_net import DEFAULT_PRIOR, BayesNet
 from bnfastcore._model.graph import Graph
+from bnfastcore._model.inference import DEFAULT_SAMPLING
 from bnfastcore._model.record import SearchRecord
 from bnfastcore._network import Network
 from bnfastcore._tables.dataset import Dataset
@@ -46,34 +47,38 @@ def searched(source: Dataset | ParentSets, search: Search, show: Show | None) ->
         partial = getattr(stop, "partial", None)
         if partial is None:
             raise
-        net = _with_parameters(_network(partial, source, search), search, _SECONDS_AFTER_CTRL_C)
+        net = _network(partial, source, search)
+        net = _with_parameters(net, net.data, search, _SECONDS_AFTER_CTRL_C)
         raise Interrupted(Network(net)) from None
     net = _network(result, source, search)
     try:
-        return _with_parameters(net, search, for_fit)
+        # Under a time limit, the table as structural EM filled it must do.
+        table = source if isinstance(source, Dataset) and for_fit is None else net.data
+        return _with_parameters(net, table, search, for_fit)
     except KeyboardInterrupt:
         raise Interrupted(Network(net)) from None
 
 
-def parameters(
-    table: Dataset, graph: Graph, search: Search, seconds: float | None, kinds: Sequence[str] = ()
-) -> _core.Model:
-    """The table is complete. Only the conditional likelihood heeds ``seconds``."""
+def parameters(table: Dataset, net: BayesNet, search: Search, seconds: float | None) -> _core.Model:
+    """Fit the network's graph. Only the conditional likelihood heeds ``seconds``."""
+    codes, parents, threads = table._codes, net.graph.parents, search.values["threads"]
     with engine_errors(table.variables):
         if search.target is None or search.prior is None or not search.is_conditional:
-            return _core.fit(
-                table._codes, graph.parents, search.prior, search.values["threads"], kinds
-            )
-        return _core.fit_conditional(
-            table._codes, graph.parents, search.target, search.prior, seconds
-        )
+            return _core.fit(codes, parents, search.prior, threads, net.kinds)
+        if codes.has_missing:  # structural EM has fitted the joint likelihood already
+            joint = net.model or _core.fit(codes, parents, DEFAULT_PRIOR, threads, net.kinds)
+            inference = _core.Inference(joint, net.graph.known_order)
+            codes = inference.draw_missing(codes, DEFAULT_SAMPLING._replace(threads=threads)).data
+        return _core.fit_conditional(codes, parents, search.target, search.prior, seconds)
 
 
-def _with_parameters(net: BayesNet, search: Search, seconds: float | None) -> BayesNet:
+def _with_parameters(
+    net: BayesNet, table: Dataset | None, search: Search, seconds: float | None
+) -> BayesNet:
     """Structural EM has fitted its own, and the default ones wait until they are needed."""
     is_wanted = search.is_conditional or (net.model is None and search.prior != DEFAULT_PRIOR)
-    if net.data is not None and is_wanted:
-        net.model = parameters(net.data, net.graph, search, seconds, net.kinds)
+    if table is not None and is_wanted:
+        net.model = parameters(table, net, search, seconds)
     return net
 
 
@@ -86,7 +91,7 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         net = BayesNet(graph, table, search.scoring, result.model, kinds=result.kinds)
         net.knowledge = search.knowledge(source)
     raw, chosen = result.report, search.chosen
-    net.score = result.score
+    net.score, net.recipe = result.score, search.recipe
     net.report = SearchRecord(
         method=raw.method,
         seconds=chosen.seconds + raw.seconds,
@@ -95,7 +100,9 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         stop_reason=raw.stop_reason,
         optimal=raw.optimal,
         em_rounds=raw.em_rounds,
-        notes=tuple(notices.on_search(raw, graph, source, search)),
+        notes=tuple(
+            notices.on_search(raw, graph, source if isinstance(source, Dataset) else None, search)
+        ),
         bounds=[(chosen.seconds + seconds, bound) for seconds, bound in raw.bounds],
         relative_to=tuple(_limits(source, search)) if raw.optimal or raw.bounds else (),
         goal=search.goal,

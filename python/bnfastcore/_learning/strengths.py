@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from bnfastcore import _core
 from bnfastcore._base import checks, files
-from bnfastcore._base.errors import InputError, counted, engine_errors, listed, warn
+from bnfastcore._base.errors import DataWarning, InputError, counted, engine_errors, listed, warn
 from bnfastcore._learning.fit import fitted
 from bnfastcore._learning.options import Search
 from bnfastcore._model.bayes_net import BayesNet
@@ -37,7 +38,8 @@ class ArcStrengths:
     """
 
     def __init__(self, data: Dataset, search: Search, graphs: Iterable[Graph]) -> None:
-        self._data = data
+        self._data: Dataset | None = data
+        self._fitted: Network | None = None
         self._search = search
         self._variables = data._variables
         self._graphs = list(graphs)
@@ -89,7 +91,8 @@ class ArcStrengths:
         """Return the acyclic network of the arcs of at least this strength, fitted to the data.
 
         Arcs go in by the certainty of their direction. One that would close a cycle is turned
-        round if the constraints allow, and else left out with a warning.
+        round if the constraints allow, and else left out with a warning. A pickle holds no rows, so
+        after one, other arcs than the default threshold's come without parameters.
         """
         least = self.threshold if threshold is None else checks.real(threshold, "threshold")
         if not 0 <= least <= 1:
@@ -101,10 +104,14 @@ class ArcStrengths:
             pairs = ((names[a], names[b]) for a, b in left_out)
             warn(f"left out the arcs {listed(pairs)}, which would have closed a cycle")
         graph = {names[child]: [names[it] for it in of] for child, of in enumerate(parents)}
-        network = fitted(self._data, graph, self._search.scoring)
+        if self._data is None:
+            bare = BayesNet(Graph(self._variables, parents), knowledge=self._knowledge)
+            is_kept = self._fitted is not None and self._fitted._graph.parents == parents
+            return self._fitted if self._fitted and is_kept else Network(bare)
+        network = fitted(self._data, graph, self._search)
         network._net.knowledge = self._knowledge
         if self._data._codes.has_missing:
-            network._net.gains = self._gains_when_filled(network._net)
+            network._net.gains = self._gains_when_filled(network._net, self._data)
         reached: dict[str, Callable[[], int]] = {
             "max_parents": lambda: max(map(len, parents)),
             "treewidth": lambda: network.width,
@@ -122,6 +129,12 @@ class ArcStrengths:
         rows = self.table().slice(0, checks.whole(most, "most", 1, 1000)).to_pylist()
         return saved(charts.arc_strengths(rows, self.threshold), path)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds no row of the table, but the network fitted at the default threshold."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DataWarning)
+            return vars(self) | {"_data": None, "_fitted": self.network()}
+
     def __repr__(self) -> str:
         return f"<ArcStrengths: {self._summary()}>"
 
@@ -133,10 +146,10 @@ class ArcStrengths:
             f"{counted(strong, 'arc')} of strength {least:.2f} or more"
         )
 
-    def _gains_when_filled(self, net: BayesNet) -> list[float]:
+    def _gains_when_filled(self, net: BayesNet, data: Dataset) -> list[float]:
         """As for a learned network, they are those of the table as the network fills it."""
         with engine_errors(self._variables.names):
-            codes = net.get_inference().impute(self._data._codes, DEFAULT_SAMPLING).data
+            codes = net.get_inference().impute(data._codes, DEFAULT_SAMPLING).data
         return self._search.scoring.gains(Dataset(self._variables, codes), net.graph.parents)
 
     def _strength(self, arc: Arc) -> float:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeAlias
 
 from bnfastcore._base.errors import InputError, TooLargeError
+from bnfastcore._base.option import Stage
+from bnfastcore._base.options import within
 from bnfastcore._base.progress import Show
 from bnfastcore._learning import run
-from bnfastcore._learning.folds import Counts, Sample
+from bnfastcore._learning.folds import Counts, Sample, originals_of_copies
 from bnfastcore._learning.held_out import HeldOut, Losses, judged
-from bnfastcore._learning.options import Search, treatment_in
+from bnfastcore._learning.options import Search
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._tables.dataset import Dataset
 
@@ -30,6 +32,12 @@ _MOST_ROWS = 50_000
 _SHARE = 0.5
 # In standard errors. A choice must gain this much to replace one that is likelier beforehand.
 _MARGIN = 0.5
+_LEAST_JUDGED = 0.2
+
+
+def of_numbers(choices: Mapping[str, Any]) -> Choices:
+    """Return the choices that say how measurements are modelled."""
+    return within(Stage.NUMBERS, choices)
 
 
 @dataclass(frozen=True)
@@ -50,12 +58,11 @@ class Trials:
     def __init__(
         self,
         sample: Sample,
-        data: Dataset,
         search_for: Callable[[Choices], Search],
         searches: int,
         show: Show | None,
     ) -> None:
-        """``data`` has all the rows. Each of about so many ``searches`` gets an equal share."""
+        """Each of about so many ``searches`` gets an equal share."""
         self.best: Outcome | None = None
         # For Ctrl-C: the best choices' network, or until there are any, the latest.
         self.net: BayesNet | None = None
@@ -66,10 +73,14 @@ class Trials:
         self._target, self._threads = search.target, search.values["threads"]
         wanted = _ROWS_FOR_LIKELIHOOD if search.target is None else _ROWS_FOR_TARGET
         self._folds = []
-        for fold, held_out in sample.folds(
-            data, _FOLDS, search.target, search.values["seed"], _MOST_ROWS
-        ):
-            if wanted > 0 and (counts := judged(data, held_out, search.target)).any():
+        data, seed = sample.whole, search.values["seed"]
+        can_judge = judged(data, data._counts(), search.target) > 0
+        # Where experiments set something in nearly every row, those rows must serve.
+        if can_judge.mean() < _LEAST_JUDGED:
+            can_judge = judged(data, data._counts(), search.target, with_experiments=True) > 0
+        originals = originals_of_copies(data)
+        for fold, held_out in sample.folds(_FOLDS, search.target, seed, _MOST_ROWS, originals):
+            if wanted > 0 and (counts := held_out * can_judge).any():
                 self._folds.append((fold, counts))
                 wanted -= int(counts.sum())
         share, limit = 1 / searches / max(1, len(self._folds)), search.values["time_limit"]
@@ -111,35 +122,35 @@ class Trials:
             return None
         try:
             search = self._search_for(choices)
-            treatment = treatment_in(choices)
+            view = of_numbers(choices)
             # Choices that the user's options override come to the same search.
-            key = repr((treatment, search))
+            key = repr((view, search))
             if key not in self._outcomes:
                 self._outcomes[key] = None
-                self._outcomes[key] = self._tried(choices, treatment, search)
+                self._outcomes[key] = self._tried(choices, view, search)
         except (InputError, TooLargeError):
             return None
         return self._outcomes[key]
 
-    def _tried(self, choices: Choices, treatment: Choices, search: Search) -> Outcome:
-        if (reading := repr(treatment)) not in self._tables:
-            self._tables[reading] = [self._read(*fold, treatment) for fold in self._folds]
+    def _tried(self, choices: Choices, view: Choices, search: Search) -> Outcome:
+        if (reading := repr(view)) not in self._tables:
+            self._tables[reading] = [self._read(*fold, view) for fold in self._folds]
         tables = self._tables[reading]
-        if (key := repr((treatment, search.scoring, search.values))) not in self._graphs:
+        if (key := repr((view, search.scoring, search.values))) not in self._graphs:
             self._graphs[key] = [self._searched(table, search) for table, _ in tables]
         nets, losses = [], []
         for place, found in enumerate(self._graphs[key]):
             assert found.data is not None
             # Later searches take the table as structural EM filled it, which is most of their cost.
             tables[place] = found.data, tables[place][1]
-            model = run.parameters(found.data, found.graph, search, self._seconds)
+            model = run.parameters(found.data, found, search, self._seconds)
             nets.append(replace(found, model=model))
             losses.append(tables[place][1].losses(nets[-1], self._threads))
             self._tick()
         return Outcome(choices, Losses.joined(losses), nets[0])
 
-    def _read(self, fold: Sample, held_out: Counts, treatment: Choices) -> tuple[Dataset, HeldOut]:
-        data = fold.all_rows(treatment)
+    def _read(self, fold: Sample, held_out: Counts, view: Choices) -> tuple[Dataset, HeldOut]:
+        data = fold.all_rows(view)
         return fold.training(data), HeldOut(fold, data, held_out, self._target)
 
     def _searched(self, table: Dataset, search: Search) -> BayesNet:

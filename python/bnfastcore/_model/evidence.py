@@ -11,7 +11,7 @@ from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, brief, listed
 from bnfastcore._model import within_bins
-from bnfastcore._schema import Label, Variable, Variables, as_number, plain, spelled
+from bnfastcore._schema import Label, Variable, Variables, as_number, spelled
 
 Evidence: TypeAlias = Mapping[Any, Label]
 
@@ -90,7 +90,7 @@ def ranges_within_bins(variables: Variables, *conditions: object) -> dict[int, t
         if isinstance(value, Between):
             ranges[index] = _numbers(variables[index], value)
         elif not isinstance(value, _UNCERTAIN) and not variables[index].means_missing(value):
-            number = as_number(plain(value))
+            number = variables[index].number(value)
             ranges |= {} if number is None else {index: (number, number)}
     return ranges
 
@@ -158,8 +158,8 @@ def _shares(variable: Variable, ends: Between) -> list[float]:
 
 
 def _numbers(variable: Variable, ends: Between) -> tuple[float, float]:
-    low = -math.inf if ends.low is None else as_number(plain(ends.low))
-    high = math.inf if ends.high is None else as_number(plain(ends.high))
+    low = -math.inf if ends.low is None else variable.number(ends.low)
+    high = math.inf if ends.high is None else variable.number(ends.high)
     if low is None or high is None or low > high:
         raise InputError(
             f"the ends for {brief(variable.name)} must be numbers, the lower first, "

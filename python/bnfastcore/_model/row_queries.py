@@ -22,6 +22,7 @@ from bnfastcore._schema import Label, Name, as_name, spelled
 from bnfastcore._tables import frames, output
 from bnfastcore._tables.raw import RawTable
 from bnfastcore._tables.rows import Rows
+from bnfastcore._tables.rows import Source as Source
 
 # Each is a whole table. Multiple imputation seldom gains from more than a hundred.
 _MOST_DRAWS = 10_000
@@ -63,7 +64,7 @@ class Prediction:
     def best(self) -> Any:
         """Return an Arrow array of each row's most probable label, or of its mean."""
         if self.variable.is_continuous:
-            return pa.array(self.posteriors[:, 0])
+            return output.measured(self.variable, self.posteriors[:, 0], whole=False)
         return output.labelled(self.variable, self.posteriors.argmax(axis=1))
 
     def table(self, names: Sequence[Label], columns: Sequence[Any]) -> Any:
@@ -159,7 +160,8 @@ def sample(
 
     def in_bins(index: int, codes: NDArray[Any]) -> Any:
         variable, ends = net.variables[index], ranges.get(index, ())
-        return output.numbered(within_bins.draw(variable, codes, random, *ends), variable.whole)
+        drawn = within_bins.draw(variable, codes, random, *ends)
+        return output.measured(variable, drawn, whole=variable.whole)
 
     # Past the network's own variables come those that stand for likelihoods.
     columns = [

@@ -2,53 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
 from bnfastcore import _core
-from bnfastcore._base import checks
 from bnfastcore._base.errors import engine_errors
+from bnfastcore._base.option import Stage
+from bnfastcore._base.options import checked, names_of
 from bnfastcore._tables.dataset import Dataset
 
 
 @dataclass(frozen=True)
 class Scoring:
     name: str = "bic"
-    equivalent_sample_size: float = 1.0
-    penalty: float = 1.0
-    arc_cost: float = 0.0
+    # The score's other options, as far as they differ from the engine's defaults.
+    settings: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def checked(
-        cls, name: object, equivalent_sample_size: object, penalty: object, arc_cost: object
-    ) -> Scoring:
-        return cls(
-            checks.choice(name, "score", _core.SCORES),
-            checks.real(equivalent_sample_size, "equivalent_sample_size"),
-            checks.real(penalty, "penalty"),
-            checks.real(arc_cost, "arc_cost"),
-        )
+    def checked(cls, options: Mapping[str, Any]) -> Scoring:
+        """Take those of the options that are the score's."""
+        given = {name: options[name] for name in names_of(Stage.SCORE) if name in options}
+        settings, plain = checked("a score", Stage.SCORE, given), _core.Options()
+        name = settings.pop("score", plain.score)
+        return cls(name, {key: it for key, it in settings.items() if it != getattr(plain, key)})
 
     @property
     def title(self) -> str:
-        costs = [f"penalty {self.penalty:g}"] * (self.penalty != 1)
-        costs += [f"arc cost {self.arc_cost:.3g}"] * (self.arc_cost != 0)
-        return _core.SCORES[self.name] + (f" ({', '.join(costs)})" if costs else "")
+        settings = (f"{name.replace('_', ' ')} {it:.3g}" for name, it in self.settings.items())
+        return _core.SCORES[self.name] + (f" ({', '.join(settings)})" if self.settings else "")
 
     def options(self) -> _core.Options:
         options = _core.Options()
-        options.score, options.equivalent_sample_size = self.name, self.equivalent_sample_size
-        options.penalty, options.arc_cost = self.penalty, self.arc_cost
+        for name, value in {"score": self.name, **self.settings}.items():
+            setattr(options, name, value)
         return options
 
-    def of_families(self, data: Dataset, families: Sequence[Sequence[int]]) -> list[float]:
+    def of_families(
+        self, data: Dataset, families: Sequence[Sequence[int]], threads: int | None = None
+    ) -> list[float]:
         """A family is its parents, then its child."""
+        options = self.options()
+        options.threads = threads
         with engine_errors(data.variables):
-            return _core.family_scores(data._codes, families, self.options())
+            return _core.family_scores(data._codes, families, options)
 
-    def of_graph(self, data: Dataset, parents: Sequence[Sequence[int]]) -> float:
-        return sum(self.of_families(data, [[*of, child] for child, of in enumerate(parents)]))
+    def of_graph(
+        self, data: Dataset, parents: Sequence[Sequence[int]], threads: int | None = None
+    ) -> float:
+        families = [[*of_child, child] for child, of_child in enumerate(parents)]
+        return sum(self.of_families(data, families, threads))
 
     def gains(self, data: Dataset, parents: Sequence[Sequence[int]]) -> list[float]:
         """Return what the score would lose without each arc, child by child."""

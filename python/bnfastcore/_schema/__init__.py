@@ -1,17 +1,14 @@
 """Variables, labels and bins: what tables and networks share, and the engine does not see."""
 
-from bnfastcore._schema.bins import BINNINGS, FITTED_BINNINGS, are_bin_labels, bin_labels
-from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, as_name, folded, spelled
+from bnfastcore._schema.bins import are_bin_labels, bin_labels
+from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, as_name, spelled
 from bnfastcore._schema.numerals import as_number
 from bnfastcore._schema.scalars import as_shown, as_time, plain
-from bnfastcore._schema.variable import NUMERIC, Variable
+from bnfastcore._schema.variable import Variable
 from bnfastcore._schema.variables import HasSchema, Variables
 
 __all__ = [
-    "BINNINGS",
     "DEFAULT_MISSING",
-    "FITTED_BINNINGS",
-    "NUMERIC",
     "HasSchema",
     "Label",
     "Name",
@@ -23,7 +20,6 @@ __all__ = [
     "as_shown",
     "as_time",
     "bin_labels",
-    "folded",
     "plain",
     "spelled",
 ]

@@ -7,9 +7,6 @@ from itertools import pairwise
 
 from bnfastcore._schema.labels import Label
 
-# The ways to place edges. The last two look at other columns.
-FITTED_BINNINGS = ("supervised", "dependence")
-BINNINGS = ("quantile", "uniform", *FITTED_BINNINGS)
 _UP_TO = "<= "
 
 

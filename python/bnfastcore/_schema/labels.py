@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numbers
-import unicodedata
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,11 +21,6 @@ def as_name(value: object) -> Name:
     if isinstance(value, tuple):  # of a MultiIndex, whose parts may be NumPy's numbers
         return str(tuple(it.item() if isinstance(it, np.number) else it for it in value))
     return str(value)
-
-
-def folded(text: str) -> str:
-    """Return text without what typing varies: case, the form of characters, and a final period."""
-    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def spelled(label: Label) -> str:

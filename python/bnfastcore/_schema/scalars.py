@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 
 NARROW_FLOATS = ("float16", "float32")
+# The seconds in the unit of each kind of time, as a measurement. An instant counts from 1970.
+TIME_UNITS = {"date": 86_400, "timestamp": 86_400, "time": 1, "duration": 1}
 
 _CLOCK = r"(\d{1,9}):(\d\d)(?::(\d\d)(?:\.(\d{1,9}))?)?"
 _INSTANT = rf"(\d{{4}}-\d\d-\d\d)(?:[T ]{_CLOCK} ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?"
@@ -62,6 +64,19 @@ def as_time(value: object) -> datetime.datetime | datetime.timedelta | None:
     except (ValueError, OverflowError):
         pass
     return None
+
+
+def is_time(source_type: str | None) -> bool:
+    """A timestamp's zone follows its kind, after a space."""
+    return (source_type or "").partition(" ")[0] in TIME_UNITS
+
+
+def time_as_number(value: object, source_type: str | None) -> float | None:
+    """Return an instant as days since 1970, and a duration or a time of day as seconds."""
+    time, unit = as_time(value), TIME_UNITS[str(source_type).partition(" ")[0]]
+    if isinstance(time, datetime.datetime) and unit > 1:
+        return time.replace(tzinfo=time.tzinfo or datetime.timezone.utc).timestamp() / unit
+    return time.total_seconds() if isinstance(time, datetime.timedelta) and unit == 1 else None
 
 
 def _duration(*parts: str | None) -> datetime.timedelta:

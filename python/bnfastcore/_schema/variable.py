@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import bisect
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, listed
+from bnfastcore._schema import spelling
 from bnfastcore._schema.bins import bin_labels
-from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, folded, spelled
+from bnfastcore._schema.labels import DEFAULT_MISSING, Label, Name, spelled
 from bnfastcore._schema.numerals import as_number, is_code
-from bnfastcore._schema.scalars import as_shown, as_time, plain
+from bnfastcore._schema.scalars import as_shown, as_time, is_time, plain, time_as_number
 
-# What ``numeric=`` can make of a measurement.
-NUMERIC = ("bins", "gaussian", "copula")
 # From here on, a float no longer tells whole numbers apart.
 _LARGEST_WHOLE = 2**53
 
@@ -35,14 +34,13 @@ class Variable:
     missing_values: tuple[str, ...] = DEFAULT_MISSING
     ignore_case: bool = False
     # The column's type, where its values do not equal their labels: "float32", "period[M]", ...
+    # For a measurement, the kind of time that its numbers stand for; see `time_as_number`.
     source_type: str | None = None
     # Of a binned variable: its least and greatest number, and whether all were whole.
     extent: tuple[float, ...] | None = None
     whole: bool = False
     # Of a continuous variable, which has no labels.
     scale: _core.Scale | None = None
-    # Whether another choice of ``numeric=`` would have made it continuous. No file keeps this.
-    could_be_continuous: bool = field(default=False, compare=False)
 
     @property
     def is_continuous(self) -> bool:
@@ -61,7 +59,7 @@ class Variable:
     def _codes(self) -> dict[Label, int]:
         codes: dict[Label, int] = {}
         for code, label in enumerate(self.labels):
-            text = self._folded(spelled(label))
+            text = spelled(label).strip()
             codes[text] = code
             if text.startswith("'"):  # a CSV file is read without the apostrophe before a formula
                 codes.setdefault(text[1:], code)
@@ -74,10 +72,26 @@ class Variable:
         meanings = ((_time_or_interval(label), code) for code, label in enumerate(self.labels))
         return {meaning: code for meaning, code in meanings if meaning is not None}
 
-    def _folded(self, text: str) -> str:
-        return folded(text.strip()) if self.ignore_case else text.strip()
+    @cached_property
+    def _codes_as_typed(self) -> dict[str, int]:
+        texts = {code: label for code, label in enumerate(self.labels) if isinstance(label, str)}
+        return spelling.unambiguous(texts, self._as_typed)
 
-    def find(self, value: object) -> int | None:
+    def _as_typed(self, text: str) -> str:
+        if self.ignore_case:
+            return spelling.unaccented(spelling.folded(text))
+        return spelling.normal(text) if spelling.is_code(text) else spelling.folded(text)
+
+    def number(self, value: object) -> float | None:
+        """Return the number that a value is, spells or, as a date or a time, stands for."""
+        if isinstance(value := plain(value), bool):
+            return None
+        number = as_number(value)
+        if number is None and is_time(self.source_type):
+            return time_as_number(value, self.source_type)
+        return number
+
+    def find(self, value: object, *, heeds_case: bool = False) -> int | None:
         """Return the state of a label, of another form or spelling of it, or of a raw number."""
         try:
             code = self._codes.get(value)
@@ -85,13 +99,15 @@ class Variable:
             code = None
         if code is not None or (value := plain(value)) is None:
             return code
-        text = self._folded(spelled(value))
+        text = spelled(value).strip()
         # Our CSV files put an apostrophe before a label that looks like a formula.
         code = self._codes.get(text, self._codes.get(text.removeprefix("'")))
         if code is not None:
             return code
-        if (number := as_number(value)) is None:
-            return self._codes_by_meaning.get(_time_or_interval(value))
+        if (number := self.number(value)) is None:
+            by_meaning = self._codes_by_meaning.get(_time_or_interval(value))
+            as_typed = {} if heeds_case else self._codes_as_typed
+            return as_typed.get(self._as_typed(text), by_meaning)
         number = as_shown(number, self.source_type)
         if self.edges is not None:
             return bisect.bisect_left(self.edges, number)
@@ -101,6 +117,13 @@ class Variable:
             return None
         whole = str(int(number)) if number.is_integer() else number
         return self._codes.get(number, self._codes.get(whole))
+
+    def nearest(self, number: float) -> int | None:
+        """Return the state that is nearest to a number, if the states are numbers and no codes."""
+        if self.categorical or type(self.labels[0]) not in (int, float):
+            return None
+        distances = [abs(label - number) for label in self.labels if label is not None]
+        return distances.index(min(distances))
 
     def code(self, value: object) -> int:
         code = self.find(value)
@@ -116,7 +139,7 @@ class Variable:
         """Return a value as the engine takes it: the code of a state, or a number."""
         if not self.is_continuous:
             return self.code(value)
-        if (number := as_number(plain(value))) is None or isinstance(plain(value), bool):
+        if (number := self.number(value)) is None:
             raise InputError(
                 f"{brief(self.name)} is continuous, so it takes a number, not {brief(value)}"
             )

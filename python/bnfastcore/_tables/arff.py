@@ -32,7 +32,8 @@ def read(path: Path, layout: Layout) -> RawTable:
             raise InputError(f"{path}: sparse and weighted ARFF rows are not read; save it dense")
         return _as_csv(block)
 
-    rows = delimited.read(source.rewritten(edit, last_line), Layout(",", header=False))
+    plain = Layout(",", header=False, threads=layout.threads)
+    rows = delimited.read(source.rewritten(edit, last_line), plain)
     if len(rows.columns) != len(attributes):
         raise InputError(
             f"{path} declares {len(attributes)} attributes, but its rows have {len(rows.columns)}"

@@ -1,4 +1,4 @@
-"""Which numbers are measurements, and where their bins' edges go."""
+"""A measurement as a discrete variable: its bins, and where its numbers lie in them."""
 
 from __future__ import annotations
 
@@ -17,26 +17,8 @@ from bnfastcore._schema import Name, Variable, bin_labels, plain
 
 Floats = NDArray[np.float64]
 
-# More distinct values than this are measurements: for whole numbers, and for others.
-_MOST_CODES = 500
-MOST_LEVELS = 16
 # What a saved network can hold.
 _LARGEST_SAVED = 1e308
-
-
-def is_measurement(numbers: Floats, rows: int) -> bool:
-    """Judge a column by its distinct numbers, sorted. docs/tables.md states the rule."""
-    count = len(numbers)
-    seldom_repeats = 2 * count > rows
-    if (numbers != np.round(numbers)).any():
-        return count > MOST_LEVELS or (seldom_repeats and count > 4)
-    is_spread = count > MOST_LEVELS and numbers[-1] - numbers[0] > 10 * count
-    return count > _MOST_CODES or (seldom_repeats and bool(is_spread))
-
-
-def could_be_continuous(numbers: Floats, rows: int) -> bool:
-    """As `is_measurement`, where no bins are at stake, so that whole numbers such as ages count."""
-    return len(numbers) > MOST_LEVELS or is_measurement(numbers, rows)
 
 
 def binned(

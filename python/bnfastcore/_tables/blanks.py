@@ -1,4 +1,4 @@
-"""The blank rows and columns, and the footnotes, that files have around a table."""
+"""The blank rows and columns that files have around a table."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bnfastcore._base.errors import warn
 from bnfastcore._tables.raw import RawTable
 
 
-def without_blanks(table: RawTable, source: str) -> RawTable:
+def without_blanks(table: RawTable) -> RawTable:
     """Leave out columns with neither name nor values, and rows without values."""
     kept = [
         (name, column)
@@ -29,8 +28,6 @@ def without_blanks(table: RawTable, source: str) -> RawTable:
             break
     else:
         columns = [column.filter(pa.array(~empty)) for column in columns]
-    if len(columns) > 2 and len(columns[0]) > 2:
-        _notice_footnote(columns, source)
     return replace(table, names=names, columns=columns)
 
 
@@ -48,14 +45,3 @@ def _blanks_of_chunk(chunk: Any) -> NDArray[np.bool_]:
         return np.zeros(len(chunk), bool)
     flags = is_blank.take(chunk.indices) if is_encoded else is_blank
     return np.asarray(flags.to_numpy(zero_copy_only=False))
-
-
-def _notice_footnote(columns: list[Any], source: str) -> None:
-    note = columns[0][-1].as_py()
-    if (
-        all(_blanks(column[-1:])[0] for column in columns[1:])
-        and note not in columns[0][:-1].unique().to_pylist()
-    ):
-        warn(
-            f"{source}: the last row holds only {note!r}; if that is a note and not data, remove it"
-        )

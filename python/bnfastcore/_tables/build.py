@@ -1,176 +1,39 @@
-"""From a source to a `Dataset`: read, choose the columns, encode each."""
+"""From a source to a `Dataset`: parse it, choose the rows and the columns, and read each."""
 
 from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Mapping
+from copy import copy
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from bnfastcore import _core
 from bnfastcore._base import checks, files
-from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_errors, listed, warn
-from bnfastcore._schema import HasSchema, Name, Variable, Variables
-from bnfastcore._tables import encode, frames, notices, output, readers
+from bnfastcore._base.errors import InputError, engine_errors, listed, warn
+from bnfastcore._base.options import recipe
+from bnfastcore._schema import Name, Variable, Variables, are_bin_labels
+from bnfastcore._tables import classify, continuous, frames, notices, output, readers
+from bnfastcore._tables.classify import Said
+from bnfastcore._tables.column import ColumnReader, Remarks, unobserved
 from bnfastcore._tables.dataset import Dataset
-from bnfastcore._tables.encode import NO_COUNTS, ColumnEncoder, Encoded
-from bnfastcore._tables.fitted_bins import FittedBins
 from bnfastcore._tables.observations import Observations
-from bnfastcore._tables.options import DEFAULT_BINS, Layout, ReferenceSchema, Selection, Values
+from bnfastcore._tables.options import Layout, Numbers, Selection, Values, group
 from bnfastcore._tables.raw import RawTable
+from bnfastcore._tables.summary_rows import refuse_matrix, without_summaries
+from bnfastcore._tables.table import ROWS_FOR_THREADS, Discrete, Measurement, Table, by_column
 
-# From so many rows on, a column's work is mostly outside the GIL, and threads pay.
-_ROWS_FOR_THREADS = 50_000
-
-
-def dataset(
-    source: object, layout: Layout, selection: Selection, values: Values, like: object, unseen: str
-) -> Dataset:
-    if isinstance(source, Dataset):
-        raise InputTypeError("this Dataset is already read; pass the options with its source")
-    table = raw_table(source, layout, like._variables if isinstance(like, HasSchema) else None)
-    if like is not None and not isinstance(like, ReferenceSchema):
-        return _like(table, selection, values, _variables_of(like, values), unseen)
-    if unseen != "error":
-        raise InputError("unseen= needs like=")
-    data = encoded(table, selection, values, like._variables if like else None)
-    if values.fits_bins:
-        data._unread = table, selection, values
-    elif table.rows >= _ROWS_FOR_THREADS:
-        del table.columns[:]
-        pa.default_memory_pool().release_unused()
-    return data
+_Column = TypeVar("_Column")
+UNSEEN = ("error", "missing", "nearest")
 
 
-def encoded(
-    table: RawTable,
-    selection: Selection,
-    values: Values,
-    reference: Variables | None = None,
-    *,
-    training: NDArray[np.uint32] | None = None,
-    quiet: bool = False,
-) -> Dataset:
-    """Bins and scales are fitted as if the rows had the counts ``training``, if it is given."""
-    unnamed = {name for name in table.variable_names() if str(name).startswith("Unnamed: ")}
-    table, places, observations = _selected(table, selection, values)
-    with engine_errors():
-        _core.check_shape(table.rows, len(places))
-    seen = observations if training is None else replace(observations, counts=training)
-    job = partial(_encode, table, values, seen.whole_weights(), reference or Variables(()))
-    columns = _map(job, places, table.rows)
-    if values.fits_bins:
-        columns = _with_fitted_bins(table, columns, values, seen)
-    for it in columns:
-        if it.variable.name in unnamed and it.column is not None:
-            it.remarks = {"unnamed": None}
-    if not quiet:
-        notices.announce(columns, table.has_lists)
-    data = _assembled(columns, observations)
-    if not quiet and observations.look_like_survey_weights(data._variables):
-        notices.announce_survey_weights(selection.counts, data._codes.observations)
-    return data
-
-
-def _selected(
-    table: RawTable, selection: Selection, values: Values
-) -> tuple[RawTable, list[int], Observations]:
-    """Return the table with every column named, the places of the variables, and how rows count."""
-    table = replace(table, names=table.variable_names())
-    found = Variables(map(Variable, table.names))
-    found.indices(values.columns_named())
-    places = range(len(found)) if selection.columns is None else found.indices(selection.columns)
-    unwanted = set(found.indices(() if selection.exclude is None else selection.exclude))
-    unwanted.update(map(found.index, selection.about_rows()))
-    places = [place for place in dict.fromkeys(places) if place not in unwanted]
-    return table, places, Observations.of(table, found, selection, values)
-
-
-def _assembled(columns: list[Encoded], observations: Observations) -> Dataset:
-    variables = Variables(it.variable for it in columns if it.column is not None)
-    kept = [it.column for it in columns if it.column is not None]
-    return Dataset(variables, observations.codes(variables, kept))
-
-
-def _with_fitted_bins(
-    table: RawTable, columns: list[Encoded], values: Values, seen: Observations
-) -> list[Encoded]:
-    """Encode each measurement again, with the edges that the other columns suggest."""
-    first, counts, place_of = _assembled(columns, seen), seen.whole_weights(), table.places()
-    target = None
-    if values.binning == "supervised":
-        if values.target is None:
-            raise InputError("binning='supervised' needs target=")
-        target = first._variables.index(values.target)
-    fitted = FittedBins(first._codes.columns(), first._weights(), values.binning, target)
-
-    def again(number: int) -> Encoded:
-        before = columns[number]
-        variable, name = before.variable, before.variable.name
-        bins, place = values.bins_of(name)[0], place_of[str(name)]
-        if isinstance(bins, Iterable) or not (variable.is_continuous or variable.edges):
-            return before
-        numbers = ColumnEncoder(table, place, values, counts).numbers()
-        if not (
-            edges := fitted.edges(first._variables.index(name), numbers, int(bins or DEFAULT_BINS))
-        ):
-            return before
-        kind: dict[str, Any] = (
-            {"continuous": [name]} if variable.is_continuous else {"numeric": "bins"}
-        )
-        after = encode.encode(table, place, replace(values, bins={name: edges}, **kind), counts)
-        after.variable = replace(after.variable, could_be_continuous=variable.could_be_continuous)
-        return replace(after, remarks=before.remarks)
-
-    return _map(again, list(range(len(columns))), table.rows)
-
-
-def _like(
-    table: RawTable, selection: Selection, values: Values, known: Variables, unseen: str
-) -> Dataset:
-    table, places, observations = _selected(table, selection, values)
-    chosen = replace(
-        table,
-        names=[table.names[it] for it in places],
-        columns=[table.columns[it] for it in places],
-    )
-    optional = table.names if selection.columns is None else known.names
-    return conformed(
-        chosen, known, unseen, values=values, observations=observations, optional=optional
-    )
-
-
-def _variables_of(like: object, values: Values) -> Variables:
-    if not isinstance(like, HasSchema) or not all(like._variables.state_counts()):
-        raise InputTypeError(f"like must be a network with states, or a Dataset, not {brief(like)}")
-    if replace(values, missing_values=None, decimal=None) != Values():
-        raise InputError(
-            "like= sets the states, the bins and what is continuous, so they cannot be given too"
-        )
-    return like._variables
-
-
-def _encode(
-    table: RawTable, values: Values, counts: NDArray[np.uint32], reference: Variables, place: int
-) -> Encoded:
-    index = reference.find(table.names[place])
-    if index is None or not reference[index].labels_as_parent:
-        return encode.encode(table, place, values, counts)
-    known = reference[index]
-    if known.edges is None or values.bins != DEFAULT_BINS or values.numeric != "bins":
-        return encode.encode(table, place, values.following(known), counts)
-    bins = replace(known, labels=known.labels[: len(known.edges) + 1])
-    return ColumnEncoder(table, place, values, counts, bins).conform(bins, "it is no number either")
-
-
-def raw_table(source: object, layout: Layout, known: Variables | None = None) -> RawTable:
+def raw_table(
+    source: object, options: Mapping[str, Any], known: Variables | None = None
+) -> RawTable:
+    layout = group(Layout, options)
     if isinstance(source, str | os.PathLike):
         layout = replace(layout, known_names=known.names if known else ())
         table = readers.read(files.as_path(source), layout)
@@ -185,53 +48,216 @@ def raw_table(source: object, layout: Layout, known: Variables | None = None) ->
     return table
 
 
+def dataset(
+    table: RawTable,
+    options: Mapping[str, Any],
+    wanted: Collection[Name] = (),
+    reference: Variables | None = None,
+) -> Dataset:
+    """Read a table to learn from. The result keeps the table behind it, for other views.
+
+    ``wanted`` columns stay even if they look like identifiers. Those that ``reference`` has are
+    read as its variables were, though their states may differ.
+    """
+    refuse_matrix(table)
+    table = without_summaries(table, options.get("skip_footer"))
+    table = table.named_as(reference.names if reference else ())
+    found, values = Variables(map(Variable, table.names)), group(Values, options)
+    places, observations = _selected(table, found, options)
+    with engine_errors():
+        _core.check_shape(table.rows, len(places))
+    numbers = _checked_numbers(found, options)
+    follows = reference is not None and replace(numbers, target=None) == Numbers()
+    if reference is not None and follows:
+        numbers = replace(numbers, **as_modelled_in(reference, found))
+    said = _said(table, found, options, numbers, wanted)
+
+    def read(place: int, values: Values) -> tuple[Discrete | Measurement | None, Remarks]:
+        name = table.names[place]
+        index = reference.find(name) if reference else None
+        known = reference[index] if reference and index is not None else None
+        if known is None or not known.labels_as_parent:
+            return classify.classified(table, place, values, said(name), observations.counts)
+        if known.edges is not None and follows:  # it may hold the labels of the bins
+            bins = replace(known, labels=known.labels[: len(known.edges) + 1])
+            reader = ColumnReader(table, place, values, bins)
+            column = reader.conform(bins, "it is no number either")
+            return Discrete(bins, column), reader.remarks()
+        own = replace(said(name), known=known, is_wanted=True)
+        values = classify.following(known, name, values)
+        return classify.classified(table, place, values, own, observations.counts)
+
+    columns, remarks = _each_column(table, places, read, values, options.get("threads"))
+    notices.announce(remarks, table)
+    if not (kept := [column for column in columns if column is not None]):
+        raise InputError(
+            "every column identifies rows or is free text; columns= names those to keep"
+        )
+    whole = Table(kept, observations, numbers, table.rows, options.get("threads"))
+    data = whole.view({})
+    observations.refuse_survey_weights(options.get("counts"), data._variables)
+    notices.announce_bins(data._variables, numbers)
+    data._table = whole.sharing(data) if whole.measurements else None
+    data._recipe = recipe(options)
+    data._left_out = tuple(name for name in remarks if data._variables.find(name) is None)
+    if table.rows >= ROWS_FOR_THREADS:
+        pa.default_memory_pool().release_unused()
+    return data
+
+
+def viewed(data: Dataset, choices: Mapping[str, Any]) -> Dataset:
+    """Return a table that was read before, with these further options for its measurements."""
+    whole: Table = data._table
+    more = _checked_numbers(data._variables, choices)
+    named = [name for name in data.variables if more.names(name)]
+    if discrete := [name for name in named if name not in whole.measurements]:
+        raise InputError(
+            f"this Dataset has read {listed(discrete)} as states; read its source again"
+        )
+    changes = {option: getattr(more, option) for option in choices}
+    if own := whole.numbers.bins_by_name:
+        changes["bins"] = {**own, **more.bins_by_name}
+    whole = replace(whole, numbers=replace(whole.numbers, **changes))
+    view = copy(data) if changes.keys() == {"target"} else whole.view({})
+    view._table, view._left_out, view._recipe = whole, data._left_out, data._recipe
+    return view
+
+
+def as_modelled_in(reference: Variables, found: Variables) -> dict[str, Any]:
+    """Return the options that give measurements these variables' bins and kind of scale."""
+    bins: dict[str, object] = {}
+    reference = Variables(known for known in reference if found.find(known.name) is not None)
+    for known in reference:
+        if edges := known.edges if known.scale is None else known.scale.edges:
+            bins[str(known.name)] = edges
+        elif known.labels and not are_bin_labels(known.labels):
+            bins[str(known.name)] = None
+    if not reference.continuous:
+        return {"numeric": "bins", "bins": bins} if any(reference.state_counts()) else {}
+    numeric = "copula" if any(known.is_copula for known in reference) else "auto"
+    return {"numeric": numeric, "bins": bins, "continuous": set(map(str, reference.continuous))}
+
+
+def _selected(
+    table: RawTable, found: Variables, options: Mapping[str, Any]
+) -> tuple[list[int], Observations]:
+    """Return the places of the variables, and how the rows count."""
+    selection, values = group(Selection, options), group(Values, options)
+    found.indices([name for name in (*values.states, *values.missing_values) if name is not None])
+    places = range(len(found)) if selection.columns is None else found.indices(selection.columns)
+    unwanted = {*found.indices(selection.exclude), *map(found.index, selection.about_rows())}
+    kept = [place for place in dict.fromkeys(places) if place not in unwanted]
+    return kept, Observations.of(table, found, selection, values)
+
+
+def _spellings(found: Variables, names: object) -> set[str]:
+    return {str(found.names[index]) for index in found.indices(names)}
+
+
+def _checked_numbers(found: Variables, options: Mapping[str, Any]) -> Numbers:
+    numbers = group(Numbers, options)
+    found.indices([name for name in numbers.bins_by_name if name is not None])
+    if numbers.continuous is None:
+        return numbers
+    return replace(numbers, continuous=_spellings(found, numbers.continuous))
+
+
+def _said(
+    table: RawTable,
+    found: Variables,
+    options: Mapping[str, Any],
+    numbers: Numbers,
+    wanted: Collection[Name],
+) -> Callable[[Name], Said]:
+    is_all_nominal = options.get("nominal") is True
+    nominal = set() if is_all_nominal else _spellings(found, options.get("nominal", ()))
+    nominal |= {str(name) for name, bins in numbers.bins_by_name.items() if name and bins is None}
+    if both := [name for name in {*nominal, *options.get("states", ())} if numbers.names(name)]:
+        raise InputError(
+            f"{listed(sorted(both))} cannot be a measurement, as continuous= or bins= says, and "
+            "have a state for each value, as nominal=, states= or bins=None says"
+        )
+    named = nominal | _spellings(found, options.get("columns", ())) | set(map(str, wanted))
+
+    def said(name: Name) -> Said:
+        if numbers.names(name) or name in table.measured:
+            return Said(is_measurement=True, is_wanted=True)
+        has_no_bins = numbers.bins_of(name) is None and not numbers.is_continuous(name)
+        is_nominal = is_all_nominal or has_no_bins or str(name) in nominal or name in table.nominal
+        return Said(is_nominal=is_nominal, is_wanted=str(name) in named, keeps_numbers=has_no_bins)
+
+    return said
+
+
+def _each_column(
+    table: RawTable,
+    places: list[int],
+    read: Callable[[int, Values], tuple[_Column, Remarks]],
+    values: Values,
+    threads: int | None,
+) -> tuple[list[_Column], dict[Name, Remarks]]:
+    """Read the columns. One whose decimal mark is ambiguous takes that of the others."""
+    results = by_column(lambda place: read(place, values), places, table.rows, threads)
+    remarks = {table.names[place]: it for place, (_, it) in zip(places, results, strict=True)}
+    if notices.decimal_mark(remarks, table) == ",":
+        for at, place in enumerate(places):
+            if results[at][1].ambiguous:
+                results[at] = read(place, replace(values, decimal=","))
+    return [column for column, _ in results], remarks
+
+
 def conformed(
     table: RawTable,
     known: Variables,
     unseen: str,
-    *,
-    values: Values | None = None,
-    observations: Observations | None = None,
-    optional: Collection[Name] = (),
+    options: Mapping[str, Any],
+    ignored: Collection[Name] = (),
 ) -> Dataset:
     """Encode the columns that these variables name; a variable without one is all missing.
 
-    That is worth a notice unless it is ``optional``.
+    So is one that is ``ignored``, whose column need not even be valid.
     """
-    checks.choice(unseen, "unseen", ("error", "missing"))
+    checks.choice(unseen, "unseen", UNSEEN)
     remedy = "unseen='missing' takes such values as missing" if unseen == "error" else None
-    place_of = table.places()
-    absent = [name for name in known.names if str(name) not in place_of]
-    if len(absent) == len(known):
+    own_names, table = table.variable_names(), table.named_as(known.names)
+    # Options name a column as the table does.
+    places, observations = _selected(table, Variables(map(Variable, own_names)), options)
+    variables = {place: known.find(table.names[place]) for place in places}
+    if not set(known.names) & set(table.names):
         raise InputError(
             f"the table has the columns {listed(table.names)}, and none of {listed(known.names)}"
         )
-    optional = set(optional)
-    if unexpected := [name for name in absent if name not in optional]:
-        warn(f"the table has no column for {listed(unexpected)}, taken as unobserved")
-    options = values or Values()
-    present = [
-        (variable, place_of[str(variable.name)])
-        for variable in known
-        if str(variable.name) in place_of
-    ]
+    absent = set(known.names).difference(table.names, ignored)
+    if absent and "columns" not in options:
+        names = [name for name in known.names if name in absent]
+        warn(f"the table has no column for {listed(names)}, taken as unobserved")
+    variable_at = {
+        place: known[index]
+        for place, index in variables.items()
+        if index is not None and known.names[index] not in ignored
+    }
 
-    def conform(index: int) -> Encoded:
-        variable, place = present[index]
-        return encode.conform(table, place, options, NO_COUNTS, variable, remedy)
+    def read(place: int, values: Values) -> tuple[_core.Column, Remarks]:
+        variable = variable_at[place]
+        if (markers := values.markers(own_names[place])) is not None:
+            values = replace(values, missing_values={None: list(markers)})
+        if variable.scale is not None and variable.name not in table.value_labels:
+            numbers = continuous.stored_floats(
+                table.columns[place], markers or variable.missing_values
+            )
+            if numbers is not None:
+                return continuous.column(variable.name, numbers, variable.scale), Remarks()
+        reader = ColumnReader(table, place, values, variable)
+        column = reader.conform(variable, remedy, nearest=unseen == "nearest")
+        is_labels = (
+            variable.edges is None and variable.labels and isinstance(variable.labels[0], str)
+        )
+        return column, reader.remarks(has_numbers=not is_labels)
 
-    found = _map(conform, list(range(len(present))), table.rows)
-    notices.refuse_ambiguous_numbers(found)
-    column_of = {it.variable.name: it.column for it in found}
-    columns = [column_of.get(it.name) or encode.unobserved(it, table.rows) for it in known]
-    return Dataset(known, (observations or Observations()).codes(known, columns))
-
-
-def _map(job: Callable[[int], Encoded], places: list[int], rows: int) -> list[Encoded]:
-    if rows < _ROWS_FOR_THREADS:
-        return list(map(job, places))
-    pool = ThreadPoolExecutor(_core.thread_count(None))
-    try:
-        return list(pool.map(job, places))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long column
+    values, threads = group(Values, options), options.get("threads")
+    columns, remarks = _each_column(table, list(variable_at), read, values, threads)
+    if unseen == "nearest":
+        notices.announce_done(remarks)
+    column_of = dict(zip(remarks, columns, strict=True))
+    columns = [column_of.get(it.name) or unobserved(it, table.rows) for it in known]
+    return Dataset(known, observations.codes(known, columns))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
@@ -12,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bnfastcore._schema import DEFAULT_MISSING, Variable, as_number, as_shown, numerals, spelled
+from bnfastcore._schema import Variable, as_number, as_shown, numerals, spelled
+from bnfastcore._tables.markers import ANYWHERE
 
 _FIRST_VALUES = 8
 
@@ -32,17 +34,8 @@ class Cells:
     mark: str | None = None
     # A value such as 1,234 or 1.234, where the column reads as well with either mark.
     ambiguous: str | None = None
-
-    @classmethod
-    def none(cls) -> Cells:
-        """For a column in which no cell needed interpreting."""
-        return cls(None, np.empty(0, np.bool_), [], np.empty(0))
-
-    def without_values(self) -> Cells:
-        """Keep only what notices need. Nearly all of a measurement's values are distinct."""
-        return replace(
-            Cells.none(), markers_found=self.markers_found, mark=self.mark, ambiguous=self.ambiguous
-        )
+    # Whether 1.250 would then be out of place, beside 950.
+    seems_grouped: bool = False
 
     @property
     def is_text(self) -> bool:
@@ -51,6 +44,9 @@ class Cells:
     @property
     def is_numeric(self) -> bool:
         return not (np.isnan(self.numbers) & ~self.is_missing).any()
+
+    def has(self, pattern: str) -> bool:
+        return bool(_matches(self.values, pattern)[~self.is_missing].any())
 
 
 def _flags(array: Any) -> NDArray[np.bool_]:
@@ -74,13 +70,13 @@ def interpret(
         _interpret_text(cells, markers, decimal)
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
         cells.numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    elif markers != DEFAULT_MISSING or pa.types.is_binary(kind):
+    elif not set(markers) <= set(ANYWHERE) or pa.types.is_binary(kind):
         judge, labels = Variable("", missing_values=markers), values.to_pylist()
         is_marker = np.fromiter(map(judge.means_missing, labels), bool, len(labels))
         cells.markers_found = list(filter(None, map(spelled, compress(labels, is_marker))))
         cells.is_missing = is_missing | is_marker
     for marker in markers:
-        if (number := as_number(marker)) is None:
+        if marker in ANYWHERE or (number := as_number(marker)) is None:
             continue
         if (
             is_marker := (cells.numbers == as_shown(number, source_type)) & ~cells.is_missing
@@ -149,7 +145,7 @@ def _read_numbers(cells: Cells, decimal: str | None) -> None:
     mark = max(fits, key=lambda mark: fits[mark].sum())
     numbers = text.filter(fits[mark])
     marked = numbers.filter(pc.match_substring_regex(numbers, "[.,]"))
-    if len(marked) and not decimal and len(numbers) == unread.sum():
+    if len(marked) and not decimal and 2 * len(numbers) > unread.sum():
         if (fits["."] == fits[","]).all():
             cells.ambiguous = marked[0].as_py()
         else:
@@ -157,3 +153,6 @@ def _read_numbers(cells: Cells, decimal: str | None) -> None:
     plain = pc.replace_substring_regex(numbers, numerals.ornaments(mark), "")
     plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), numerals.MINUS, "-")
     cells.numbers[fits[mark]] = plain.cast(pa.float64()).to_numpy()
+    if cells.ambiguous:
+        largest = np.abs(cells.numbers[fits[mark]]).argmax()
+        cells.seems_grouped = re.fullmatch(r"\D?\d{3}", numbers[largest].as_py()) is not None

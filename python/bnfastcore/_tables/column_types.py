@@ -16,6 +16,8 @@ from bnfastcore._schema import Label, Name, numerals
 from bnfastcore._schema.scalars import NARROW_FLOATS
 
 _types = pa.types
+# More times than this are a measurement, to which a nanosecond does not matter.
+_MOST_EXACT_TIMES = 16
 
 
 def source_type(kind: Any) -> str | None:
@@ -100,6 +102,11 @@ def as_labels(values: Any, source: str | None) -> Any:
             text = pa.array(values.to_numpy().astype(np.float16).astype(str), pa.string())
         is_whole = pc.equal(values, pc.floor(values))
         return pc.if_else(is_whole, values.cast(pa.float64()), text.cast(pa.float64()))
+    if getattr(kind, "unit", None) == "ns" and len(values) <= _MOST_EXACT_TIMES:
+        # Python's times end at microseconds. Text keeps apart what they cannot.
+        nanoseconds = values.cast(pa.int64()).to_numpy()
+        if len(np.unique(nanoseconds // 1000)) < len(values):
+            return values.cast(pa.string())
     if _types.is_time(kind):
         return values.cast(pa.time64("us"), safe=False)
     if _types.is_timestamp(kind) or _types.is_duration(kind):

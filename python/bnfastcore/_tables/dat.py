@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from bnfastcore._base import files
-from bnfastcore._base.errors import InputError, brief, warn
+from bnfastcore._base.errors import InputError, brief
 from bnfastcore._schema import Name
 from bnfastcore._tables import delimited
 from bnfastcore._tables.cells import interpret
@@ -35,12 +35,15 @@ class _Head:
 
 def read(path: Path, layout: Layout) -> RawTable:
     whole = TextSource.of_file(path, layout.encoding)
-    says_where = layout.header is not None or layout.skip_rows or layout.skip_after_header
-    head = None if says_where else _head(whole)
-    if head is None:
+    says_where = (
+        layout.header is not None or layout.skip_rows or layout.skip_after_header is not None
+    )
+    if (head := _head(whole)) is None:
         return delimited.read(whole, layout)
+    if says_where:
+        return delimited.read(whole, replace(layout, sep=layout.sep or head.sep))
     files.check_size(path, whole.size)
-    table = _rows(whole, head)
+    table = _rows(whole, head, layout.threads)
     is_plausible = head.rows is None and _could_be_a_row(head, table)
     if is_plausible and layout.sep is not None:
         return delimited.read(whole, layout)
@@ -61,8 +64,11 @@ def read(path: Path, layout: Layout) -> RawTable:
                 + _REMEDY
             )
     if is_plausible:
-        warn(f"{where} was taken as the numbers of states, though it could be a row; {_REMEDY}")
-    return replace(table, names=head.names, is_coded=True)
+        raise InputError(
+            f"{where} may be the numbers of states, or a row; pass skip_after_header=1 in the one "
+            "case, and header=True in the other"
+        )
+    return replace(table, names=head.names, nominal=frozenset(head.names))
 
 
 def _head(source: TextSource) -> _Head | None:
@@ -87,11 +93,12 @@ def _head(source: TextSource) -> _Head | None:
     return _Head(sep, names, list(map(int, cells[at])), lines[at][0], lines[last][0], rows)
 
 
-def _rows(source: TextSource, head: _Head) -> RawTable:
+def _rows(source: TextSource, head: _Head, threads: int | None) -> RawTable:
     def edit(block: str) -> str:
         return (re.sub(r"(?m)^[ \t]*#.*", "", block) if "#" in block else block).replace("\t", " ")
 
-    return delimited.read(source.rewritten(edit, head.last_line), Layout(head.sep, header=False))
+    layout = Layout(head.sep, header=False, threads=threads)
+    return delimited.read(source.rewritten(edit, head.last_line), layout)
 
 
 def _could_be_a_row(head: _Head, table: RawTable) -> bool:

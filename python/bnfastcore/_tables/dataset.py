@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -20,8 +22,12 @@ def row_counts(codes: _core.Dataset) -> NDArray[np.uint32]:
 class Dataset(HasSchema):
     """An encoded table, made by `read_table`. A discrete cell takes about a byte."""
 
-    # If its bins looked at other columns, what it was read from, so that folds can fit theirs.
-    _unread: Any = None
+    # The `Table` that it is a view of, if its measurements may be given other bins or scales.
+    _table: Any = None
+    # The identifiers among the source's columns.
+    _left_out: tuple[Name, ...] = ()
+    # The options that it was read by, as a network keeps them.
+    _recipe: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(self, variables: Variables, codes: _core.Dataset) -> None:
         super().__init__(variables)
@@ -37,6 +43,11 @@ class Dataset(HasSchema):
         """The number of missing values, for each variable that has any."""
         columns = zip(self.variables, self._codes.columns(), strict=True)
         return {name: column.missing for name, column in columns if column.missing}
+
+    @property
+    def _is_open(self) -> bool:
+        """Whether it has measurements, and nobody has said how they are to be modelled."""
+        return self._table is not None and self._table.numbers.model == "auto"
 
     def _counts(self) -> NDArray[np.uint32]:
         return row_counts(self._codes)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from functools import partial
+from itertools import islice, tee
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from bnfastcore._base.errors import InputError, brief, warn
-from bnfastcore._tables import csv_text, header
+from bnfastcore._tables import csv_text, header, summary_rows
 from bnfastcore._tables.blanks import without_blanks
 from bnfastcore._tables.options import Layout
 from bnfastcore._tables.raw import RawTable
@@ -27,11 +28,16 @@ _SMALLEST_BLOCK = 1 << 19
 _LARGEST_BLOCK = 1 << 30
 # Ctrl-C is seen between such parts.
 _VALUES_AT_A_TIME = 1 << 20
+# Around a table that was copied from Markdown.
+_FENCE = r"(?m)^(```|~~~)\w*[ \t]*(?=[\r\n]|\Z)"
 
 
 def read(source: TextSource, layout: Layout) -> RawTable:
     with _long_cells():
         head = _head(source, layout)
+        if re.match(_FENCE, "".join(head[:3]).lstrip()):
+            source = source.rewritten(partial(re.sub, _FENCE, ""))
+            head = _head(source, layout)
         sep = layout.sep or _hinted(head) or _separator(head, source.name)
         if not _is_aligned(head, sep):
             with suppress(header.MisfitError):  # the padding may start further down
@@ -44,15 +50,19 @@ def _read(source: TextSource, layout: Layout, sep: str, head: list[str]) -> RawT
     if _hinted(head):
         head = ["\n", *head[1:]]
     records = list(_records(head, sep, layout.skip_rows, source))
-    if len(head) >= header.ROWS_EXAMINED + layout.skip_after_header and len(records) > 2:
+    if len(head) >= header.ROWS_EXAMINED + _below(layout) and len(records) > 2:
         records.pop()  # it may go on in the next line
     found = header.find(records, layout, source.name)
     # A block holds some thousand rows, or a wide table would come in a million small pieces.
     block = min(max(_SMALLEST_BLOCK, 2000 * max(map(len, head))), 4 * LONGEST_LINE)
     columns = _read_columns(source, layout, sep, found, block)
     names = [csv_text.unguarded(it) if isinstance(it, str) else it for it in found.names]
-    table = RawTable(names, columns[-len(names) :], is_text=True, has_lists=sep == ",")
-    return without_blanks(table, source.name)
+    table = RawTable(names, columns[-len(names) :], is_text=True, sep=sep)
+    return without_blanks(table)
+
+
+def _below(layout: Layout) -> int:
+    return layout.skip_after_header or 0
 
 
 @contextmanager
@@ -71,16 +81,14 @@ def _lines(source: TextSource, layout: Layout) -> Iterator[str]:
 
 def _head(source: TextSource, layout: Layout) -> list[str]:
     """Return the first lines, with any number of blank ones above them."""
-    head, size, wanted = [], 0, header.ROWS_EXAMINED + layout.skip_after_header
+    head, size, wanted = [], 0, header.ROWS_EXAMINED + _below(layout)
     for line in _lines(source, layout):
         if "\0" in line:
-            raise source.not_text()
+            raise source.has_nul()
         head.append(line)
         wanted += not size and line.isspace() and len(head) < _SMALLEST_BLOCK
         size += len(line.strip())
-        if len(head) == wanted or (
-            size > LONGEST_LINE and len(head) > 3 + layout.skip_after_header
-        ):
+        if len(head) == wanted or (size > LONGEST_LINE and len(head) > 3 + _below(layout)):
             break
     return head
 
@@ -112,10 +120,10 @@ def _records(
         ) from None
 
 
-def _widths(lines: Iterable[str], sep: str) -> list[int]:
+def _widths(lines: Iterable[str], sep: str, **dialect: Any) -> list[int]:
     """Return the number of cells of each row that has any."""
     try:
-        return [len(cells) for cells in _split(lines, sep) if any(map(str.strip, cells))]
+        return [len(cells) for cells in _split(lines, sep, **dialect) if any(map(str.strip, cells))]
     except csv.Error:
         return []
 
@@ -142,10 +150,13 @@ def _separator(head: list[str], source: str) -> str:
         # A share, since the wrong separator can miss quotes, and so see more rows.
         return rows / max(1, widths.total()), sep != ",", width, rows
 
+    lines = [line for line in head if line.strip()]
+    if lines and re.fullmatch(r'("[^"]*" +)+"[^"]*"\s*', lines[0]):  # as R writes a table
+        return " "
     ratings = {sep: rating(sep) for sep in _SEPARATORS}
     best = max(ratings, key=ratings.__getitem__)
     alike = ratings[best][-1]
-    lines = [line for line in head if line.strip()]
+    _refuse_triangle(lines, source)
     if alike and (best in lines[0] or 2 * alike > len(lines)):
         return best
     names, *words = _widths(_unpadded(lines, " "), " ") or [0]
@@ -158,35 +169,49 @@ def _separator(head: list[str], source: str) -> str:
     return ","
 
 
+def _refuse_triangle(lines: list[str], source: str) -> None:
+    """Tetrad writes the sample size, the names, and then the lower triangle of a matrix."""
+    sizes = [len(re.split(r"[\s,]+", line.strip())) for line in lines]
+    if len(lines) > 3 and lines[0].strip().isdecimal() and sizes[2:] == [*range(1, len(lines) - 1)]:
+        raise InputError(f"{source} holds a covariance matrix, and learning needs the rows")
+
+
 def _read_columns(
     source: TextSource, layout: Layout, sep: str, found: header.Header, block: int
 ) -> list[Any]:
     whole = min(max(block, 4 * source.size), _LARGEST_BLOCK)
+    parse = partial(_parse, source, sep, found, layout.allows_all_threads())
     try:
-        columns, unusual = _parse(source, sep, found, block)
+        columns, unusual = parse(block)
     except (pa.ArrowInvalid, UnicodeError):
-        _refuse_ragged_row(source, layout, sep, found)
+        parse = partial(parse, notes=_notes_at_the_end(source, layout, sep, found))
         unusual = None
     # pyarrow fails on a row, or lines to skip, longer than a block. And it loses the LF of a
     # quoted CRLF that a block's end divides.
     if unusual is None or (block < source.size and any("\r" in it for it in unusual)):
         try:
-            columns, unusual = _parse(source, sep, found, whole)
+            columns, unusual = parse(whole)
         except (pa.ArrowInvalid, UnicodeError) as error:
             raise header.MisfitError(f"cannot read {source.name}: {error}") from None
-    if several_lines := [it for it in unusual if "\r" in it or "\n" in it]:
-        _refuse_open_quote(source, layout, sep)
-        _notice_swallowed_rows(several_lines, sep, found.width, source.name)
+    if any("\0" in it for it in unusual):
+        raise source.has_nul()
+    if any("\r" in it or "\n" in it for it in unusual):
+        _refuse_stray_quotes(source, layout, sep, found.width)
     if any(it.startswith("'") for it in unusual):
         return [pa.chunked_array(map(_unguarded, it.chunks), it.type) for it in columns]
     return columns
 
 
 def _parse(
-    source: TextSource, sep: str, found: header.Header, block: int
+    source: TextSource,
+    sep: str,
+    found: header.Header,
+    use_threads: bool,
+    block: int,
+    notes: Collection[str] = (),
 ) -> tuple[list[Any], list[str]]:
-    """Return the columns, and their values with a line break or a leading apostrophe."""
-    fields = [str(place) for place in range(found.width)]
+    """Return the columns, and their values with a line break, a NUL or a leading apostrophe."""
+    fields, skipped = [str(place) for place in range(found.width)], {"", *notes}
     with source.open() as stream:
         table = pyarrow.csv.read_csv(
             stream,
@@ -196,12 +221,14 @@ def _parse(
                 encoding=source.encoding,
                 block_size=block,
                 # One block gains little from threads, and pyarrow 18's can deadlock as they end.
-                use_threads=source.size > block,
+                use_threads=use_threads and source.size > block,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=sep,
                 newlines_in_values=True,
-                invalid_row_handler=lambda row: "error" if row.text.strip(f' \t"{sep}') else "skip",
+                invalid_row_handler=lambda row: (
+                    "skip" if _bare(row.text, sep) in skipped else "error"
+                ),
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(fields, pa.dictionary(pa.int32(), pa.string())),
@@ -214,7 +241,7 @@ def _parse(
     for first in range(0, len(values), _VALUES_AT_A_TIME):
         part = values.slice(first, _VALUES_AT_A_TIME)
         part.validate(full=True)
-        unusual += part.filter(pc.match_substring_regex(part, r"^'|[\r\n]")).to_pylist()
+        unusual += part.filter(pc.match_substring_regex(part, r"^'|[\r\n\x00]")).to_pylist()
     return list(table.columns), unusual
 
 
@@ -225,32 +252,54 @@ def _unguarded(chunk: Any) -> Any:
     return values.take(chunk.indices)
 
 
-def _refuse_ragged_row(source: TextSource, layout: Layout, sep: str, found: header.Header) -> None:
-    """pyarrow's threads do not know their line numbers, so look for the fault again."""
+def _bare(line: str, sep: str) -> str:
+    return re.sub(f'[\\s"{re.escape(sep)}]', "", line)
+
+
+def _notes_at_the_end(
+    source: TextSource, layout: Layout, sep: str, found: header.Header
+) -> list[str]:
+    """Any other ragged row is refused. pyarrow's threads do not know their line numbers."""
+    notes: list[header.Record] = []
     for row in _records(_lines(source, layout), sep, layout.skip_rows, source):
-        if len(row.cells) != found.width and row.first_line > found.lines_above_data and row.filled:
+        if row.first_line <= found.lines_above_data or not row.filled:
+            continue
+        is_short = len(row.cells) < found.width
+        if is_short and (notes or summary_rows.has_mark_of_note(row.cells[0])):
+            notes.append(row)
+        elif notes or len(row.cells) != found.width:
+            ragged = notes[0] if notes else row
             raise header.MisfitError(
-                f"{source.name}, line {row.first_line}: {len(row.cells)} fields, "
+                f"{source.name}, line {ragged.first_line}: {len(ragged.cells)} fields, "
                 f"but the table has {found.width} columns"
             )
+    if notes:
+        warn(f"{source.name}: left out the note {brief(notes[0].cells[0])}, below the table")
+    return [_bare("".join(note.cells), sep) for note in notes]
 
 
-def _refuse_open_quote(source: TextSource, layout: Layout, sep: str) -> None:
-    """An open quote swallows the lines up to the next one, and no row need look ragged."""
-    reader, line = _split(_lines(source, layout), sep, strict=True), 0
+def _refuse_stray_quotes(source: TextSource, layout: Layout, sep: str, width: int) -> None:
+    """A quote swallows the lines up to the next one, and no row need look ragged.
+
+    Two stray ones even make a valid cell, but each of its lines is then a whole row.
+    """
+    parsed, plain = tee(_lines(source, layout))
+    reader, line = _split(parsed, sep, strict=True), 0
+    suspects, genuine = [], 0
     try:
         for _ in reader:
+            if len(lines := list(islice(plain, reader.line_num - line))) > 1:
+                if width > 1 and set(_widths(lines, sep, quoting=csv.QUOTE_NONE)) == {width}:
+                    suspects.append(layout.skip_rows + line + 1)
+                else:
+                    genuine += 1
             line = reader.line_num
     except csv.Error:
         raise header.MisfitError(
             f"{source.name}, line {layout.skip_rows + line + 1}: a quote is left open"
         ) from None
-
-
-def _notice_swallowed_rows(values: list[str], sep: str, width: int, source: str) -> None:
-    """Two stray quotes make a valid cell, but its inner lines are then whole rows."""
-    for value in values:
-        inner = value.splitlines()[1:-1]
-        if inner and width > 1 and all(line.count(sep) == width - 1 for line in inner):
-            warn(f"{source}: the quoted cell {brief(value)} seems to hold rows; is a quote stray?")
-            return
+    if len(suspects) > genuine:
+        raise header.MisfitError(
+            f"{source.name}, line {suspects[0]}: a stray quote makes one cell of several rows; "
+            "remove it, or if the cell is meant so, pass the table as a frame"
+        )

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bnfastcore import _core
 from bnfastcore._base import checks
@@ -35,6 +36,8 @@ def read(source: Any) -> RawTable:
     if kind_of(source) == "polars" and hasattr(source, "get_columns"):
         _check_shape(*source.shape)
         return _from_columns(source.columns, source.get_columns())
+    if kind_of(source) == "polars" and hasattr(source, "collect"):
+        return read(source.collect())
     if isinstance(source, Mapping):
         return _from_columns(list(source), list(source.values()))
     if kind_of(source) in ("numpy", "pandas"):
@@ -83,6 +86,11 @@ def _to_arrow(name: object, column: Any) -> Any:
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return column
     if kind_of(column) == "polars" and hasattr(column, "dtype"):
+        if str(column.dtype).startswith("Categorical"):
+            # Unlike an Enum it declares nothing: its categories are shared by the whole process.
+            text = column.cast(str).to_arrow().cast(pa.string())
+            used = text.drop_null().unique().sort()
+            return pa.DictionaryArray.from_arrays(pc.index_in(text, used), used)
         if str(column.dtype) not in ("Object", "Int128", "UInt128"):  # which Arrow lacks
             return column.to_arrow()
         column = column.to_list()

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import math
+import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import dropwhile
 
 from bnfastcore._base.errors import InputError, brief, listed, warn
-from bnfastcore._schema import DEFAULT_MISSING, Name, as_number, numerals
+from bnfastcore._schema import Name, as_number, numerals, spelling
+from bnfastcore._tables import dates, markers
 from bnfastcore._tables.options import Layout
 
 # The header is judged by so many columns and rows. A larger table adds time, not evidence.
 _COLUMNS_EXAMINED = 200
 ROWS_EXAMINED = 120
+_NO_VALUE = frozenset(("", *markers.ANYWHERE))
 
 
 class MisfitError(InputError):
@@ -54,7 +58,8 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
             raise InputError("skip_after_header needs a header; use skip_rows")
         return Header(list(range(len(first.cells))), first.first_line - 1, len(first.cells))
 
-    skipped = records[: layout.skip_after_header + 1]
+    below = layout.skip_after_header
+    skipped = records[: 1 + (_rows_of_qualtrics(records, source) if below is None else below)]
     rows = [record for record in records[len(skipped) :] if record.filled]
     if not rows:
         raise InputError(
@@ -76,18 +81,29 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
             f"but line {first.first_line} has {width}; "
             "if that line is not the header, pass skip_rows=; or is sep= wrong?"
         )
-    names = (first.cells + [""] * width)[:width]
+    names = [unicodedata.normalize("NFC", it) for it in (first.cells + [""] * width)[:width]]
+    # Files that were joined have the header again, though not in every few rows.
+    others = [row for row in rows if row.cells != first.cells]
+    rows = others if 10 * len(others) >= 9 * len(rows) and width > 1 else rows
     whole_rows = [row.cells[:_COLUMNS_EXAMINED] for row in rows if len(row.cells) == width]
     columns = [
-        [cell for cell in column if cell not in ("", *DEFAULT_MISSING)]
+        [cell for cell in column if cell not in _NO_VALUE]
         for column in zip(*whole_rows, strict=True)
     ]
-    where = f"{source}, line {first.first_line}"
     if layout.header is None and not _are_known(names, layout.known_names):
-        again = next((row.first_line for row in rows if row.cells == first.cells), None)
-        _refuse_data_as_header(names, columns, where, again)
-    _check_first_row(whole_rows[0], columns, f"{source}, line {rows[0].first_line}")
+        _refuse_data_as_header(names, columns, f"{source}, line {first.first_line}")
+    if below is None and whole_rows:
+        _refuse_second_header(whole_rows[0], columns, f"{source}, line {rows[0].first_line}")
     return Header(list(names), skipped[-1].last_line, width)
+
+
+def _rows_of_qualtrics(records: list[Record], source: str) -> int:
+    """Under the names it writes the questions, and then a row of codes."""
+    for count, record in enumerate(records[1:3], 1):
+        if any(cell.startswith('{"ImportId"') for cell in record.cells):
+            warn(f"{source}: left out the rows that Qualtrics writes under the header")
+            return count
+    return 0
 
 
 def _has_row_names(first: Record, rows: list[Record]) -> bool:
@@ -102,8 +118,9 @@ def _has_row_names(first: Record, rows: list[Record]) -> bool:
 
 def _are_known(names: list[str], known: tuple[Name, ...]) -> bool:
     """Numbers prove nothing, since a row may have them too."""
-    words = {name for name in known if isinstance(name, str) and not _is_numeric(name)}
-    return 2 * len(words.intersection(names)) > min(len(names), len(known)) > 0
+    words = {spelling.as_heading(name) for name in known if not _is_numeric(str(name))}
+    shared = words.intersection(map(spelling.as_heading, names)) if words else words
+    return 2 * len(shared) > min(len(names), len(known)) > 0
 
 
 def _below_title(records: list[Record], source: str) -> list[Record]:
@@ -122,15 +139,13 @@ def _below_title(records: list[Record], source: str) -> list[Record]:
 def _is_numeric(cell: str) -> bool:
     """A date such as 1.2.2020 is no name either, but "inf" may well be one."""
     readings = (as_number(cell, mark) for mark in numerals.DECIMAL_MARKS)
-    return cell.replace(".", "").replace(",", "").isdecimal() or any(
-        number is not None and math.isfinite(number) for number in readings
+    is_number = any(number is not None and math.isfinite(number) for number in readings)
+    return (
+        is_number or dates.looks_like(cell) or re.fullmatch(r"[$€£]?[\d.,]*\d%?", cell) is not None
     )
 
 
-def _refuse_data_as_header(
-    names: list[str], columns: list[list[str]], where: str, again: int | None
-) -> None:
-    """``again`` is a later line that equals this one."""
+def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: str) -> None:
     pairs = [(name, column) for name, column in zip(names, columns, strict=False) if column]
     unnamed = [place for place, (name, _) in enumerate(pairs) if not name and place > 0]
     named = [(name, column) for name, column in pairs if name]
@@ -139,7 +154,8 @@ def _refuse_data_as_header(
         name
         for name, column in named
         if name in column
-        or name in DEFAULT_MISSING
+        or name in _NO_VALUE
+        or ("@" in name.strip("@") and "@" in column[0])
         or (_is_numeric(name) and all(map(_is_numeric, column)))
     ]
     # Frames without names are saved under 0, 1, 2, ...
@@ -147,16 +163,16 @@ def _refuse_data_as_header(
     is_numbered = len(numbers) > 1 and any(
         numbers == [str(start + place) for place in range(len(numbers))] for start in (0, 1)
     )
-    # At one to one, a name that is absent from a column of much repeated values decides.
-    is_vouched = len(like_data) == 1 and any(
-        name not in like_data and 8 * len(set(column)) <= len(column) for name, column in named
+    # A word above numbers can be no value of its column. Above much repeated labels it hardly can.
+    over_numbers = sum(not _is_numeric(name) and all(map(_is_numeric, it)) for name, it in named)
+    over_labels = sum(name not in like_data and 8 * len(set(it)) <= len(it) for name, it in named)
+    is_vouched = 2 * len(like_data) <= len(named) and (
+        over_labels >= len(like_data) or (over_numbers and 2 * len(like_data) < len(named))
     )
-    is_like_data = 2 * len(like_data) >= len(named) + is_vouched
-    if named and (len(recurring) == len(named) if is_numbered else is_like_data):
+    if named and (len(recurring) == len(named) if is_numbered else not is_vouched):
         raise InputError(
             f"{where} looks like data, not names ({listed(like_data, 4)}); "
             "pass header=False if there is no header, or header=True if this is it"
-            + (f", and then remove its copy on line {again}" if again else "")
         )
     if unnamed:
         raise InputError(
@@ -164,34 +180,25 @@ def _refuse_data_as_header(
             "pass skip_rows= if the header is further down, "
             "or header=True if this is it"
         )
-    if like_data and not is_numbered:
-        warn(
-            f"{where} was taken as the header, though {listed(like_data, 4)} could be data; "
-            "header= settles it"
-        )
 
 
-def _check_first_row(row: list[str], columns: list[list[str]], where: str) -> None:
-    """Notice question texts, units or import codes under the header."""
-    enough_rows = 8
-    against_numbers, lone = [], []
+def _refuse_second_header(row: list[str], columns: list[list[str]], where: str) -> None:
+    """Refuse questions, units or a rule under the header."""
+    odd = []
     for cell, column in zip(row, columns, strict=True):
         # Up to two more such rows may follow.
         rest = column[3:]
-        if cell in ("", *DEFAULT_MISSING) or _is_numeric(cell) or cell in rest or len(rest) < 2:
+        if cell in _NO_VALUE or _is_numeric(cell) or cell in rest or len(rest) < 2:
             continue
         if all(map(_is_numeric, rest)):
-            against_numbers.append(cell)
-        elif len(rest) >= enough_rows and 2 * len(set(rest)) <= len(rest):
-            lone.append(cell)
-    odd = against_numbers + lone
-    message = (
-        f"{where} is unlike the rows below it ({listed(odd, 3)}); "
-        "if it is part of the header, pass skip_after_header= with the number of such rows"
-    )
-    if any(cell.startswith('{"ImportId"') for column in columns for cell in column[:3]):
+            odd += [cell] * (re.search(markers.AMONG_NUMBERS, cell) is None)
+        elif 2 * len(set(rest)) <= len(rest):
+            is_sentence = " " in cell and len(cell) > max(map(len, rest))
+            odd += [cell] * (is_sentence or re.search(r"\?|^[(\[]|^:?--", cell) is not None)
+    filled = sum(cell not in _NO_VALUE for cell in row)
+    has_question = any(cell.endswith("?") for cell in odd)
+    if 2 * len(odd) >= filled and len(odd) + has_question > 1:
         raise InputError(
-            f"{where}: Qualtrics writes extra rows under the header; pass skip_after_header=2"
+            f"{where} is unlike the rows below it ({listed(odd, 3)}); pass skip_after_header= with "
+            "the number of rows that are part of the header, or 0 if this is data"
         )
-    if len(against_numbers) > 1 or (odd and 2 * len(odd) >= sum(map(bool, columns))):
-        warn(message)

@@ -25,11 +25,9 @@ def complete_table(data: Dataset, rule: str) -> Dataset:
 def with_missing_rule(data: Dataset, rule: str) -> Dataset:
     """Return the table as ``missing=`` leaves it. Under "em" it keeps its missing values."""
     options = _core.Options()
-    options.missing = checks.text(rule, "missing")
+    options.missing = rule
     with engine_errors(data.variables):
         codes = _core.with_missing_rule(data._codes, options)
-    if rule != "state" and data._codes.has_missing:
-        _notice_tick_boxes(data)
     if rule == "em" or not data._codes.has_missing:
         return data
     if rule == "state":
@@ -49,15 +47,6 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
     variables_left, columns = zip(*kept, strict=True)
     codes = _core.Dataset(columns, codes.counts(), codes.weights(), codes.interventions())
     return Dataset(Variables(variables_left), codes)
-
-
-def _notice_tick_boxes(data: Dataset) -> None:
-    states = data.states
-    if names := [name for name in data.missing if len(states.get(name, ())) == 1]:
-        warn(
-            f"{listed(names)}: every cell that is not missing has the same value, which tells "
-            "nothing; if an empty cell is a box not ticked, pass missing='state'"
-        )
 
 
 def _without_unseen_states(

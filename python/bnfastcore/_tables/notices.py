@@ -1,77 +1,73 @@
-"""What the user hears about a table's columns: one notice for each kind of thing."""
+"""What the user hears about a table's columns, and the doubts that only other columns settle."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from bnfastcore._base.errors import InputError, brief, listed, warn
-from bnfastcore._tables.encode import Encoded
+from bnfastcore._schema import Name, Variables
+from bnfastcore._tables.column import Remarks
+from bnfastcore._tables.options import Numbers
+from bnfastcore._tables.raw import RawTable
 
 MESSAGES = {
-    "binned": "put the numbers of {columns} into bins; bins= and binning= change that, "
-    "and numeric='gaussian' or numeric='copula' keeps them continuous",
-    "identifier": "nearly every row has its own value of {columns}, as with an ID or free text; "
-    "exclude= leaves such a column out",
-    "left out": "left out {columns}: nearly every row has its own value, past the limit on states; "
-    "exclude= does so without this notice",
-    "unnamed": "the column {columns} has no name and may be a row index; exclude= leaves it out",
-    "many states": "each number in {columns} is a state, and there are many for so few rows; "
-    "if these are measurements, give each a number of bins in bins=, or pass numeric='gaussian'",
-    "cases": "labels that differ only in letter case, Unicode form or a final period, such as "
-    "{example}, are distinct states in {columns}; ignore_case=True merges them",
-    "markers": "took labels such as {example} as states in {columns}; if they mean no value, "
-    "name them in missing_values=",
-    "numeric markers": "took numbers such as {example} as measured in {columns}; if they mean no "
-    "value, name them in missing_values=",
-    "total": "one of the last rows has {example} in {columns}; if that row is a total and not "
-    "data, remove it",
-    "dotted": "read labels such as {example} as one number in {columns}; states= keeps them apart",
-    "nanoseconds": "times within one microsecond are one state in {columns}",
-    "own name": "{columns}: the column's name is also one of its values; is the header repeated, "
-    "or missing (header=False)?",
+    "identifier": "left out {columns}, as identifiers or free text; exclude= does so without this "
+    "notice, and a column named in nominal= or continuous= stays",
+    "merged": "took labels that differ only in how they are typed, such as {examples}, as one "
+    "state in {columns}; ignore_case=False keeps them apart",
+    "tick box": "read {columns} as tick boxes: an empty cell is the state None, and is not missing",
+    "unseen": "took labels that the network never saw, such as {examples}, as missing in {columns}",
 }
 
 
-def announce(columns: list[Encoded], has_lists: bool) -> None:
-    refuse_ambiguous_numbers(columns)
-    if has_lists and (names := [it.variable.name for it in columns if it.cells.mark == ","]):
-        _warn(
-            f"read the commas in {listed(names)} as decimal marks; if they separate a list, "
-            "pass decimal='.'"
-        )
-    if marked := [it for it in columns if it.cells.markers_found]:
-        markers = sorted({marker for it in marked for marker in it.cells.markers_found})
-        names = [it.variable.name for it in marked]
-        _warn(f"read {listed(markers)} as missing in {listed(names)}; missing_values= changes that")
+def announce(remarks: Mapping[Name, Remarks], table: RawTable) -> None:
+    _refuse_doubtful_na(remarks)
+    if _has_lists(table) and (names := [name for name in remarks if remarks[name].mark == ","]):
+        warn(f"read the commas in {listed(names)} as decimal marks; decimal= changes that")
+    if marked := {name: it.markers for name, it in remarks.items() if it.markers}:
+        markers = sorted({marker for found in marked.values() for marker in found})
+        warn(f"read {listed(markers)} as missing in {listed(marked)}; missing_values= changes that")
+    announce_done(remarks)
+
+
+def announce_done(remarks: Mapping[Name, Remarks]) -> None:
     for kind, message in MESSAGES.items():
-        if found := [it for it in columns if kind in it.remarks]:
-            example = found[0].remarks[kind]
-            _warn(
-                message.format(
-                    columns=listed((it.variable.name for it in found), 20),
-                    example=listed(example) if isinstance(example, list) else "",
-                )
-            )
+        if found := {name: it.done[kind] for name, it in remarks.items() if kind in it.done}:
+            examples = listed(next(iter(found.values())), 3)
+            warn(message.format(columns=listed(found, 20), examples=examples))
 
 
-def announce_survey_weights(column: object, observations: int) -> None:
-    _warn(
-        f"the counts in {brief(column)} look like survey weights. As counts they claim "
-        f"{observations:,} observations, which makes chance look like dependence; if each row is "
-        "one respondent, name the column in weights="
-    )
+def announce_bins(variables: Variables, numbers: Numbers) -> None:
+    binned = (it.name for it in variables if it.edges is not None)
+    if not numbers.fits_bins and (names := [name for name in binned if not numbers.names(name)]):
+        warn(f"put the numbers of {listed(names, 20)} into bins; bins= and binning= change that")
 
 
-def _warn(message: str) -> None:
-    warn(message, see="read_table")
+def _has_lists(table: RawTable) -> bool:
+    """Whether "1,2" may as well be two answers in one cell."""
+    return table.is_text and table.sep in (",", None)
 
 
-def refuse_ambiguous_numbers(columns: list[Encoded]) -> None:
-    """1,234 and 1.234 are read with a decimal point, so there must be no reason to doubt it."""
-    marks = {it.cells.mark for it in columns} - {None}
-    for it in columns:
-        value = it.cells.ambiguous
-        if value and ("," in marks or ("," in value and "." not in marks)):
+def _refuse_doubtful_na(remarks: Mapping[Name, Remarks]) -> None:
+    """Where NA stands for no value in other columns, it does so here."""
+    doubtful = [name for name, it in remarks.items() if it.has_doubtful_na]
+    if doubtful and sum("NA" in it.markers for it in remarks.values()) == len(doubtful):
+        raise InputError(
+            f"column {brief(doubtful[0])} has 'NA' among codes of two letters; name it in "
+            "missing_values= if it means no value, or give this column an empty list there if it "
+            "is a code"
+        )
+
+
+def decimal_mark(remarks: Mapping[Name, Remarks], table: RawTable) -> str:
+    """Return the mark by which to read values such as 1,234 and 1.234, or refuse them."""
+    marks = {it.mark for it in remarks.values()} - {None}
+    if marks == {"."} or (marks == {","} and not _has_lists(table)):
+        return str(marks.pop())
+    for name, it in remarks.items():
+        if it.ambiguous and (marks or "," in it.ambiguous or table.sep == ";" or it.seems_grouped):
             raise InputError(
-                f"column {brief(it.variable.name)} has {brief(value)}, "
-                "which could have a decimal mark or a thousands separator; "
-                "pass decimal='.' or decimal=','"
+                f"column {brief(name)} has {brief(it.ambiguous)}, which could have a decimal mark "
+                "or a thousands separator; pass decimal='.' or decimal=','"
             )
+    return "."

@@ -16,17 +16,18 @@ from numpy.typing import NDArray
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, engine_errors
-from bnfastcore._schema import Name, Variable, Variables
+from bnfastcore._base.option import is_name
+from bnfastcore._schema import DEFAULT_MISSING, Name, Variable, Variables
 from bnfastcore._tables import frames
-from bnfastcore._tables.encode import NO_COUNTS, ColumnEncoder
+from bnfastcore._tables.column import NO_COUNTS, ColumnReader
 from bnfastcore._tables.options import Selection, Values
 from bnfastcore._tables.raw import Distinct, RawTable
 
 # Bins and scales take whole counts, so a weight becomes one, with this as the mean.
 _COUNT_OF_MEAN_WEIGHT = 64
-# Counts are suspect only if they are mostly this large, and have this many values.
+# Counts are suspect only if they are mostly this large, vary, and are given for this many rows.
 _LARGE_COUNT = 20
-_MANY_COUNTS = 20
+_MANY_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -70,18 +71,24 @@ class Observations:
         with engine_errors(variables.names):
             return _core.Dataset(columns, self.counts, self.weights, interventions)
 
-    def look_like_survey_weights(self, variables: Variables) -> bool:
+    def refuse_survey_weights(self, column: object, variables: Variables) -> None:
         """True frequencies have small counts, unless each possible row is common and comes once."""
         counts = self.counts[self.counts > 0]
-        if len(np.unique(counts)) < _MANY_COUNTS or np.median(counts) < _LARGE_COUNT:
-            return False
+        if len(self.weights) or len(counts) < _MANY_ROWS or counts.min() == counts.max():
+            return
         possible = sum(map(math.log, variables.state_counts())) - math.log(len(counts))
         is_full_table = not variables.continuous and -math.log(2) < possible < math.log(10)
-        return not is_full_table and bool(np.mean(counts <= 2) < 0.02)
+        if not is_full_table and np.median(counts) >= _LARGE_COUNT and np.mean(counts <= 2) < 0.02:
+            raise InputError(
+                f"the counts in {brief(column)} look like survey weights: they claim "
+                f"{counts.sum(dtype=np.int64):,} observations, yet hardly any row occurs only once "
+                "or twice. Name the column in weights=; or if they are true counts, give weights= "
+                "a column of ones"
+            )
 
 
 def _numbers(table: RawTable, place: int, values: Values) -> NDArray[np.float64]:
-    return ColumnEncoder(table, place, Values(decimal=values.decimal), NO_COUNTS).numbers()
+    return ColumnReader(table, place, Values(decimal=values.decimal)).numbers()
 
 
 def _require(table: RawTable, place: int, is_valid: NDArray[np.bool_], rule: str) -> None:
@@ -116,16 +123,15 @@ def _weights(table: RawTable, place: int, values: Values) -> NDArray[np.float64]
 
 def _flagged_rows(table: RawTable, found: Variables, name: Name, flags: object) -> NDArray[np.intp]:
     """``flags`` is the name of a column of truth values, or such a column itself."""
-    if Selection.is_name(flags):
+    if is_name(flags):
         place = found.index(flags)
     else:
         own, place = frames.read({f"interventions[{brief(name)}]": flags}), 0
-        if own.rows != table.rows:
-            raise InputError(f"{own.names[0]} has {own.rows:,} rows, not {table.rows:,}")
-        table = own
+        if own.rows != (rows := table.rows if table.kept is None else len(table.kept)):
+            raise InputError(f"{own.names[0]} has {own.rows:,} rows, not {rows:,}")
+        table = own if table.kept is None else own.without(~table.kept)
     truth = Variable(table.names[place], (False, True))
-    column = ColumnEncoder(table, place, Values(), NO_COUNTS).conform(truth).column
-    assert column is not None
+    column = ColumnReader(table, place, Values()).conform(truth)
     _require(table, place, column.codes() < 2, "it must say True or False, or 1 or 0")
     return np.flatnonzero(column.codes())
 
@@ -137,7 +143,8 @@ def _named_rows(
     if pa.types.is_list(cells.type) or pa.types.is_large_list(cells.type):
         cells, rows = pc.list_flatten(cells), pc.list_parent_indices(cells).to_numpy()
     distinct = Distinct.of(column, cells)
-    nothing = Variable(column, missing_values=values.markers(column))
+    markers = values.markers(column)
+    nothing = Variable(column, missing_values=DEFAULT_MISSING if markers is None else markers)
     cells_naming = defaultdict(list)
     for code, cell in enumerate(distinct.values.to_pylist()):
         if found.find(cell) is None and nothing.means_missing(cell):

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from bnfastcore import _core
 from bnfastcore._schema import Label, Variable, Variables, spelled
-from bnfastcore._tables import column_types
+from bnfastcore._schema.scalars import is_time
+from bnfastcore._tables import column_types, dates
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.frames import kind_of
 from bnfastcore._tables.raw import RawTable
@@ -27,11 +28,13 @@ def values_of(variable: Variable, column: _core.Column) -> Any:
     """Return an Arrow array of a column's labels or numbers."""
     if variable.scale is None:
         return labelled(variable, column.codes())
-    return numbered(column.values(), variable.scale.whole)
+    return measured(variable, column.values(), whole=variable.scale.whole)
 
 
-def numbered(numbers: NDArray[np.float64], whole: bool) -> Any:
-    """Return an Arrow array, of integers if the variable has whole numbers and these are such."""
+def measured(variable: Variable, numbers: NDArray[np.float64], *, whole: bool) -> Any:
+    """Return an Arrow array of a measurement's times or numbers; ``whole`` ones as integers."""
+    if is_time(variable.source_type):
+        return dates.from_numbers(numbers, str(variable.source_type))
     array = pa.array(numbers, from_pandas=True)
     with suppress(pa.ArrowInvalid):
         return array.cast(pa.int64()) if whole else array

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bnfastcore._schema import Name
+from bnfastcore._schema import Name, spelling
 from bnfastcore._tables import column_types
 
 
@@ -20,12 +21,17 @@ class RawTable:
     columns: list[Any]
     # Text may spell numbers and truth values, and its dictionaries declare no categories.
     is_text: bool = False
-    # Every number is a code, never a measurement.
-    is_coded: bool = False
-    # Whether "1,2" may as well be two answers in one cell.
-    has_lists: bool = False
+    # Of a text file. Where it is a semicolon, the decimal mark is often a comma.
+    sep: str | None = None
+    # The columns whose numbers the source says are codes, and those that it says are measured.
+    nominal: frozenset[Name] = frozenset()
+    measured: frozenset[Name] = frozenset()
+    # Of SPSS and Stata: by column, the label of each code that has one.
+    value_labels: dict[Name, dict[Any, str]] = field(default_factory=dict)
     # Of columns of text among which a workbook has numbers: each such number, by its spelling.
     stored_numbers: dict[Name, dict[str, float]] = field(default_factory=dict)
+    # Which of the source's rows these are, if some were no data.
+    kept: NDArray[np.bool_] | None = None
 
     @property
     def rows(self) -> int:
@@ -35,8 +41,42 @@ class RawTable:
         """A column without a name is called as pandas would call it."""
         return [f"Unnamed: {at}" if name == "" else name for at, name in enumerate(self.names)]
 
-    def places(self) -> dict[str, int]:
-        return {str(name): place for place, name in enumerate(self.variable_names())}
+    def places(self, known: Iterable[Name] = ()) -> dict[str, int]:
+        """Return each column's place by its name, and by a known name that it writes otherwise."""
+        names = list(map(str, self.variable_names()))
+        places, wanted = {name: place for place, name in enumerate(names)}, set(map(str, known))
+        if absent := {name: name for name in wanted - places.keys()}:
+            spare = {place: name for place, name in enumerate(names) if name not in wanted}
+            place_of = spelling.unambiguous(spare, spelling.as_heading)
+            name_of = spelling.unambiguous(absent, spelling.as_heading)
+            places |= {name_of[form]: place_of[form] for form in name_of.keys() & place_of.keys()}
+        return places
+
+    def named_as(self, known: Iterable[Name]) -> RawTable:
+        """Return the table with every column named, and by these names where they are meant."""
+        known, names = list(known), self.variable_names()
+        places = self.places(known)
+        for name in known:
+            if (place := places.get(str(name))) is not None:
+                names[place] = name
+        new = dict(zip(self.names, names, strict=True))
+        return replace(
+            self,
+            names=names,
+            nominal=frozenset(map(new.__getitem__, self.nominal)),
+            value_labels={new[name]: labels for name, labels in self.value_labels.items()},
+            stored_numbers={new.get(name, name): it for name, it in self.stored_numbers.items()},
+        )
+
+    def without(self, rows: NDArray[np.bool_]) -> RawTable:
+        """A parser's dictionaries are made anew, so that those rows leave no value behind."""
+        columns = [column.filter(pa.array(~rows)) for column in self.columns]
+        if self.is_text:
+            columns = [
+                column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column
+                for column in columns
+            ]
+        return replace(self, columns=columns, kept=~rows)
 
 
 @dataclass

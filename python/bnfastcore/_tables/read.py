@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from bnfastcore._base.errors import InputError
-from bnfastcore._schema import HasSchema, Label, Name
+from bnfastcore._base import checks
+from bnfastcore._base import options as option_table
+from bnfastcore._base.errors import InputError, InputTypeError, brief
+from bnfastcore._base.option import Stage
+from bnfastcore._schema import HasSchema, Label, Name, Variables
 from bnfastcore._tables.dataset import Dataset
 
 
@@ -19,20 +22,24 @@ def read_table(
     weights: Name | None = None,
     interventions: Name | Mapping[Any, Any] | None = None,
     states: Mapping[Any, Sequence[Label]] | None = None,
+    nominal: Iterable[Name] | bool | None = None,
     missing_values: Iterable[Label] | Mapping[Any, Iterable[Label]] | None = None,
-    ignore_case: bool = False,
-    numeric: str = "bins",
+    ignore_case: bool | None = None,
+    numeric: str = "auto",
     continuous: Iterable[Name] | None = None,
-    bins: int | Mapping[Any, int | Sequence[float] | None] | None = 4,
-    binning: str = "quantile",
+    bins: int | str | Mapping[Any, int | Sequence[float] | None] | None = "auto",
+    binning: str | None = None,
     target: Name | None = None,
     sep: str | None = None,
     decimal: str | None = None,
+    day_first: bool | None = None,
     encoding: str = "utf-8",
     header: bool | None = None,
     skip_rows: int = 0,
-    skip_after_header: int = 0,
+    skip_after_header: int | None = None,
+    skip_footer: int | None = None,
     sheet: str | int | None = None,
+    threads: int | None = None,
     like: HasSchema | None = None,
     unseen: str = "error",
 ) -> Dataset:
@@ -45,7 +52,7 @@ def read_table(
         ARFF, Excel, SPSS or Stata file; a pandas, polars or Arrow table; a 2-D NumPy array; a
         mapping from names to columns; or a list of rows that are mappings.
     columns, exclude
-        The columns to keep, and those to leave out.
+        The columns to keep, and those to leave out. By default identifiers and free text are.
     counts
         A column of whole numbers that says how often each row occurred.
     weights
@@ -57,35 +64,42 @@ def read_table(
         what causes a variable that was set in it.
     states
         Labels to declare, by column, in order. Some may be absent from the rows.
+    nominal
+        The columns of numbers that are only codes, so that each is a state; True for all.
     missing_values
-        What means "no value", for all columns or by column, in place of NA, N/A, NaN and ?.
-        The key None is for the columns not named. An empty cell is always missing.
+        What means "no value", for all columns or by column, in place of markers such as NA, #N/A
+        and -999. The key None is for the columns not named. An empty cell is always missing.
     ignore_case
-        Merge labels that differ only in letter case, Unicode form or a final period.
+        Whether labels that differ only in letter case or accents are one state. By default Yes
+        and yes are, the genotypes AA and Aa are not, and a doubt is an error.
     numeric
-        What becomes of measurements. "bins" makes them discrete. "gaussian" keeps them
-        continuous, and so does "copula", under which each is Gaussian after a monotone map.
+        How measurements are modelled. Under "auto" they are numbers, and a goal chooses the rest.
+        "gaussian" keeps them continuous, and so does "copula", under which each is Gaussian after
+        a monotone map. "bins" makes them discrete.
     continuous
-        The names of the measurements. By default a rule finds them: under "gaussian" and
-        "copula", the columns of more than 16 numbers that no other option declares.
+        Names of measurements. By default those are the columns of more than 16 numbers or dates.
     bins
-        How many bins a column of measurements gets; None keeps every number as a state.
-        By column, it is a number of bins, the inner edges, or None; the key None is for the rest.
-        A discrete child sees a continuous parent through these bins.
+        How many bins a measurement gets; None keeps every number as a state. By column, it is a
+        number of bins, the inner edges, or None; the key None is for the rest. A discrete child
+        sees a continuous parent through these bins.
     binning, target
         "quantile" for equally full bins, or "uniform" for equally wide ones. "supervised" keeps
         the most information about the target, in ``bins`` bins or fewer, and "dependence" the
         most about all other columns.
-    sep, decimal
-        The separator and the decimal mark of a text file. By default they are recognised.
+    sep, decimal, day_first
+        The separator, the decimal mark, and whether 01/02/2024 is in February. By default they
+        are recognised, and a doubt is an error.
     encoding
-        Of a text file. It is never guessed.
+        Of a text file without a byte-order mark. It is never guessed.
     header
         Whether the first row has the names. By default it must, and must not look like data.
-    skip_rows, skip_after_header
-        Lines to pass over above the header, and rows below it.
+    skip_rows, skip_after_header, skip_footer
+        Lines to pass over above the header, rows below it, and rows at the end. By default a
+        title, and rows of totals or notes, are recognised.
     sheet
         The name or number, from 0, of a workbook's sheet.
+    threads
+        Only how fast. By default, the cores that this process may use.
     like
         Read the columns of this network or table, with its labels, bin edges and scales.
     unseen
@@ -96,26 +110,74 @@ def read_table(
     >>> read_table("examples/lawn.csv", columns=["rain", "grass"]).states
     {'rain': ('no', 'yes'), 'grass': ('dry', 'wet')}
     """
-    # Importing pyarrow is slow, so it waits until there is a table.
-    from bnfastcore._tables import build, options
-
-    layout = options.Layout(sep, encoding, header, skip_rows, skip_after_header, sheet)
-    values = options.Values(
-        states, missing_values, ignore_case, bins, binning, decimal, numeric, continuous, target
-    )
+    options = option_table.checked("read_table", Stage.READ, option_table.arguments(locals()))
+    if isinstance(source, Dataset):
+        raise InputTypeError("this Dataset is already read; pass the options with its source")
     if target is not None and binning != "supervised":
         raise InputError("target= applies only to binning='supervised'")
-    selection = options.Selection(columns, exclude, counts, weights, interventions)
-    return build.dataset(source, layout, selection, values, like, unseen)
+    if like is not None:
+        return _like(source, options, like, unseen)
+    if unseen != "error":
+        raise InputError("unseen= needs like=")
+    data = as_dataset(source, options)
+    # Bins that looked at other columns are fitted again in each fold. Others are settled.
+    if data._table and not (data._is_open or data._table.numbers.fits_bins):
+        data._table = None
+    return data
 
 
-def as_dataset(data: object, graph: object = None) -> Dataset:
-    return data if isinstance(data, Dataset) else read_for(graph, data)
+def as_dataset(
+    data: object,
+    options: Mapping[str, Any],
+    wanted: Collection[Name] = (),
+    reference: Variables | None = None,
+    recipe: Mapping[str, Any] | None = None,
+) -> Dataset:
+    """Read any call's table by its checked options; see `build.dataset`.
+
+    A ``recipe`` says which columns are no variables, as far as the table has them.
+    """
+    # Importing pyarrow is slow, so it waits until there is a table.
+    from bnfastcore._tables import build
+
+    options = option_table.within(Stage.READ, options)
+    if not isinstance(data, Dataset):
+        table = build.raw_table(data, options, reference)
+        inherited = _applicable(recipe or {}, table.places().keys(), reference)
+        return build.dataset(table, inherited | options, wanted, reference)
+    taken = Stage.THREADS | Stage.TARGET | (Stage.NUMBERS if data._is_open else Stage(0))
+    option_table.refuse(Stage.READ & ~taken, options, "a Dataset, which is already read")
+    if not data._is_open:
+        return data
+    choices = option_table.within(Stage.NUMBERS | Stage.TARGET, options)
+    if reference is not None and not option_table.within(Stage.NUMBERS, options):
+        choices |= build.as_modelled_in(reference, data._variables)
+    return build.viewed(data, choices) if choices else data
 
 
-def read_for(graph: object, source: object, **options: Any) -> Dataset:
-    """Read a table by the rules that a network's own was read by, though its states may differ."""
-    from bnfastcore._tables.options import ReferenceSchema
+def _applicable(
+    recipe: Mapping[str, Any], names: Collection[str], reference: Variables | None
+) -> dict[str, Any]:
+    options = option_table.from_recipe(recipe, Stage.COLUMNS | Stage.EXPERIMENTS)
+    if options.pop("columns", None) and reference is not None:
+        options["exclude"] = [name for name in names if reference.find(name) is None]
+    options["exclude"] = [name for name in options.get("exclude", ()) if str(name) in names]
 
-    like = ReferenceSchema(graph._variables) if isinstance(graph, HasSchema) else None
-    return read_table(source, like=like, **options)
+    def columns_in(option: str) -> Iterable[object]:
+        value = options[option]
+        return [*value, *value.values()] if isinstance(value, dict) else checks.one_or_many(value)
+
+    return {it: options[it] for it in options if set(map(str, columns_in(it))) <= set(names)}
+
+
+def _like(source: object, options: Mapping[str, Any], like: object, unseen: str) -> Dataset:
+    from bnfastcore._tables import build, summary_rows
+
+    if not isinstance(like, HasSchema) or not all(like._variables.state_counts()):
+        raise InputTypeError(f"like must be a network with states, or a Dataset, not {brief(like)}")
+    option_table.refuse(
+        Stage.STATES | Stage.NUMBERS, options, "like=, which sets all the variables"
+    )
+    table = build.raw_table(source, options, like._variables)
+    table = summary_rows.without_summaries(table, options.get("skip_footer"))
+    return build.conformed(table, like._variables, unseen, options)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -25,6 +26,19 @@ _BLOCK = 1 << 22
 _MOST_KEPT = 1 << 28
 # A smaller file cannot be past the limits on rows and cells.
 _SURELY_WITHIN_LIMITS = 2 * _core.MAX_ROWS
+_MARKS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
+}
+_SIGNATURES = {
+    b"PK\3\4": "a zip archive: unpack it, or if it is a workbook, name it .xlsx or .ods",
+    b"\xfd7zXZ": "compressed by xz: unpack it, or use gzip",
+    b"7z\xbc\xaf": "a 7z archive: unpack it",
+    b"\x1f\x8b": "compressed by gzip: name it .gz",
+    b"\xd0\xcf\x11\xe0": "an Office document: if it is a workbook, name it .xls",
+    b"PAR1\x15": "a Parquet file: name it .parquet",
+    b"%PDF-": "a PDF document, and no table",
+}
 
 
 @dataclass
@@ -44,11 +58,13 @@ class TextSource:
     @classmethod
     def of_file(cls, path: Path, encoding: str) -> TextSource:
         if path.exists() and not path.is_file():  # a pipe can be read only once
-            return cls.of_bytes(str(path), files.read_bytes(path), encoding)
+            content = files.read_bytes(path)
+            return cls.of_bytes(str(path), content, _encoding_of(content[:8], path, encoding))
         compression = "gzip" if files.is_gzip(path) else "detect"
         opener = partial(pa.input_stream, path, compression)
         source = cls(str(path), encoding, opener, path.stat().st_size)
         with source.open() as stream:
+            source.encoding = _encoding_of(stream.read(8), path, encoding)
             is_small = stream.seekable() and source.size < _SURELY_WITHIN_LIMITS
         return source if is_small else source._counted()
 
@@ -84,6 +100,12 @@ class TextSource:
             "such as 'cp1252' or 'utf-16'"
         )
 
+    def has_nul(self) -> InputError:
+        number, line = next(it for it in enumerate(self.lines(), 1) if "\0" in it[1])
+        if 3 * line.count("\0") > len(line):  # every other byte, as in UTF-16
+            return self.not_text()
+        return InputError(f"{self.name}, line {number} has a NUL byte, which is no text; remove it")
+
     @contextmanager
     def _text(self) -> Iterator[io.TextIOWrapper]:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
@@ -111,6 +133,14 @@ class TextSource:
             while block := text.read(_BLOCK) + text.readline(LONGEST_LINE):
                 content.write(edit(block).encode(errors="replace"))
         return TextSource.of_bytes(self.name, content.getvalue())
+
+
+def _encoding_of(start: bytes, path: Path, given: str) -> str:
+    """A file's first bytes may declare its encoding, or show that it is no text."""
+    for signature, what in _SIGNATURES.items():
+        if start.startswith(signature):
+            raise InputError(f"{path} is {what}")
+    return next((name for marks, name in _MARKS.items() if start.startswith(marks)), given)
 
 
 class Unpadder:

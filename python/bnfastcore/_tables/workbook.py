@@ -20,39 +20,50 @@ _LARGEST_WHOLE = 2**53
 
 
 def read(path: Path, layout: Layout) -> RawTable:
-    rows = _sheet(path, layout.sheet)
+    rows, merged = _sheet(path, layout.sheet)
     with engine_errors(prefix=f"{path}: "):
         _core.check_shape(1, max(map(len, rows), default=1) or 1)
-    head = rows[layout.skip_rows :][: header.ROWS_EXAMINED + layout.skip_after_header]
+    head = rows[layout.skip_rows :][: header.ROWS_EXAMINED + (layout.skip_after_header or 0)]
     records = [
         header.Record(line, line, [str(_plain(cell)).strip() for cell in row])
         for line, row in enumerate(head, layout.skip_rows + 1)
     ]
     found = header.find(records, layout, str(path))
-    table = RawTable(found.names, [], is_text=True, has_lists=True)
+    for (top, left), (bottom, right) in merged:
+        # A note may span the table's width, and is no value of each column.
+        if top >= found.lines_above_data and (top < bottom or right - left + 1 < found.width):
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
+    table = RawTable(found.names, [], is_text=True)
     columns = zip(*rows[found.lines_above_data :], strict=True)
     for name, cells in zip(found.names, columns, strict=True):
         column, table.stored_numbers[name] = _column(cells)
         table.columns.append(column)
-    return without_blanks(table, str(path))
+    return without_blanks(table)
 
 
-def _sheet(path: Path, wanted: str | int | None) -> list[list[Any]]:
-    """Return rows of equal length, in which an empty cell is an empty string."""
+def _sheet(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], list[Any]]:
+    """Return rows of equal length, with "" for an empty cell, and the corners of merged cells."""
     calamine = require("python_calamine", "reading workbooks", "excel")
     try:
         with calamine.CalamineWorkbook.from_path(str(path)) as book:
-            names = book.sheet_names
-            sheet = 0 if wanted is None else wanted
-            if sheet not in names and str(sheet) not in map(str, range(len(names))):
-                raise InputError(f"{path} has no sheet {brief(sheet)}; it has {listed(names)}")
-            name = sheet if sheet in names else names[int(sheet)]
-            rows: list[list[Any]] = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            names, visible = book.sheet_names, calamine.SheetVisibleEnum.Visible
+            shown = [it.name for it in book.sheets_metadata if it.visible == visible]
+            if wanted is None:
+                filled = (name for name in shown if book.get_sheet_by_name(name).height)
+                name = next(filled, names[0])
+            elif wanted in names or str(wanted) in map(str, range(len(names))):
+                name = wanted if wanted in names else names[int(wanted)]
+            else:
+                raise InputError(f"{path} has no sheet {brief(wanted)}; it has {listed(names)}")
+            sheet = book.get_sheet_by_name(name)
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     except calamine.CalamineError as error:
         raise InputError(f"cannot read {path}: {error}") from error
-    if wanted is None and len(names) > 1:
-        warn(f"read the first of the sheets {listed(names)}; sheet= chooses another")
-    return rows
+    if wanted is None and len(shown) > 1:
+        warn(f"read {brief(name)} of the sheets {listed(shown)}; sheet= chooses another")
+    merged = sheet.merged_cell_ranges or ()
+    return rows, [it for it in merged if it[0][0] < len(rows) and it[0][1] < len(rows[0])]
 
 
 def _plain(cell: object) -> object:

@@ -195,3 +195,16 @@ def test_a_short_write_is_an_error(run, line, unbuffered, tmp_path):
         )
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
     assert b"cannot write the output" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "learn lawn.csv -o same.json -o ./same.json",
+        "bootstrap lawn.csv -o same.csv --output-network same.csv",
+        "bootstrap lawn.csv --plot same.svg --plot-network same.svg",
+    ],
+)
+def test_two_outputs_never_share_a_path(command, run, capsys):
+    assert main(command.split()) == 2
+    assert "each output needs a file of its own" in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import shlex
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 import bnfastcore as bn
 from bnfastcore._cli import main
+from bnfastcore._learning.folds import Sample, originals_of_copies
 from bnfastcore.sklearn import BayesianNetworkClassifier, BayesianNetworkRegressor
 from oracles import LAWN
 
@@ -56,12 +58,13 @@ def test_the_choices_repeat_the_network_and_are_saved(train, options, tmp_path):
     assert (again.log_likelihood(train) == net.log_likelihood(train)).all()
 
 
-def test_a_goal_suits_the_treatment_to_the_numbers(train):
+def test_a_goal_suits_the_model_to_the_numbers(train):
     net = bn.learn(train, goal="structure", **QUICK)
     assert (net.report.choices["numeric"], net.continuous) == ("copula", ("a", "b", "c"))
     logs = np.log(train[["a", "b", "c"]])
     assert bn.learn(logs, goal="structure", **QUICK).report.choices["numeric"] == "gaussian"
-    assert bn.learn(train, goal="structure", score="bdeu", **QUICK).continuous == ()
+    with pytest.warns(bn.DataWarning, match="into bins"):
+        assert bn.learn(train, goal="structure", score="bdeu", **QUICK).continuous == ()
     encoded = bn.read_table(logs, bins=dict.fromkeys("abc", 3))
     assert bn.learn(encoded, goal="prediction", **QUICK).states == encoded.states
 
@@ -87,7 +90,7 @@ def test_the_goal_predicts_better_than_bic_and_than_logistic_regression(train):
     test, features = clinic(4000, 1), ["a", "b", "c", "cost"]
     ours = log_loss(bn.learn(train, goal="prediction", target="ill", **QUICK), test)
     with pytest.warns(bn.DataWarning, match="into bins"):
-        assert ours < log_loss(bn.learn(train), test) - 0.01
+        assert ours < log_loss(bn.learn(train, score="bic", numeric="bins"), test) - 0.01
     chances = LogisticRegression().fit(train[features], train["ill"]).predict_proba(test[features])
     assert ours < -np.log(chances[np.arange(4000), test["ill"].astype(int)]).mean()
 
@@ -150,11 +153,45 @@ def test_the_bootstrap_chooses_once(train):
     assert bn.bootstrap(train, goal="structure", replicates=3).network().continuous == tuple("abc")
 
 
+def test_a_goal_chooses_by_trials_where_every_row_is_an_experiment():
+    random = np.random.default_rng(0)
+    table = {f"x{it}": random.normal(size=300) for it in range(6)}
+    table |= {"y": 0.15 * sum(table.values()) + random.normal(size=300), "set": ["x0", "x1"] * 150}
+    net = bn.learn(table, interventions="set", goal="prediction", target="y", **QUICK)
+    assert len(net.parents["y"]) == 6
+
+
+def test_copies_of_a_row_stay_in_one_fold():
+    rows = np.random.default_rng(0).integers(0, 3, (100, 12))
+    data = bn.read_table(rows.repeat(np.resize([1, 5], 100), axis=0))
+    originals = originals_of_copies(data)
+    for fold, held_out in Sample(data, "em").folds(5, 0, 0, originals=originals):
+        assert 0 < held_out.sum() < 150
+        assert not set(originals[held_out > 0]) & set(originals[fold.counts > 0])
+    assert originals_of_copies(bn.read_table(LAWN)) is None
+
+
 # Cross-validation
 
 
+def test_a_column_may_be_constant_in_one_fold():
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    table = {"x": x, "y": x + noise, "alarm": 4.2 * (np.arange(200) == 3)}
+    assert bn.cross_validate(table, target="y", continuous=list(table), **QUICK).loss < 1.5
+
+
+@pytest.mark.parametrize("call", [bn.cross_validate, partial(bn.bootstrap, replicates=2)])
+@pytest.mark.filterwarnings("ignore:the network has no arcs")
+def test_folds_and_replicates_give_the_notices_of_learn(call):
+    codes = np.random.default_rng(0).integers(0, 2, (300, 40))
+    with pytest.warns(bn.DataWarning, match="dropped 40 of 300 rows"):
+        call(np.where(np.eye(300, 40), np.nan, codes), missing="drop", effort=0.01)
+    with pytest.warns(bn.DataWarning, match="before every pair"):
+        call(codes, time_limit=1e-9)
+
+
 def test_leaving_one_out_equals_a_count_by_hand():
-    result = bn.cross_validate({"x": list("aaabbbbbbb")}, folds=10)
+    result = bn.cross_validate({"x": list("aaabbbbbbb")}, folds=10, prior=1)
     assert result.loss == pytest.approx(-(3 * np.log(3 / 11) + 7 * np.log(7 / 11)) / 10)
     assert result.standard_error == pytest.approx(np.std(result.losses) / 10**0.5)
     assert (result.measure, result.accuracy) == ("negative log-likelihood", None)
@@ -172,7 +209,7 @@ def test_held_out_rows_count_by_their_weights():
 
 
 @pytest.mark.filterwarnings("ignore:put the numbers")
-def test_densities_compare_between_treatments():
+def test_densities_compare_between_bins_and_none():
     table = {"x": np.random.default_rng(0).normal(size=2000) * 100}
     entropy = np.log(100 * np.sqrt(2 * np.pi * np.e))
     for options in ({"bins": 8}, {"numeric": "gaussian"}):

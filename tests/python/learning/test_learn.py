@@ -71,7 +71,7 @@ def test_annealing_reaches_the_proven_optimum(score, seed):
 @pytest.mark.parametrize("method", UNBOUNDED)
 def test_a_run_from_start_never_ends_below_it(method):
     data = bn.read_table(random_table(1, 16, rows=1000, parents=3))
-    start = bn.learn(data)
+    start = bn.learn(data, score="bic")
     assert bn.learn(data, method=method, start=start, effort=1e-6).score >= start.score - 1e-7
 
 
@@ -88,7 +88,9 @@ def test_a_seed_gives_the_same_network_and_work(options, threads):
 def test_and_and_xor_are_found(rule, method):
     a, b = np.random.default_rng(0).integers(0, 2, (2, 500))
     columns = {"a": a, "b": b, "j": rule(a, b)}
-    assert bn.learn(columns, method=method).score == pytest.approx(oracles.best_score(columns))
+    assert bn.learn(columns, method=method, score="bic").score == pytest.approx(
+        oracles.best_score(columns)
+    )
 
 
 @pytest.mark.parametrize(("variables", "members"), [(300, (7, 150, 298)), (30, (3, 11, 20, 28))])
@@ -145,7 +147,7 @@ def test_the_report_says_what_ran_and_why_it_stopped(lawn):
 def test_a_time_limit_shorter_than_the_first_pass_gives_a_valid_network_and_says_so(options):
     columns = random_table(0, 40)
     with pytest.warns(bn.DataWarning, match="before every pair"):
-        net = bn.learn(columns, time_limit=1e-9, **options)
+        net = bn.learn(columns, time_limit=1e-9, score="bic", **options)
     assert net.report.stop_reason == "time_limit_in_first_pass"
     assert net.score == pytest.approx(graph_score(columns, net.parents))
 
@@ -200,7 +202,7 @@ def test_a_small_memory_limit_still_gives_a_good_network():
         ({"method": "asobs-rpgw", "method_options": {"coin": 2}}, "coin must be"),
         ({"time_limit": 1, "effort": 1}, "not both"),
         ({"equivalent_sample_size": 5}, "only to the score bdeu"),
-        ({"missing": "mean"}, "em, state, drop or error"),
+        ({"missing": "mean"}, "em, state, drop, error"),
     ],
 )
 def test_an_option_that_cannot_be_honoured_is_an_error(options, message):
@@ -246,7 +248,7 @@ def test_an_empty_result_says_why():
     with pytest.warns(bn.DataWarning, match="no dependence is strong enough in 2,000 rows"):
         assert not bn.learn(rng.integers(0, 2, (2000, 2))).arcs
     with pytest.warns(bn.DataWarning, match="use more rows, or fewer states"):
-        net = bn.learn(rng.integers(0, 9, (40, 3)))
+        net = bn.learn(rng.integers(0, 9, (40, 3)), score="bic")
     assert "more rows" in net.report.notes[0]
 
 
@@ -257,7 +259,7 @@ def test_a_variable_of_thousands_of_states_can_be_a_parent():
 
 
 def test_repr_is_short_at_any_size():
-    net = bn.learn(random_table(0, 300, rows=100), effort=0.01)
+    net = bn.learn(random_table(0, 300, rows=100), effort=0.01, score="bic")
     assert repr(net) == f"<Network: 300 variables, {len(net.arcs)} arcs, BIC {net.score:,.1f}>"
 
 

@@ -1,6 +1,5 @@
 """Upper bounds, and branch and cut. PROOF_SEEDS=500 runs more of the random problems."""
 
-import json
 import os
 import pickle
 import sys
@@ -142,7 +141,7 @@ def test_exact_proves_a_wide_table_under_constraints_on_any_number_of_threads(wi
     assert net.score == pytest.approx(graph_score(wide, net.parents))
     assert (names[9], names[0]) in net.arcs
     assert tuple(names[1:3]) not in net.arcs
-    assert net.score >= bn.learn(wide, effort=0.3, **options).score - 1e-6
+    assert net.score >= bn.learn(wide, method="anneal", effort=0.3, **options).score - 1e-6
     assert bn.learn(wide, method="exact", threads=2, **options).arcs == net.arcs
 
 
@@ -152,7 +151,10 @@ def test_exact_proves_a_wide_table_under_any_score(kind, options):
     data = as_kind(kind, random_table(1, 28, rows=300), np.random.default_rng(0))
     net = bn.learn(data, method="exact", max_parents=2, threads=1, **options)
     assert (net.report.optimal, net.report.gap) == (True, 0)
-    assert net.score >= bn.learn(data, max_parents=2, effort=0.3, **options).score - 1e-6
+    assert (
+        net.score
+        >= bn.learn(data, method="anneal", max_parents=2, effort=0.3, **options).score - 1e-6
+    )
 
 
 def test_without_the_extra_the_refusal_names_it(wide, monkeypatch):
@@ -186,7 +188,7 @@ def test_no_bound_is_claimed_without_complete_sets(wide, complete, tmp_path):
     complete.save(tmp_path / "sets.jkl")  # the format does not say that they are complete
     for net in (bn.learn(wide, effort=0.05), bn.learn(tmp_path / "sets.jkl", effort=0.05)):
         assert (net.report.upper_bound, net.report.gap, net.report.bounds) == (None, None, [])
-        assert not {"bounds", "relative_to"} & set(json.loads(net.__getstate__())["report"])
+        assert pickle.loads(pickle.dumps(net)).report.relative_to == ()
 
 
 def test_a_gap_is_saved_drawn_and_shown(hard, capsys, monkeypatch):

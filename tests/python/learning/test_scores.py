@@ -64,8 +64,8 @@ def test_an_arcs_gain_is_what_the_score_loses_without_it(lawn):
 
 @pytest.mark.parametrize("call", [bn.score, bn.fit])
 def test_a_column_that_the_network_lacks_is_noticed(call):
-    net = bn.learn(bn.read_table(LAWN, exclude=["umbrellas"]))
-    with pytest.warns(bn.DataWarning, match="lacks the table's 'umbrellas'.*read_table"):
+    net = bn.learn(pd.read_csv(LAWN).drop(columns="umbrellas"))
+    with pytest.warns(bn.DataWarning, match="lacks the table's 'umbrellas'.*exclude="):
         call(LAWN, net)
 
 
@@ -122,8 +122,8 @@ def test_the_goal_of_structure_leaves_independent_columns_alone(rows, continuous
     rng = np.random.default_rng(0)
     values = rng.normal(size=(rows, 60)) if continuous else rng.integers(0, 2, (rows, 60))
     table = bn.read_table(pd.DataFrame(values).add_prefix("v"), numeric="gaussian")
-    assert len(bn.learn(table, effort=0.1).arcs) > 5
-    assert len(bn.learn(table, goal="structure", effort=0.1).arcs) <= 1
+    assert len(bn.learn(table, score="bic", effort=0.1).arcs) > 5
+    assert len(bn.learn(table, effort=0.1).arcs) <= 1
 
 
 @pytest.mark.filterwarnings("ignore:the network has no arcs")

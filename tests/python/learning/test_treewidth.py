@@ -35,7 +35,7 @@ def test_the_reported_order_proves_the_bound(method, seed, variables, k, score):
 @pytest.mark.parametrize("seed", range(6))
 def test_the_default_method_equals_brute_force(k, seed):
     columns = random_table(seed, 6 - seed % 2, rows=3000, parents=4)
-    net = bn.learn(columns, treewidth=k)
+    net = bn.learn(columns, treewidth=k, score="bic")
     assert net.score == pytest.approx(oracles.best_bounded_score(columns, k), abs=1e-6)
     assert net.report.optimal or k > 1
 
@@ -47,13 +47,14 @@ def test_the_forest_equals_a_maximum_spanning_tree():
         gain = oracles.family_score(columns, a, [b]) - oracles.family_score(columns, a, [])
         graph.add_edge(a, b, weight=max(0, gain))
     wanted = oracles.graph_score(columns, {}) + nx.maximum_spanning_tree(graph).size("weight")
-    net = bn.learn(columns, treewidth=1)
+    net = bn.learn(columns, treewidth=1, score="bic")
     assert (net.score, net.report.optimal) == (pytest.approx(wanted), True)
 
 
 def test_a_bound_that_does_not_bind_gives_the_unbounded_result():
     data = bn.read_table(random_table(0, 40))
-    assert bn.learn(data, treewidth=10**6).score == pytest.approx(bn.learn(data).score)
+    bounded = bn.learn(data, treewidth=10**6, score="bic")
+    assert bounded.score == pytest.approx(bn.learn(data, score="bic").score)
 
 
 @pytest.mark.parametrize("k", [1, 2, 3])
@@ -70,7 +71,7 @@ def test_constraints_hold_under_a_bound(k):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_bounded_network_can_start_a_run_also_after_saving(method, tmp_path):
     data = bn.read_table(random_table(4, 60, rows=1000, parents=4))
-    bn.learn(data, treewidth=3, effort=0.05).save(tmp_path / "start.json")
+    bn.learn(data, treewidth=3, effort=0.05, score="bic").save(tmp_path / "start.json")
     start = bn.load(tmp_path / "start.json")
     assert bn.learn(data, method=method, treewidth=3, start=start, effort=1e-3).score >= start.score
 

@@ -65,8 +65,9 @@ def test_more_than_16_undeclared_numbers_are_continuous():
     assert bn.read_table(table, numeric="copula", bins={"c": 3}).continuous == ("a",)
     data = bn.read_table(table, numeric="gaussian", continuous=["b", "c"])
     assert (data.continuous, list(data.states)) == (("b", "c"), ["a", "d"])
-    with pytest.warns(bn.DataWarning, match="into bins.*numeric='gaussian'"):
-        assert len(bn.read_table(table, continuous="a").states["a"]) == 4
+    assert bn.read_table(table, continuous="b").continuous == ("a", "b", "c")
+    with pytest.warns(bn.DataWarning, match="'c' into bins"):
+        assert len(bn.read_table(table, numeric="bins", continuous="a").states["a"]) == 4
 
 
 def test_every_source_gives_the_same_numbers(frame, linear, write):
@@ -89,10 +90,10 @@ def test_every_source_gives_the_same_numbers(frame, linear, write):
     ("last", "options", "message"),
     [
         (np.inf, {}, "'x' is continuous, but has inf in row 41"),
-        ("high", {}, "'x' is to be continuous, but has 'high'"),
+        ("high", {}, "'x' is a measurement, but has 'high'"),
         (1e200, {}, "column 'x': .* at most 1e"),
         (1.0, {"continuous": "same"}, "column 'same': .* must vary"),
-        (1.0, {"continuous": "x", "states": {"x": [1]}}, "continuous= names 'x', but states="),
+        (1.0, {"continuous": "x", "states": {"x": [1]}}, "'x' cannot be a measurement"),
         (1.0, {"continuous": "y"}, "no variable 'y'"),
     ],
 )
@@ -100,22 +101,6 @@ def test_what_cannot_be_continuous_is_refused(last, options, message):
     table = {"x": [*np.linspace(0.1, 9.9, 40), last], "same": [2.5] * 41}
     with pytest.raises(bn.Error, match=message):
         bn.read_table(table, numeric="gaussian", **options)
-
-
-def test_a_marker_among_measurements_is_noticed(frame):
-    table = {"x": [*frame["x"], -999.0]}
-    with pytest.warns(bn.DataWarning, match="such as -999.0 as measured"):
-        bn.read_table(table, numeric="gaussian")
-    with pytest.warns(bn.DataWarning, match="as missing"):
-        assert bn.read_table(table, numeric="gaussian", missing_values=[-999]).missing == {"x": 1}
-
-
-def test_an_isolated_measurement_is_named():
-    rows = np.arange(2000)
-    table = {"age": rows % 40, "code": pd.Categorical(rows % 41), "few": rows % 3}
-    with pytest.warns(bn.DataWarning, match="joins 'age', whose .* numeric='gaussian'"):
-        bn.learn(table | {"twin": rows % 3})
-    assert not bn.learn(table, required=[("few", "age")]).report.notes
 
 
 # Learning
@@ -145,7 +130,7 @@ def test_a_penalty_multiplies_that_of_bic(frame, linear):
 def test_tiers_parent_sets_and_the_bootstrap_take_a_mixed_table(frame):
     data = bn.read_table(frame, numeric="gaussian")
     tiers = [["group"], ["x"], ["y"], ["z"], ["flag"]]
-    net = bn.learn(data, tiers=tiers)
+    net = bn.learn(data, tiers=tiers, score="bic")
     assert bn.compare(net, MIXED).shd == 0
     sets = bn.parent_sets(data, tiers=tiers, exhaustive=True)
     assert bn.learn(sets).score == pytest.approx(net.score)

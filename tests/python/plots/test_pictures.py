@@ -48,7 +48,10 @@ def test_bars_show_the_posterior(lawn):
 def test_names_and_labels_stay_text():
     column = AWKWARD * 30
     data = bn.read_table(dict.fromkeys(AWKWARD, column))
-    net, lines = bn.learn(data), {line for text in AWKWARD for line in text.split("\n")}
+    net, lines = (
+        bn.learn(data, score="bic"),
+        {line for text in AWKWARD for line in text.split("\n")},
+    )
     assert set(texts(net.plot())) == lines
     assert {text for text in texts(net.plot(evidence={})) if not text.endswith("%")} == lines
     chart = " ".join(texts(bn.bootstrap(data, replicates=3).plot()))
@@ -93,7 +96,7 @@ def test_a_density_is_an_image_within_the_file(tmp_path):
 
 
 def test_a_large_network_is_drawn_whole():
-    assert len(texts(bn.learn(random_table(0, 300), effort=0.01).plot())) == 300
+    assert len(texts(bn.learn(random_table(0, 300), effort=0.01).plot(legend=False))) == 300
 
 
 def groups(picture, kind):
@@ -148,7 +151,12 @@ def test_tiers_are_bands_even_against_the_arcs(tiers):
 
 def test_a_network_is_drawn_in_the_tiers_that_it_was_learned_with():
     names = [*AWKWARD, "&nbsp;", "%x", "tier 2"]
-    net = bn.learn({name: [0, 1] * 50 for name in names}, tiers=[names[:3], names[3:]], effort=0.01)
+    net = bn.learn(
+        {name: [0, 1] * 50 for name in names},
+        tiers=[names[:3], names[3:]],
+        score="bic",
+        effort=0.01,
+    )
     lines = [line for name in names for line in name.split("\n")]
     assert sorted(texts(net.plot())) == sorted([*lines, "tier 1", "tier 2"])
     assert sorted(texts(net.plot(tiers=[]))) == sorted(lines)

@@ -15,7 +15,7 @@ def shares(data, name):
 
 def test_measurements_get_quantile_bins_with_a_notice():
     with pytest.warns(bn.DataWarning, match="numbers of 'height' into bins"):
-        data = bn.read_table({"height": HEIGHTS})
+        data = bn.read_table({"height": HEIGHTS}, numeric="bins")
     assert shares(data, "height") == pytest.approx([0.25] * 4, abs=0.01)
 
 
@@ -34,7 +34,8 @@ def test_incomes_are_binned_and_codes_are_not():
     rng = np.random.default_rng(0)
     with pytest.warns(bn.DataWarning, match="numbers of 'income' into bins"):
         data = bn.read_table(
-            {"income": rng.integers(0, 10**5, 100_000), "region": rng.integers(0, 300, 100_000)}
+            {"income": rng.integers(0, 10**5, 100_000), "region": rng.integers(0, 300, 100_000)},
+            numeric="bins",
         )
     assert [len(labels) for labels in data.states.values()] == [4, 300]
 
@@ -63,7 +64,7 @@ def test_each_number_lies_in_the_interval_that_its_label_shows(numbers, bins, bi
 
 def test_edges_travel_with_the_network(tmp_path):
     frame = pd.DataFrame({"height": HEIGHTS, "tall": HEIGHTS > 180})
-    learned = bn.learn(bn.read_table(frame, bins={"height": [160, 180]}))
+    learned = bn.learn(frame, bins={"height": [160, 180]}, score="bic")
     learned.save(tmp_path / "net.json")
     net = bn.load(tmp_path / "net.json")
     assert net.query("tall", {"height": 195.5})["tall"][True] > 0.99
@@ -95,7 +96,7 @@ def test_a_table_for_a_network_is_read_as_its_own_was():
     data = bn.read_table(
         table, bins={None: None, "height": 3}, ignore_case=True, missing_values="-"
     )
-    net = bn.learn(data, missing="drop")
+    net = bn.learn(data, missing="drop", score="bic")
     assert bn.score(table, net, missing="drop") == pytest.approx(net.score)
     assert bn.fit(net.sample(500), net).states == net.states
 

@@ -40,8 +40,10 @@ def test_weights_give_weighted_frequencies_and_an_effective_sample_size(survey):
 
 def test_weights_find_the_one_arc_that_counts_drown(survey):
     assert bn.compare(bn.learn(bn.read_table(survey, weights="w")), {"b": "a"}).shd_cpdag == 0
-    with pytest.warns(bn.DataWarning, match="look like survey weights.* weights="):
-        counted = bn.read_table(survey.round(), counts="w")
+    for weights in (survey["w"].round(), np.resize([800, 1500], 600)):
+        with pytest.raises(bn.Error, match=r"look like survey weights.* weights="):
+            bn.learn(survey.assign(w=weights), counts="w")
+    counted = bn.read_table(survey.round().assign(one=1), counts="w", weights="one")
     assert len(bn.learn(counted, effort=0.05).arcs) > 10
 
 

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import lzma
 from contextlib import nullcontext
 
 import numpy as np
@@ -16,8 +17,8 @@ from hypothesis import strategies as st
 import bnfastcore as bn
 from bnfastcore._schema import as_number, numerals
 from bnfastcore._tables.cells import interpret
-from bnfastcore._tables.output import raw_table
 from bnfastcore._tables.writing import to_csv
+from oracles import cells
 
 CLEAN = "colour,size,dose\n" + "red,1,0.5\nblue,2,1.5\nred,3,0.5\ngreen,1,1.5\n" * 5
 CELLS = {
@@ -25,11 +26,6 @@ CELLS = {
     "size": [1, 2, 3, 1] * 5,
     "dose": [0.5, 1.5] * 10,
 }
-
-
-def cells(source, **options):
-    table = raw_table(bn.read_table(source, **options))
-    return {name: it.to_pylist() for name, it in zip(table.names, table.columns, strict=True)}
 
 
 SAME = {
@@ -46,6 +42,9 @@ SAME = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "a separator at the end": CLEAN.replace("\n", ",\n"),
     "rows of separators": CLEAN.replace("\ngreen", "\n,,\ngreen") + ",,\n",
+    "utf-16 with its mark": CLEAN.replace(",", "\t").encode("utf-16"),
+    "a Markdown fence": f"```csv\n{CLEAN}```\n",
+    "as R writes it": '"' + CLEAN.replace(",", '" "').replace("\n", '"\n"')[:-1],
     "no last line end": CLEAN[:-1],
     "excel's hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "one number in three ways": CLEAN.replace("red,1,", "red,1.0,").replace("green,1", "green, 1"),
@@ -90,23 +89,6 @@ def test_the_dat_files_of_blip_and_gobnilp(text, names, write):
     assert cells(write(text, "x.dat")) == dict(zip(names, ([0, 1, 1], [2, 0, 1]), strict=True))
 
 
-@pytest.mark.parametrize("extension", ["sav", "dta"])
-def test_spss_and_stata_value_labels_become_states(extension, tmp_path):
-    import pyreadstat
-
-    frame = pd.DataFrame({"agrees": [2, 1, None, 2], "children": [0.0, 2, 2, 1]})
-    writer = getattr(pyreadstat, f"write_{extension}")
-    writer(
-        frame,
-        str(tmp_path / f"x.{extension}"),
-        variable_value_labels={"agrees": {1: "yes", 2: "no"}},
-    )
-    assert cells(tmp_path / f"x.{extension}") == {
-        "agrees": ["no", "yes", None, "no"],
-        "children": [0, 2, 2, 1],
-    }
-
-
 def test_a_workbooks_sheets(tmp_path):
     with pd.ExcelWriter(tmp_path / "x.xlsx") as book:
         pd.DataFrame({"a": ["x", "y"]}).to_excel(book, sheet_name="notes", index=False)
@@ -145,7 +127,6 @@ def test_a_column_and_a_single_value_agree_on_what_a_number_is(text, decimal):
     assert alone == (None if np.isnan(number) else number)
 
 
-@pytest.mark.filterwarnings("ignore:.*seems to hold rows")
 @given(
     st.lists(st.text('ab,;"\n é=', min_size=1).map("x{}x".format), min_size=6, max_size=6),
     st.sampled_from(",;\t"),
@@ -158,7 +139,13 @@ def test_whatever_a_csv_writer_quotes_comes_back(tmp_path_factory, values, sep):
     )
     path = tmp_path_factory.mktemp("quoted") / "x.csv"
     path.write_bytes(text.getvalue().encode())
-    assert cells(path) == {"p": values[:3] + values[:1] * 9, "q": values[3:] + values[3:4] * 9}
+    try:
+        found = cells(path, ignore_case=False)
+    except bn.Error as error:  # each line of a cell may happen to be a whole row
+        assert "stray quote" in str(error)
+        assert any(sep in it and "\n" in it for it in values)
+    else:
+        assert found == {"p": values[:3] + values[:1] * 9, "q": values[3:] + values[3:4] * 9}
 
 
 def test_none_and_null_are_states_and_na_is_missing(write):
@@ -220,16 +207,25 @@ def test_any_names_work_everywhere(names, tmp_path):
         ("My survey\n" + "a,b\n" + "x,y\n" * 9, "skip_rows="),
         (CLEAN.replace("red", "r\xe9d").encode("cp1252"), "encoding="),
         ((CLEAN + "red,1,0.5\n" * 9000 + "r\xe9d,1,0.5\n").encode("cp1252"), "encoding="),
-        (CLEAN.encode("utf-16"), "encoding="),
-        (
-            'a,b\nWhy?,How?\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n' + "x,y\n" * 9,
-            "skip_after_header=2",
-        ),
+        (CLEAN.encode("utf-16-le"), "encoding="),
+        (CLEAN.replace("dose\n", "dose\nWhich?,How big?,How much?\n"), "skip_after_header="),
+        (CLEAN.replace("dose\n", "dose\n,(cm),(mg)\n"), "line 2.*skip_after_header="),
+        ("".join(f"p{it},Ann{it},{30 + it % 20}\n" for it in range(30)), "header=False"),
+        ('a,b\nx,"u\ny,v\nx,v"\nx,v\n', "line 2: a stray quote"),
+        ('a,b\nx,v\n"x,u\ny",v\nx,v\n', "line 3: a stray quote"),
+        (b"PK\3\4" + bytes(40), "zip archive"),
+        (lzma.compress(CLEAN.encode()), "compressed by xz"),
+        (gzip.compress(CLEAN.encode()), "name it .gz"),
+        (CLEAN.replace("blue", "blue\0", 1), "line 3 has a NUL byte"),
+        (CLEAN + "red,1,0.5\n" * 500 + "red\0,1,0.5\n", "line 522 has a NUL byte"),
+        ("200\nrain soil crop\n1.0\n.60 1.0\n.30 .50 1.0\n", "covariance matrix"),
+        (",a,b,c\na,1,0.5,0.2\nb,0.5,1,0.3\nc,0.2,0.3,1\n", "covariance matrix"),
+        ("a;b\nx;950\ny;1.250\n", "'b' has '1.250'.*decimal="),
+        ("a,b\nx,950\ny,1.250\n", "'b' has '1.250'.*decimal="),
         ('a,b\nx,"y\nx,y\nx,y\n', "line 2: a quote is left open"),
         ("a;b\nx;1,234\ny;2,345\n", "decimal="),
         ("a b\nx y\nz y\nx w\n", "sep=' '"),
         ("a,b\nx,\ny,\n", "column 'b' has no values"),
-        (CLEAN + CLEAN, "remove its copy on line 22"),
         ('a,b\nx,"u\ny,v\ny,"v\nx,v\ny,u\n', "line 2: a quote is left open"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
@@ -246,49 +242,93 @@ def test_the_options_that_those_messages_name(write):
     assert cells(write(body), header=False) == dict(enumerate(CELLS.values()))
     assert cells(write("Title,x\nmore\n" + CLEAN), skip_rows=2) == CELLS
     assert cells(write(f"{head}\nWhich?,How big?,How much?\n{body}"), skip_after_header=1) == CELLS
-    assert cells(write(CLEAN.encode("utf-16")), encoding="utf-16") == CELLS
+    assert cells(write(CLEAN.encode("utf-16-le")), encoding="utf-16-le") == CELLS
     assert cells(write(CLEAN.replace(",", " ")), sep=" ") == CELLS
     assert cells(write("a;b\nx;1,234\ny;2,345\n"), decimal=",")["b"] == [1.234, 2.345]
     assert cells(write("a\nYes\nyes\nyes\nno\n"), ignore_case=True)["a"] == ["yes"] * 3 + ["no"]
+
+
+HEAD, _, BODY = CLEAN.partition("\n")
+QUALTRICS = "Which?,How big?,How much?\n" + ",".join(['"{""ImportId"":""QID1""}"'] * 3)
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("Results of 2024\n" + CLEAN, "below the title 'Results of 2024'"),
-        (CLEAN.replace("dose\n", "dose\nWhich?,How big?,How much?\n"), "skip_after_header="),
-        (CLEAN + "Red,1,0.5\n", "'Red', 'red'.*ignore_case=True"),
-        ("id,a\n" + "".join(f"p{it},x\n" for it in range(50)), "'id', as with an ID.*exclude="),
-        ("id,a\n" + "".join(f"{it},x\n" for it in range(50)), "'id', as with an ID.*exclude="),
-        ('a,b\nx,"u\ny,v\nx,v"\nx,v\n', "seems to hold rows"),
-        ('a,b\nx,"1,2"\ny,2\n', "commas in 'b' as decimal marks"),
-        (pd.DataFrame(CELLS).to_csv(), "'Unnamed: 0' has no name.*exclude="),
-        (CLEAN + "red,1,0.5\n" * 200 + CLEAN, "is the header repeated"),
+        (f"{HEAD}\n{QUALTRICS}\n{BODY}", "rows that Qualtrics writes"),
+        (pd.DataFrame(CELLS).to_csv(), "left out 'Unnamed: 0'"),
+        (CLEAN.replace("\ngreen", f"\n{HEAD}\ngreen", 1), "1 repetition of the header"),
+        (CLEAN + "Total,35,20\n", "row 21, the totals 'Total'"),
+        (CLEAN + "Total,,\n", "row 21, the totals 'Total'"),
+        (CLEAN + ",35,20\n", "row 21, which is the sum"),
+        (CLEAN + "Mean,1.75,1\n", "row 21, the totals 'Mean'"),
+        (f"{HEAD}\nTOTAL,35,20\n{BODY}", "row 1, the totals"),
+        (CLEAN + "Source: the till,,\n", "the note 'Source: the till'"),
+        (CLEAN + "\n* Doses are in grams\n", "the note '. Doses are in grams'"),
+        (CLEAN.replace("red", "Red", 1), "'Red', 'red'"),
     ],
-    ids=lambda it: it[:24],
+    ids=lambda it: it[-24:],
 )
-def test_what_may_be_a_mistake_gets_a_notice(text, message, write):
+def test_what_is_no_data_is_left_out_with_a_notice(text, message, write):
     with pytest.warns(bn.DataWarning, match=message):
-        bn.read_table(write(text))
+        assert repr(cells(write(text))) == repr(CELLS)
 
 
-@pytest.mark.parametrize("stray", ["Caf\xe9", "caf\xe9.", "cafe\u0301", "\uff43af\xe9"])
-def test_another_spelling_of_a_label_is_noticed_and_can_be_merged(stray, write):
-    path = write(f"a\n{stray}\ncaf\xe9\ncaf\xe9\nbar\n")
-    with pytest.warns(bn.DataWarning, match="ignore_case=True"):
-        assert len(set(cells(path)["a"])) == 3
-    assert cells(path, ignore_case=True)["a"] == ["caf\xe9"] * 3 + ["bar"]
+@pytest.mark.filterwarnings("ignore:left out row")
+def test_subtotals_go_with_the_total_in_a_file_and_in_a_frame(write):
+    block = "".join(BODY.splitlines(keepends=True)[:4]) + "Subtotal,7,4\n"
+    path = write(f"{HEAD}\n{block * 5}Grand total,35,20\nSource: the till,,\n")
+    assert cells(path) == cells(pd.read_csv(path)) == CELLS
+    flags = {"size": np.arange(27) == 5}
+    found = bn.read_table(pd.read_csv(path), interventions=flags)._codes.interventions()
+    assert found[1].tolist() == [4]
 
 
-def test_an_id_column_stays_isolated_or_is_left_out():
-    rows = np.arange(70_000)
-    with pytest.warns(bn.DataWarning, match="left out 'id'"):
-        assert bn.read_table({"id": [f"p{it}" for it in rows], "a": rows % 2}).variables == ("a",)
-    with pytest.warns(bn.DataWarning, match="ID"):
-        net = bn.learn(
-            {"id": [f"p{it}" for it in rows[:5000]], "a": rows[:5000] % 2, "b": rows[:5000] % 2}
-        )
-    assert [set(arc) for arc in net.arcs] == [{"a", "b"}]
+@pytest.mark.parametrize("last", ["average,2,0.5", "New York,,", "total loss,,"])
+def test_a_last_row_that_is_data_stays(last, write):
+    options = {"skip_footer": 0} if "total" in last else {}
+    assert bn.read_table(write(CLEAN.replace("red", "dark red") + last), **options).rows == 21
+    assert bn.read_table(write(CLEAN + last), skip_footer=1).rows == 20
+
+
+def test_the_decimal_mark_of_one_column_settles_anothers(write):
+    assert cells(write("a;b\n0,5;950\n1,5;1.250\n")) == {"a": [0.5, 1.5], "b": [950, 1250]}
+    assert cells(write("a,b\nx,1.125\ny,2.250\n"))["b"] == [1.125, 2.25]
+    with pytest.warns(bn.DataWarning, match="commas in 'b' as decimal marks"):
+        assert cells(write('a,b\nx,"1,2"\ny,2\n'))["b"] == [1.2, 2]
+
+
+def test_a_workbook_is_read_as_it_shows(tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in [("season", "rain"), ("summer", 1), (None, 2), (None, 1), ("winter", 2)]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A4")
+    hidden = book.create_sheet("lists", 0)
+    hidden.append(["option"])
+    hidden.sheet_state, book.active = "hidden", 1
+    book.save(tmp_path / "x.xlsx")
+    assert cells(tmp_path / "x.xlsx") == {
+        "season": ["summer"] * 3 + ["winter"],
+        "rain": [1, 2, 1, 2],
+    }
+
+
+def test_threads_limit_the_reading(write, monkeypatch):
+    import pyarrow.csv
+
+    asked, read_csv = [], pyarrow.csv.read_csv
+
+    def recorded(stream, options, *rest):
+        asked.append(options.use_threads)
+        return read_csv(stream, options, *rest)
+
+    monkeypatch.setattr("pyarrow.csv.read_csv", recorded)
+    monkeypatch.setattr("bnfastcore._tables.table.ThreadPoolExecutor", None)
+    assert bn.learn(write(CLEAN + BODY * 3000), threads=1).arcs
+    assert asked == [False]
 
 
 @pytest.mark.filterwarnings("ignore:the network has no arcs")
@@ -333,7 +373,7 @@ def test_choosing_columns_states_and_counts():
         ({"states": {"size": [1, 2]}}, "'size' has the value 3"),
         ({"counts": "dose"}, "fractional weights"),
         ({"exclude": ["color"]}, "did you mean 'colour'"),
-        ({"bins": {"colour": 3}}, "'colour' is to be binned"),
+        ({"bins": {"colour": 3}}, "'colour' is a measurement"),
         ({"bins": {"dose": [[1], [1, 2]]}}, "must be a number"),
         ({"sep": ";"}, "does not apply"),
     ]:
@@ -373,10 +413,8 @@ def test_padding_before_a_quote(rows_above, write):
 
 def test_the_row_names_of_r_are_left_out(write):
     path = write('"soil" "crop"\n"1" "a b" "x"\n"2" "c" "y"\n"5" "c" "x"\n')
-    with pytest.raises(bn.Error, match="sep=' '"):
-        bn.read_table(path)
     with pytest.warns(bn.DataWarning, match="row name"):
-        assert cells(path, sep=" ") == {"soil": ["a b", "c", "c"], "crop": ["x", "y", "x"]}
+        assert cells(path) == {"soil": ["a b", "c", "c"], "crop": ["x", "y", "x"]}
 
 
 def test_arff(write):
@@ -400,8 +438,10 @@ def test_a_dat_file_may_be_a_plain_table(write):
     assert cells(write(CLEAN, "x.dat")) == CELLS
     path = write("a\tb\n2\t2\n1\t2\n2\t1\n", "x.dat")
     assert cells(path, sep="\t") == {"a": [2, 1, 2], "b": [2, 2, 1]}
-    with pytest.warns(bn.DataWarning, match="line 2 was taken as the numbers of states.*sep="):
+    with pytest.raises(bn.Error, match="line 2 may be the numbers of states, or a row"):
         bn.read_table(path)
+    assert cells(path, header=True) == {"a": [2, 1, 2], "b": [2, 2, 1]}
+    assert cells(path, skip_after_header=1) == {"a": [1, 2], "b": [2, 1]}
     assert cells(write("a,b\n2,2\n0,1\n1,0\n", "x.dat"), sep=",") == {"a": [0, 1], "b": [1, 0]}
 
 
@@ -429,44 +469,7 @@ def test_our_own_guarded_csv_reads_back(write):
     assert cells(write(to_csv(pa.table(table)))) == table
 
 
-@pytest.mark.filterwarnings("ignore:.*is the header repeated")
 def test_a_name_may_be_one_of_its_columns_values(write):
     path = write("smoker,cancer\n" + "smoker,yes\nnon-smoker,no\n" * 10)
-    with pytest.warns(bn.DataWarning, match="was taken as the header"):
-        net = bn.learn(path)
+    net = bn.learn(path)
     assert net.predict(write("smoker\nsmoker\nnon-smoker\n"), "cancer").to_pylist() == ["yes", "no"]
-
-
-@pytest.mark.parametrize(
-    ("column", "message"),
-    [
-        *(([*"123" * 3, it], "missing_values=") for it in ("*", ".", "#N/A", "#DIV/0!", "refused")),
-        (["yes", "no", "#N/A"], "'#N/A'.*missing_values="),
-        ([1, 2, 3, -9, 99], "-9, 99.*missing_values="),
-        (["3.1", "3.10", "3.9"], "'3.1', '3.10'.*states="),
-        ([*"ab" * 5, "Grand total"], "'Grand total'.*total"),
-        ([*range(1, 11), 55], "55.*total"),
-        ([900 - it * it for it in range(25)], "as with an ID"),
-        ([7 * 10**9 + it**5 % 9973 for it in range(25)], "as with an ID"),
-    ],
-    ids=str,
-)
-@pytest.mark.filterwarnings("ignore:put the numbers")
-def test_what_may_be_no_data_gets_a_notice(column, message):
-    with pytest.warns(bn.DataWarning, match=message):
-        bn.read_table({"x": column})
-
-
-@pytest.mark.parametrize(
-    "column", [[*"123", "4+"], ["+", "-"], [*range(10)], [-1, 0, 1], [90, 95, 99]]
-)
-def test_ordinary_states_get_none(column):
-    assert set(bn.read_table({"x": column}).states["x"]) == set(column)
-
-
-@pytest.mark.filterwarnings("ignore:fitted by EM")
-def test_a_tick_box_column_is_noticed():
-    table = {"bike": ["ticked", None, None, None]}
-    with pytest.warns(bn.DataWarning, match="'bike'.*missing='state'"):
-        bn.fit(table, {})
-    assert bn.fit(table, {}, missing="state", prior=0).cpt("bike")[()]["ticked"] == 0.25

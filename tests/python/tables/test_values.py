@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import datetime as dt
-import json
 import pickle
 import uuid
 from decimal import Decimal
@@ -188,10 +187,7 @@ def test_a_date_can_mean_no_value():
         assert bn.read_table(table, missing_values=["1900-01-01"]).missing == {"x": 1}
 
 
-def test_only_new_types_of_label_need_version_2(tmp_path):
-    for column, version in (([dt.timedelta(1)], 2), (np.ones(1, np.float32), 1)):
-        bn.fit({"x": column}, {}).save(tmp_path / "net.json")
-        assert json.loads((tmp_path / "net.json").read_text())["version"] == version
+def test_the_labels_of_version_2():
     assert bn.load(FIXTURES / "version2.json").states == {
         "wait": (dt.timedelta(seconds=1.5), dt.timedelta(days=2)),
         "tag": (b"a", b"\xff"),
