@@ -117,7 +117,11 @@ void register_answers(py::module_& module) {
       .def(py::pickle(&state_of, &posterior_from));
 
   py::class_<Posterior>(module, "Posterior")
-      .def_property_readonly("probabilities", as_array(&Posterior::probabilities))
+      .def_property_readonly("probabilities",
+                             [](const Posterior& posterior) {
+                               return to_list(posterior.probabilities,
+                                              [](double share) { return share; });
+                             })
       .def_readonly("continuous", &Posterior::continuous)
       .def_readonly("exact", &Posterior::exact)
       .def_property_readonly("standard_errors", as_array(&Posterior::standard_errors))

@@ -132,7 +132,7 @@ class ContinuousPosterior:
     def quantile(self, level: float, /) -> float: ...
 
 class Posterior:
-    probabilities: _Floats
+    probabilities: list[float]
     continuous: ContinuousPosterior | None
     exact: bool
     standard_errors: _Floats

@@ -281,8 +281,9 @@ class Network(HasSchema):
     ) -> Any:
         """Return the table with each row's missing values set to the jointly most probable.
 
-        A number becomes its mean given those states, which under the copula is that of the normal
-        score. Columns that are not the network's stay as they are.
+        A number becomes its mean, which under the copula is that of the normal score; or its mean
+        given those states, if the row would otherwise be implausible. Columns that are not the
+        network's stay as they are.
 
         With ``draws``, return a list of so many tables, each filled at random from the posterior.
         """

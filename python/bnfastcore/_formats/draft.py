@@ -134,7 +134,7 @@ class Draft:
         self._has_family.add(child)
         node = self._nodes[child]
         node.parents, node.line = [self._nodes[name] for name in parents], line
-        cells = math.prod(float(len(it.labels)) for it in (*node.parents, node))
+        cells = math.prod(float(len(member.labels)) for member in (*node.parents, node))
         self._cells += int(min(cells, _core.MAX_MODEL_CELLS))
         if cells > _core.MAX_TABLE_CELLS or self._cells > _core.MAX_MODEL_CELLS:
             raise too_large(
@@ -156,7 +156,9 @@ class Draft:
         if self._spelling:
             found = self._spelling.restored(found, [node.note for node in nodes])
         variables = Variables(found)
-        graph = Graph(variables, [[index[parent.name] for parent in it.parents] for it in nodes])
+        graph = Graph(
+            variables, [[index[parent.name] for parent in node.parents] for node in nodes]
+        )
         with engine_errors(variables.names):
             model = _core.Model(graph.parents, [node.distribution() for node in nodes])
         return BayesNet(graph, model=model)

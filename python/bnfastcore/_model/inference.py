@@ -77,7 +77,8 @@ class Query:
 
     def joint(self, targets: list[int], labels: Iterable[Any]) -> dict[Any, float]:
         answer = self._engine.joint(targets, self._evidence, self._sampling)
-        self._notice(dict.fromkeys(targets, answer))
+        if not answer.exact:
+            self._notice(dict.fromkeys(targets, answer))
         return self._shares(labels, answer)
 
     def most_probable(self) -> list[int]:
@@ -90,7 +91,7 @@ class Query:
         return drawn.data
 
     def _shares(self, labels: Iterable[Any], answer: _core.Posterior) -> dict[Any, float]:
-        pairs = zip(labels, answer.probabilities.tolist(), strict=True)
+        pairs = zip(labels, answer.probabilities, strict=True)
         shares = {label: share for label, share in pairs}  # noqa: C416  (dict() is deaf to Ctrl-C)
         if answer.exact and not self._sampling.samples:
             return shares

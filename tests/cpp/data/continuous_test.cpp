@@ -85,7 +85,8 @@ TEST(normal_quantiles_invert_the_cdf) {
 TEST(a_continuous_column_has_quantile_bins_and_a_least_variance) {
   const Dataset data = one_column({8, 1, 2, NAN, 3, 4, 5, 6, 7});
   CHECK(data.continuous(0) && data.has_missing());
-  CHECK(data.scale(0).edges == std::vector<double>{2.5, 4.5, 6.5});
+  CHECK(data.scale(0).edges == std::vector<double>{2, 4, 6});
+  CHECK(data.scale(0).cuts() == std::vector<double>{2.5, 4.5, 6.5});
   CHECK(data.at(0, 0) == 3 && data.at(2, 0) == 0 && data.at(3, 0) == kMissing);
   CHECK_NEAR(data.scale(0).least_variance, 5.25e-4, 1e-15);
   CHECK_NEAR(one_column({0, 0.5, 1000}).scale(0).least_variance, 0.25 / 12, 1e-15);

@@ -217,7 +217,8 @@ void check_draws(const Model& model, const Row& row, const Sums& wanted) {
   }
 }
 
-/// The states must be the most probable together, and the numbers the means given those.
+/// The states must be the most probable together, and the numbers all be their means, or all their
+/// means given those states.
 void check_imputation(const Model& model, Row row, const Sums& wanted) {
   const Dataset filled = Inference(model).impute(table_of(model, {row})).data;
   for (const int variable : indices(row.size())) {
@@ -225,10 +226,13 @@ void check_imputation(const Model& model, Row row, const Sums& wanted) {
   }
   const Sums given = enumerate(model, row);
   CHECK_NEAR(given.total / wanted.largest, 1, 1e-9);
-  for (const int variable : indices(row.size())) {
-    if (model.continuous(variable))
-      CHECK_NEAR(filled.values(variable)[0], given.mean(variable), 1e-9);
-  }
+  const auto has_means = [&](const Sums& sums) {
+    return std::all_of(model.order().begin(), model.order().end(), [&](int variable) {
+      return !model.continuous(variable) ||
+             std::abs(filled.values(variable)[0] - sums.mean(variable)) < 1e-9;
+    });
+  };
+  CHECK(has_means(wanted) || has_means(given));
 }
 
 /// A binary child that takes its first continuous parent by value, and is no CPT.

@@ -60,10 +60,14 @@ def test_an_imputed_row_is_one_that_the_network_could_give(write):
         discrete("a", [], [0.4, 0.6]),
         discrete("b", ["a"], [1, 0, 0, 0, 0.5, 0.5], states=3),
         normal("x", ["a"], intercepts=[-50, 50]),
-        normal("z"),
+        normal("z", ["a"], intercepts=[0, 1]),
     )
-    filled = net.impute({"a": [None], "b": [None], "x": [None], "z": [0.1]})
-    assert filled.to_pylist() == [{"a": 0, "b": 0, "x": pytest.approx(-50), "z": 0.1}]
+    filled = net.impute({"a": [None], "b": [None], "x": [None], "z": [0.5]})
+    assert filled.to_pylist() == [{"a": 0, "b": 0, "x": pytest.approx(-50), "z": 0.5}]
+    near = load(write, discrete("a", [], [0.4, 0.6]), normal("z", ["a"], intercepts=[0, 1]))
+    assert near.impute({"a": [None], "z": [None]}).to_pylist() == [
+        {"a": 1, "z": pytest.approx(0.6)}
+    ]
 
 
 def test_samples_change_no_answer_that_is_exact(lawn):

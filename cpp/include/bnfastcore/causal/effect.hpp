@@ -123,6 +123,7 @@ class Contrast {
                     std::optional<std::size_t> samples) {
     InferenceOptions options = options_;
     options.samples = samples;
+    if (samples != options_.samples) options.threads = 1;  // a stratum has too few draws to share
     options.seed = seeds_.next();
     const Posterior answer = inference.marginals({outcome_}, evidence, options).front();
     const double mean =

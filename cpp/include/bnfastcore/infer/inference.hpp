@@ -71,7 +71,8 @@ class Inference {
                         const InferenceOptions& options = {}) const;
 
   /// Fills each row's missing states with the jointly most probable, and its missing numbers with
-  /// their means, on the modelled scale, given those states.
+  /// their means on the modelled scale; with the means given those states, if the row would
+  /// otherwise be a thousand times less likely.
   Imputation impute(const Dataset& data, const InferenceOptions& options = {}) const;
 
   /// Draws each row's missing values from their joint posterior.

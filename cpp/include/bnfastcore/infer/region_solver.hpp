@@ -152,19 +152,33 @@ class RegionSolver {
     return posterior;
   }
 
-  /// Gives the unobserved discrete variables their jointly most probable states, and then the
-  /// continuous ones their means given those.
+  /// Gives the unobserved discrete variables their jointly most probable states, and the continuous
+  /// ones their means. Where those do not go together, it takes the means given the states.
   void estimate() {
+    // Nats of density: a row that is a thousand times less likely than it could be.
+    constexpr double kImplausible = 6.9;
     check_observed_families();
     std::vector<int> continuous, discrete;
     for (const int variable : unobserved_among(model().order()))
       (model().continuous(variable) ? continuous : discrete).push_back(variable);
+    const auto choose_numbers = [&](const std::vector<int>& /*inside*/) {
+      solve_then([](auto& solution) { solution.choose_numbers(); });
+    };
+    for_each_region_of(continuous, choose_numbers);
+    Assignment with_means = region_.row;
     for_each_region_of(discrete, [&](const std::vector<int>& /*inside*/) {
       solve_then([](auto& solution) { solution.choose_states(); });
     });
-    for (const int variable : discrete) region_.query.observed[variable] = 1;
-    for_each_region(continuous,
-                    [&] { solve_then([](auto& solution) { solution.choose_numbers(); }); });
+    if (continuous.empty() || discrete.empty()) return;
+    for (const int variable : discrete) {
+      region_.query.observed[variable] = 1;
+      with_means.codes[variable] = region_.row.codes[variable];
+    }
+    for_each_region_of(continuous, choose_numbers);
+    double loss = 0;
+    for (const int child : model().order())
+      loss += model().log_density(child, region_.row) - model().log_density(child, with_means);
+    if (loss < kImplausible) region_.row = std::move(with_means);
   }
 
   /// Draws the unobserved variables from their posterior.

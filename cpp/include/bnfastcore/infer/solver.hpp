@@ -106,7 +106,7 @@ class Solver {
   }
 
   /// Gives the unobserved discrete variables their jointly most probable states, and the continuous
-  /// ones their means given those.
+  /// ones their means.
   void estimate() {
     if (!tried_tree([&] { tree_->maximise(); })) regions_->estimate();
   }

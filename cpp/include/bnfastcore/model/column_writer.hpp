@@ -42,10 +42,10 @@ class ColumnWriter {
     }
   }
 
-  /// Writes only where the value is missing.
+  /// The same for an assignment that has the row's observed values. Those stay as they were
+  /// measured.
   void fill(std::size_t row, const Assignment& assignment) {
-    if (scale_ ? std::isnan(values_[row]) : codes_[row] == model_->states()[variable_])
-      write(row, assignment);
+    if (!scale_ || std::isnan(values_[row])) write(row, assignment);
   }
 
   std::shared_ptr<const Column> finish() && {
