@@ -91,7 +91,7 @@ def dataset(
     notices.announce(remarks, table)
     if not (kept := [column for column in columns if column is not None]):
         raise InputError(
-            "every column identifies rows or is free text; columns= names those to keep"
+            "each column has no values, identifies rows or is free text; columns= names any to keep"
         )
     whole = Table(kept, observations, numbers, table.rows, options.get("threads"))
     data = whole.view({})

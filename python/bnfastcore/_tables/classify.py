@@ -74,9 +74,9 @@ class _Classifier:
         if (declared := reader.options.states.get(str(self._name))) is not None:
             column = self._declared(declared)
         elif not len(reader.present):
-            raise InputError(
-                f"column {brief(self._name)} has no values; leave it out with exclude="
-            )
+            if said.is_wanted:
+                raise InputError(f"column {brief(self._name)} has no values")
+            return None, Remarks(done={"empty": []})
         else:
             may_be_measured = not (said.is_nominal or reader.is_categorical)
             if not said.is_wanted and self._is_named_identifier():

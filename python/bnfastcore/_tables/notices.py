@@ -13,6 +13,7 @@ from bnfastcore._tables.raw import RawTable
 MESSAGES = {
     "identifier": "left out {columns}, as identifiers or free text; exclude= does so without this "
     "notice, and a column named in nominal= or continuous= stays",
+    "empty": "left out {columns}, in which there are no values",
     "merged": "took labels that differ only in how they are typed, such as {examples}, as one "
     "state in {columns}; ignore_case=False keeps them apart",
     "tick box": "read {columns} as tick boxes: an empty cell is the state None, and is not missing",

@@ -17,6 +17,7 @@ from bnfastcore._tables.raw import RawTable
 
 # Workbooks hold every number as a float, which is exact for whole numbers up to this.
 _LARGEST_WHOLE = 2**53
+_ROWS_OF_A_COVER = 15
 
 
 def read(path: Path, layout: Layout) -> RawTable:
@@ -50,8 +51,7 @@ def _sheet(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], list[
             names, visible = book.sheet_names, calamine.SheetVisibleEnum.Visible
             shown = [it.name for it in book.sheets_metadata if it.visible == visible]
             if wanted is None:
-                filled = (name for name in shown if book.get_sheet_by_name(name).height)
-                name = next(filled, names[0])
+                name = shown[0] if len(shown) == 1 else _first_table(book, shown or names)
             elif wanted in names or str(wanted) in map(str, range(len(names))):
                 name = wanted if wanted in names else names[int(wanted)]
             else:
@@ -64,6 +64,17 @@ def _sheet(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], list[
         warn(f"read {brief(name)} of the sheets {listed(shown)}; sheet= chooses another")
     merged = sheet.merged_cell_ranges or ()
     return rows, [it for it in merged if it[0][0] < len(rows) and it[0][1] < len(rows[0])]
+
+
+def _first_table(book: Any, names: list[str]) -> str:
+    """Pass over a cover or a sheet of notes. If every sheet is as small, take the longest."""
+    heights = {}
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.height > _ROWS_OF_A_COVER and sheet.width > 1:
+            return name
+        heights[name] = sheet.height
+    return max(names, key=heights.__getitem__)
 
 
 def _plain(cell: object) -> object:

@@ -95,7 +95,7 @@ def test_a_workbooks_sheets(tmp_path):
         pd.DataFrame(CELLS).to_excel(book, sheet_name="data", index=False)
     assert cells(tmp_path / "x.xlsx", sheet="data") == cells(tmp_path / "x.xlsx", sheet=1) == CELLS
     with pytest.warns(bn.DataWarning, match="sheet= chooses"):
-        bn.read_table(tmp_path / "x.xlsx")
+        assert cells(tmp_path / "x.xlsx") == CELLS
 
 
 def test_a_workbooks_numbers_are_not_parsed_as_text(tmp_path):
@@ -225,7 +225,6 @@ def test_any_names_work_everywhere(names, tmp_path):
         ('a,b\nx,"y\nx,y\nx,y\n', "line 2: a quote is left open"),
         ("a;b\nx;1,234\ny;2,345\n", "decimal="),
         ("a b\nx y\nz y\nx w\n", "sep=' '"),
-        ("a,b\nx,\ny,\n", "column 'b' has no values"),
         ('a,b\nx,"u\ny,v\ny,"v\nx,v\ny,u\n', "line 2: a quote is left open"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
@@ -259,6 +258,10 @@ QUALTRICS = "Which?,How big?,How much?\n" + ",".join(['"{""ImportId"":""QID1""}"
         (f"{HEAD}\n{QUALTRICS}\n{BODY}", "rows that Qualtrics writes"),
         (pd.DataFrame(CELLS).to_csv(), "left out 'Unnamed: 0'"),
         (CLEAN.replace("\ngreen", f"\n{HEAD}\ngreen", 1), "1 repetition of the header"),
+        (
+            CLEAN.replace("\n", ",\n").replace(",\n", ",notes\n", 1),
+            "'notes', in which there are no",
+        ),
         (CLEAN + "Total,35,20\n", "row 21, the totals 'Total'"),
         (CLEAN + "Total,,\n", "row 21, the totals 'Total'"),
         (CLEAN + ",35,20\n", "row 21, which is the sum"),
