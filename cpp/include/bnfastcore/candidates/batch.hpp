@@ -11,6 +11,7 @@
 
 #include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -57,7 +58,7 @@ class Batch {
 /// Drops the extensions that the constraints bar.
 inline void drop_barred(const Constraints& constraints, int child, std::vector<Extension>& found) {
   const auto barred = [&](const Extension& by) { return !constraints.allows(by.parent, child); };
-  found.erase(std::remove_if(found.begin(), found.end(), barred), found.end());
+  remove_where(found, barred);
 }
 
 /// Runs `count` searches in parallel, each until it asks nothing more or the budget interrupts.

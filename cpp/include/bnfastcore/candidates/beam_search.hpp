@@ -14,6 +14,7 @@
 #include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/graph/separation.hpp"
 #include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
@@ -91,7 +92,7 @@ class BeamSearch {
       visit.work += answers[number].work + 10 * found.size();
       drop_barred(problem_.constraints, visit.child, found);
       const auto descends = [&](const Extension& by) { return visit.descendants[by.parent] != 0; };
-      found.erase(std::remove_if(found.begin(), found.end(), descends), found.end());
+      remove_where(found, descends);
       keep_best(found, kWidth);
       const ScoredSet& set = beam[number].set;
       for (const Extension& by : found)
@@ -108,7 +109,7 @@ class BeamSearch {
     for (const auto& [estimate, from] : proposals(beam, visit)) {
       const ParentSet& parents = estimate.parents;
       const auto same = [&](const Step& step) { return step.set.parents == parents; };
-      if (std::any_of(next.begin(), next.end(), same)) continue;
+      if (any_of(next, same)) continue;
       const FamilyScore scored = problem_.score->score_one({visit.child, parents}, visit.worker);
       visit.work += scored.work;
       const double gain = scored.score - from->set.score;

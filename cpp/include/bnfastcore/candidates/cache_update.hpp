@@ -12,6 +12,7 @@
 
 #include "bnfastcore/candidates/batch.hpp"
 #include "bnfastcore/candidates/candidates.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -39,7 +40,7 @@ class CacheUpdate {
     work_ += FamilyMemo::kWorkPerLookup;
     if (const FamilyMemo::Entry* const known = candidates_->memo.find(parents)) {
       cache({known->score, parents});
-    } else if (std::find(unscored_.begin(), unscored_.end(), parents) == unscored_.end()) {
+    } else if (!is_in(parents, unscored_)) {
       unscored_.push_back(parents);
     }
   }
@@ -70,8 +71,7 @@ class CacheUpdate {
   void fetch_known(const Reach& reach) {
     for (const ScoredSet& set : problem_->score->known_sets(child_)) {
       work_ += 4;
-      if (std::all_of(set.parents.begin(), set.parents.end(),
-                      [&](int parent) { return reach.holds(parent); })) {
+      if (all_of(set.parents, [&](int parent) { return reach.holds(parent); })) {
         return cache(set);
       }
     }
@@ -141,7 +141,7 @@ class CacheUpdate {
     const auto asks_the_same = [&](const Ascent& other) {
       return other.stage == Stage::kPassAsked && other.parents == ascent.parents;
     };
-    if (std::any_of(ascents_.begin(), ascents_.end(), asks_the_same)) return;
+    if (any_of(ascents_, asks_the_same)) return;
     ascent.stage = Stage::kPassAsked;
     ascent.score = score;
     ascent.asked = batch.ask(Pass{
@@ -186,7 +186,7 @@ class CacheUpdate {
 
   void drop_finished() {
     const auto finished = [](const Ascent& ascent) { return ascent.stage == Stage::kFinished; };
-    ascents_.erase(std::remove_if(ascents_.begin(), ascents_.end(), finished), ascents_.end());
+    remove_where(ascents_, finished);
   }
 
   const Problem* problem_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bnfastcore/candidates/cache_update.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -73,8 +74,7 @@ class Exploration {
   std::vector<int> shortlist() const {
     std::vector<int> listed;
     const auto add = [&](int variable) {
-      if (listed.size() < kShortlistLength && variable != child_ &&
-          std::find(listed.begin(), listed.end(), variable) == listed.end()) {
+      if (listed.size() < kShortlistLength && variable != child_ && !is_in(variable, listed)) {
         listed.push_back(variable);
       }
     };

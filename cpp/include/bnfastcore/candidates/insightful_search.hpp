@@ -14,6 +14,7 @@
 
 #include "bnfastcore/candidates/batch.hpp"
 #include "bnfastcore/graph/set_map.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -137,7 +138,7 @@ class InsightfulSearch {
     if (exhaustive_) {
       // Each set is then reached one way only: by adding its members in ascending order.
       const auto earlier = [&](const Extension& by) { return by.parent < current_.newest; };
-      found.erase(std::remove_if(found.begin(), found.end(), earlier), found.end());
+      remove_where(found, earlier);
     } else {
       whole_ = whole_ && found.size() <= kBranching;
       keep_best(found, kBranching);

@@ -8,6 +8,7 @@
 
 #include "bnfastcore/candidates/first_pass.hpp"
 #include "bnfastcore/candidates/insightful_search.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -55,9 +56,7 @@ inline FoundSets insightful_searching(const Problem& problem, const std::vector<
           return &searches[active[index]];
         },
         [](std::size_t /*index*/, InsightfulSearch& search) { return search.take_work(); });
-    active.erase(std::remove_if(active.begin(), active.end(),
-                                [&](int index) { return searches[index].done(); }),
-                 active.end());
+    remove_where(active, [&](int index) { return searches[index].done(); });
     double left = budget.work_left(problem.threads);
     for (const InsightfulSearch& search : searches)
       left -= static_cast<double>(search.work_to_finish());

@@ -5,7 +5,6 @@
 // edges alone are tried both ways, as in Guo and Perković (2021).
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,6 +14,7 @@
 
 #include "bnfastcore/graph/cpdag.hpp"
 #include "bnfastcore/graph/separation.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore {
 
@@ -42,7 +42,7 @@ class AdjustmentSearch {
       const std::optional<int> sibling = deciding_sibling(pdag);
       if (!sibling) {
         const Adjustment set = adjustment(pdag);
-        if (std::find(found.begin(), found.end(), set) == found.end()) found.push_back(set);
+        if (!is_in(set, found)) found.push_back(set);
         continue;
       }
       if (++classes > kMostClasses) {
@@ -62,9 +62,7 @@ class AdjustmentSearch {
   static constexpr std::size_t kMostClasses = 2048;
   static constexpr Work kWorkPerVariable = 200;
 
-  bool is_parent(int variable) const {
-    return std::count(dag_[cause_].begin(), dag_[cause_].end(), variable) > 0;
-  }
+  bool is_parent(int variable) const { return is_in(variable, dag_[cause_]); }
 
   Pdag with_edge(Pdag pdag, int sibling, bool into_cause) const {
     cancellation_.tick(kWorkPerVariable * dag_.size());

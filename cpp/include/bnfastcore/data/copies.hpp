@@ -9,6 +9,7 @@
 
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -55,8 +56,7 @@ inline std::vector<char> find_copies(const Dataset& data, const Budget& budget) 
     for (std::size_t row = 0; row < std::min(data.rows(), kHashedRows); ++row)
       hash = hash * 31 + number(row);
     std::vector<const Column*>& originals = groups[hash];
-    if (std::any_of(originals.begin(), originals.end(),
-                    [&](const Column* original) { return is_copy(column, *original); })) {
+    if (any_of(originals, [&](const Column* original) { return is_copy(column, *original); })) {
       copies[variable] = 1;
     } else if (originals.size() < kMostCompared) {
       originals.push_back(&column);

@@ -17,6 +17,7 @@
 #include "bnfastcore/data/observations.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore {
 
@@ -120,13 +121,11 @@ class Dataset {
   const Interventions& interventions() const { return observed_.interventions; }
 
   bool has_missing() const {
-    return std::any_of(columns_.begin(), columns_.end(),
-                       [](const auto& column) { return column->missing() > 0; });
+    return detail::any_of(columns_, [](const auto& column) { return column->missing() > 0; });
   }
 
   bool has_continuous() const {
-    return std::any_of(columns_.begin(), columns_.end(),
-                       [](const auto& column) { return column->continuous(); });
+    return detail::any_of(columns_, [](const auto& column) { return column->continuous(); });
   }
 
  private:

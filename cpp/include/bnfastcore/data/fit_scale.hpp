@@ -10,6 +10,7 @@
 #include "bnfastcore/data/binning.hpp"
 #include "bnfastcore/data/scale.hpp"
 #include "bnfastcore/support/normal.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/span.hpp"
 
 namespace bnfastcore::detail {
@@ -80,9 +81,9 @@ inline Scale fit_scale(Span<double> values, Span<std::uint32_t> counts, bool cop
   if (copula) {
     scale.lowest = levels.lowest();
     scale.highest = levels.highest();
-    scale.whole = std::all_of(
-        levels.all().begin(), levels.all().end(),
-        [](const Levels::Level& level) { return level.value == std::round(level.value); });
+    scale.whole = all_of(levels.all(), [](const Levels::Level& level) {
+      return level.value == std::round(level.value);
+    });
     fit_copula(levels, scale);
     levels.map([&](double value) { return scale.to_modelled(value); });
   }

@@ -10,6 +10,7 @@
 
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore {
 
@@ -104,7 +105,7 @@ inline void check_magnitude(double value) {
 
 inline void check_scale(const Scale& scale) {
   const auto check_ascending = [](const std::vector<double>& numbers, const char* what) {
-    if (!std::all_of(numbers.begin(), numbers.end(), [](double x) { return std::isfinite(x); }) ||
+    if (!all_of(numbers, [](double x) { return std::isfinite(x); }) ||
         std::adjacent_find(numbers.begin(), numbers.end(), std::greater_equal<>()) !=
             numbers.end()) {
       fail("the ", what, " must be finite and ascending");

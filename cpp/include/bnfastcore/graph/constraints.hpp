@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bnfastcore/graph/parent_set.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -35,13 +36,11 @@ struct Constraints {
 
   bool admits(int child, const ParentSet& parents) const {
     return parents.size() <= max_parents && parents.includes(required[child]) &&
-           std::all_of(parents.begin(), parents.end(),
-                       [&](int parent) { return allows(parent, child); });
+           all_of(parents, [&](int parent) { return allows(parent, child); });
   }
 
   bool any_required() const {
-    return std::any_of(required.begin(), required.end(),
-                       [](const ParentSet& parents) { return !parents.empty(); });
+    return any_of(required, [](const ParentSet& parents) { return !parents.empty(); });
   }
 };
 

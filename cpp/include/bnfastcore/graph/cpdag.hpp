@@ -12,6 +12,7 @@
 #include "bnfastcore/graph/knowledge.hpp"
 #include "bnfastcore/graph/marked_graph.hpp"
 #include "bnfastcore/support/cancellation.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore {
 namespace detail {
@@ -78,9 +79,8 @@ class Pdag : public MarkedGraph {
       const std::vector<int>& before = parents(last);
       const bool continues_chain =
           !std::includes(all.begin(), all.end(), before.begin(), before.end());
-      const bool collides = std::any_of(all.begin(), all.end(), [&](int parent) {
-        return parent != last && !adjacent(parent, last);
-      });
+      const bool collides =
+          any_of(all, [&](int parent) { return parent != last && !adjacent(parent, last); });
       if (continues_chain || collides) continue;
       for (const int parent : all) {
         if (!directed(parent, last)) set_mark(parent, child, Mark::kTail);
@@ -92,7 +92,7 @@ class Pdag : public MarkedGraph {
   bool follows(int tail, int head, const Cancellation& cancellation) const {
     const auto any_parent = [&](int variable, const auto& holds) {
       cancellation.tick(kWorkPerLookup * (1 + parents(variable).size()));
-      return std::any_of(parents(variable).begin(), parents(variable).end(), holds);
+      return any_of(parents(variable), holds);
     };
     if (any_parent(tail, [&](int a) { return !adjacent(a, head); })) return true;
     return any_parent(head, [&](int a) {

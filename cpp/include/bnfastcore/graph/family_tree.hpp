@@ -17,6 +17,7 @@
 #include "bnfastcore/graph/elimination.hpp"
 #include "bnfastcore/support/bits.hpp"
 #include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/span.hpp"
 
 namespace bnfastcore::detail {
@@ -126,7 +127,7 @@ class FamilyTree {
     for (const Variable variable : bag(target)) {
       if (holds(above, variable)) put(joint_, variable);
     }
-    return std::all_of(anchors_.begin(), anchors_.end(), [&](const Anchor& anchor) {
+    return all_of(anchors_, [&](const Anchor& anchor) {
       return extend(anchor.variable, anchor.node, joint_);
     });
   }

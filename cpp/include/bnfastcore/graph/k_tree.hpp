@@ -9,6 +9,7 @@
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/graph/parent_set.hpp"
 #include "bnfastcore/support/random.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -107,9 +108,7 @@ class KTree {
 
   bool bag_holds(int owner, const ParentSet& set) const {
     const std::vector<int>& joined = joined_[owner];
-    return std::all_of(set.begin(), set.end(), [&](int member) {
-      return member == owner || std::find(joined.begin(), joined.end(), member) != joined.end();
-    });
+    return all_of(set, [&](int member) { return member == owner || is_in(member, joined); });
   }
 
   std::size_t k_;

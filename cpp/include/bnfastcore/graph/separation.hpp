@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bnfastcore/graph/checks.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore {
 namespace detail {
@@ -42,9 +43,8 @@ inline bool d_separated(const Parents& parents, const Adjacency& children,
     if (observed[variable] == 0) pass(children[variable], kDown);
     if (way == (observed[variable] == 0 ? kUp : kDown)) pass(parents[variable], kUp);
   }
-  return std::none_of(second.begin(), second.end(), [&](int variable) {
-    return reached[variable][kUp] || reached[variable][kDown];
-  });
+  return !any_of(second,
+                 [&](int variable) { return reached[variable][kUp] || reached[variable][kDown]; });
 }
 
 }  // namespace detail
@@ -67,7 +67,7 @@ inline std::vector<int> markov_blanket(const Parents& parents, int variable) {
   std::vector<int> blanket = parents[variable];
   for (std::size_t child = 0; child < parents.size(); ++child) {
     const std::vector<int>& family = parents[child];
-    if (std::find(family.begin(), family.end(), variable) == family.end()) continue;
+    if (!detail::is_in(variable, family)) continue;
     blanket.push_back(static_cast<int>(child));
     blanket.insert(blanket.end(), family.begin(), family.end());
   }

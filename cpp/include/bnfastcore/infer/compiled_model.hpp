@@ -1,7 +1,6 @@
 // A model, made ready for queries.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "bnfastcore/graph/separation.hpp"
 #include "bnfastcore/graph/treewidth.hpp"
 #include "bnfastcore/model/model.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -25,9 +25,8 @@ class CompiledModel {
     for (const AnyDistribution& local : model_.locals()) {
       const Cpt* const cpt = local->as_table();
       tables_.push_back(cpt != nullptr ? cpt->table.data() : nullptr);
-      has_zeros_ =
-          has_zeros_ || (cpt != nullptr ? std::count(cpt->table.begin(), cpt->table.end(), 0.0) > 0
-                                        : local->as_linear_gaussian() == nullptr);
+      has_zeros_ = has_zeros_ || (cpt != nullptr ? is_in(0.0, cpt->table)
+                                                 : local->as_linear_gaussian() == nullptr);
     }
   }
 

@@ -14,6 +14,7 @@
 #include "bnfastcore/learn/options.hpp"
 #include "bnfastcore/model/estimate.hpp"
 #include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -55,7 +56,7 @@ inline Parents required_parents(const Options& options, int variables) {
   for (const auto& [parent, child] : options.required) {
     check_variable(child, variables);
     std::vector<int>& listed = parents[child];
-    if (std::find(listed.begin(), listed.end(), parent) == listed.end()) listed.push_back(parent);
+    if (!is_in(parent, listed)) listed.push_back(parent);
   }
   check_graph(parents, variables, "the required arcs");
   return parents;
@@ -132,8 +133,7 @@ inline ScoredGraph checked_start(const Options& options, const Problem& problem)
   Parents parents = options.start;
   for (int child = 0; child < problem.variables(); ++child) {
     for (const int parent : problem.constraints.required[child]) {
-      if (std::count(parents[child].begin(), parents[child].end(), parent) == 0)
-        parents[child].push_back(parent);
+      if (!is_in(parent, parents[child])) parents[child].push_back(parent);
     }
   }
   check_graph(parents, problem.variables(), "the arcs of start and the required ones");

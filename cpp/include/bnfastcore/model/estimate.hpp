@@ -1,7 +1,6 @@
 // A model's parameters straight from a table, and the kinds of distribution that suit it best.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
@@ -14,6 +13,7 @@
 #include "bnfastcore/local/kinds.hpp"
 #include "bnfastcore/model/model.hpp"
 #include "bnfastcore/support/parallel.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -73,8 +73,7 @@ class Estimator {
   const Layout& layout(int child) const { return families_[child].layout; }
   double size(int child) const { return families_[child].kind->size(layout(child)); }
   bool all_tables() const {
-    return std::all_of(families_.begin(), families_.end(),
-                       [](const Family& family) { return family.kind->name == kTableKind; });
+    return all_of(families_, [](const Family& family) { return family.kind->name == kTableKind; });
   }
 
   /// A variable that was set in every row ignores its parents.

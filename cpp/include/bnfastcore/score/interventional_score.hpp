@@ -13,6 +13,7 @@
 #include "bnfastcore/data/interventions.hpp"
 #include "bnfastcore/score/data_score.hpp"
 #include "bnfastcore/score/enumeration.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -75,7 +76,7 @@ class InterventionalScore final : public DataScore {
 
   void extend(Span<Pass> batch, Extensions* out, Worker& worker) const override {
     const auto is_short = [](const Pass& pass) { return pass.among != nullptr; };
-    if (!built_ || std::any_of(batch.begin(), batch.end(), is_short))
+    if (!built_ || any_of(batch, is_short))
       return LocalScore::extend(batch, out, worker);  // the parts know no list but their own
     for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
       const int child = batch[first].family.child;

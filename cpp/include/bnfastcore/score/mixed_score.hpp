@@ -18,6 +18,7 @@
 #include "bnfastcore/score/regression_penalty.hpp"
 #include "bnfastcore/stats/moments/conditional_screen.hpp"
 #include "bnfastcore/stats/moments/regression.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -225,14 +226,12 @@ class MixedScore final : public DataScore {
       return Size{size.configurations * data_.states(parent), size.continuous};
     };
     const auto wanted = [&](int parent) {
-      return is_new(parent) &&
-             (pass.among == nullptr ||
-              std::count(pass.among->variables.begin(), pass.among->variables.end(), parent) > 0) &&
+      return is_new(parent) && (pass.among == nullptr || is_in(parent, pass.among->variables)) &&
              with(parent).parameters() <= kMaxCptCells &&
              ceiling(family.child, with(parent)) > pass.score + pass.floor;
     };
     for (const Bundle& bundle : panels.bundles()) {
-      if (std::none_of(bundle.variables.begin(), bundle.variables.end(), wanted)) continue;
+      if (!any_of(bundle.variables, wanted)) continue;
       const double* gain = screen.discrete_gains(data_, bundle).data();
       for (const int parent : bundle.variables) {
         if (wanted(parent)) report(parent, *gain, with(parent));

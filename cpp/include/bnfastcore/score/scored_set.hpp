@@ -10,6 +10,7 @@
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/graph/parent_set.hpp"
 #include "bnfastcore/support/bits.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -47,7 +48,7 @@ inline bool prune(Cache& cache, std::size_t capacity = SIZE_MAX, std::size_t alw
     for_each_bit(signature, [&](int index) {
       std::vector<Listed>& list = lists[index];
       if (shortest == nullptr || list.size() < shortest->size()) shortest = &list;
-      dominated = dominated || std::any_of(list.begin(), list.end(), [&](const Listed& other) {
+      dominated = dominated || any_of(list, [&](const Listed& other) {
                     return (other.signature & ~signature) == 0 &&
                            set.parents.includes(cache[other.place].parents);
                   });

@@ -18,6 +18,7 @@
 #include "bnfastcore/infer/gaussian/region.hpp"
 #include "bnfastcore/infer/sampling/choice.hpp"
 #include "bnfastcore/infer/sampling/mini_buckets.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -48,10 +49,10 @@ class Proposal {
       return region.unobserved(child) &&
              (region.model().continuous(child) || !places_[child].matters);
     };
-    factors.erase(std::remove_if(factors.begin(), factors.end(), is_own_proposal), factors.end());
-    all_discrete_ = std::none_of(
-        region.variables().begin(), region.variables().end(),
-        [&](int one) { return places_[one].matters && region.model().continuous(one); });
+    remove_where(factors, is_own_proposal);
+    all_discrete_ = !any_of(region.variables(), [&](int one) {
+      return places_[one].matters && region.model().continuous(one);
+    });
     if (order == DrawOrder::kNarrow) put_ancestors_first(region, factors);
     std::stable_sort(steps_.begin(), steps_.end(),
                      [](const Step& a, const Step& b) { return a.time < b.time; });
@@ -240,8 +241,7 @@ class Proposal {
               [&](int a, int b) { return region.rank(a) < region.rank(b); });
     for (const int child : factors) {
       const std::vector<int> members = members_of(region, child);
-      const bool by_codes =
-          model.layout(child).sees_bins || std::none_of(members.begin(), members.end(), continuous);
+      const bool by_codes = model.layout(child).sees_bins || !any_of(members, continuous);
       std::vector<double> logs;
       if (by_codes &&
           cells_of(members, model.states()) <= std::min(most_cells, FactorGraph::kMostCells)) {

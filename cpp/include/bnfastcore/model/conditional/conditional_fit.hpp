@@ -19,6 +19,7 @@
 #include "bnfastcore/model/estimate.hpp"
 #include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/lbfgs.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -160,8 +161,7 @@ inline Model fit_conditional(const Dataset& data, const Parents& parents, int ta
   const Estimator whole(data, parents);
   double cells = 0;
   for (int child = 0; child < data.variables(); ++child) {
-    if (child == target || std::count(parents[child].begin(), parents[child].end(), target) > 0)
-      cells += whole.size(child);
+    if (child == target || is_in(target, parents[child])) cells += whole.size(child);
   }
   if (cells > kMostCells ||
       static_cast<double>(data.rows()) * data.states(target) > kMostPosteriors)

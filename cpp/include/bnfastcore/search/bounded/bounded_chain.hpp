@@ -17,6 +17,7 @@
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/search/bounded/decomposed.hpp"
 #include "bnfastcore/search/cycle_test.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
@@ -337,7 +338,7 @@ class alignas(kCacheLine) BoundedChain {
     if (gain - crowding_cost() < threshold) return false;
 
     for (auto& [child, family] : changes_) std::swap(graph[child], family);
-    const bool cyclic = std::any_of(changes_.begin(), changes_.end(), [&](const Change& old) {
+    const bool cyclic = any_of(changes_, [&](const Change& old) {
       return !old.family.parents.includes(graph[old.child].parents) &&
              cycles_.is_own_ancestor(graph, old.child);
     });

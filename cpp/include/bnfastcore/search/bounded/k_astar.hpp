@@ -11,6 +11,7 @@
 #include "bnfastcore/graph/elimination.hpp"
 #include "bnfastcore/search/bounded/frontier.hpp"
 #include "bnfastcore/search/bounded/k_tree_network.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -25,12 +26,12 @@ inline bool complete_by_astar(KTreeNetwork& network, const std::vector<int>& ord
   std::vector<double> to_come(order.size() + 1);
   for (std::size_t index = order.size(); index-- > network.first_clique_size();) {
     const Cache& cache = caches[order[index]];
-    to_come[index] = to_come[index + 1] +
-                     std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) {
-                       return std::all_of(set.parents.begin(), set.parents.end(), [&](int parent) {
-                         return place[parent] < static_cast<int>(index);
-                       });
-                     })->score;
+    to_come[index] =
+        to_come[index + 1] + std::find_if(cache.begin(), cache.end(), [&](const ScoredSet& set) {
+                               return all_of(set.parents, [&](int parent) {
+                                 return place[parent] < static_cast<int>(index);
+                               });
+                             })->score;
   }
   Frontier::State start;
   for (std::size_t index = 0; index < network.first_clique_size(); ++index)

@@ -2,13 +2,13 @@
 // closest to its best score, on the scale from its worst cached score (0) to its best (1).
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <queue>
 #include <tuple>
 #include <vector>
 
 #include "bnfastcore/search/bounded/k_tree_network.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -86,7 +86,7 @@ class KMax {
       std::swap(candidates[random.below(candidates.size())], candidates.back());
       const int next = candidates.back();
       candidates.pop_back();
-      if (std::find(chosen.begin(), chosen.end(), next) != chosen.end()) continue;
+      if (is_in(next, chosen)) continue;
       chosen.push_back(next);
       for (const ScoredSet& set : caches_[next]) {
         for (const int parent : set.parents) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "bnfastcore/search/exact/cluster_cuts.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -55,8 +56,7 @@ class DualAscent {
  private:
   bool has_parent_inside(int family) const {
     const ParentSet& parents = table_.parents(family);
-    return std::any_of(parents.begin(), parents.end(),
-                       [&](int parent) { return inside_[parent] != 0; });
+    return any_of(parents, [&](int parent) { return inside_[parent] != 0; });
   }
 
   /// Repeatedly removes any member that has a family of reduced cost 0 with no parent among the
@@ -66,13 +66,13 @@ class DualAscent {
     const auto leaves = [&](int member) {
       const std::vector<int>& free = free_[member];
       work_ += 5 + 4 * free.size();
-      inside_[member] = static_cast<char>(std::all_of(
-          free.begin(), free.end(), [&](int family) { return has_parent_inside(family); }));
+      inside_[member] =
+          static_cast<char>(all_of(free, [&](int family) { return has_parent_inside(family); }));
       return inside_[member] == 0;
     };
     for (std::size_t before = 0; before != members.size();) {
       before = members.size();
-      members.erase(std::remove_if(members.begin(), members.end(), leaves), members.end());
+      remove_where(members, leaves);
     }
     for (const int member : members) inside_[member] = 0;
     return members;

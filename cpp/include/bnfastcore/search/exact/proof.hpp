@@ -4,7 +4,6 @@
 // Each group of variables that could be each other's ancestors is a subproblem of its own.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <deque>
@@ -18,6 +17,7 @@
 #include "bnfastcore/search/exact/dynamic_programme.hpp"
 #include "bnfastcore/search/exact/twins.hpp"
 #include "bnfastcore/search/exact/volume.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
@@ -92,8 +92,7 @@ class Proof {
   }
 
   bool complete() const {
-    return std::all_of(groups_.begin(), groups_.end(),
-                       [](const Group& group) { return group.problem.solved(); });
+    return all_of(groups_, [](const Group& group) { return group.problem.solved(); });
   }
 
   /// Takes what is good in a network that obeys the constraints.
@@ -127,15 +126,14 @@ class Proof {
       group.search->run(held, share);
       held += group.search->bytes();
     });
-    return std::any_of(groups_.begin(), groups_.end(), [](const Group& group) {
+    return any_of(groups_, [](const Group& group) {
       return !group.problem.solved() && !(group.search && group.search->stuck());
     });
   }
 
   bool out_of_memory() const {
-    return std::any_of(groups_.begin(), groups_.end(), [](const Group& group) {
-      return group.search && group.search->out_of_memory();
-    });
+    return any_of(groups_,
+                  [](const Group& group) { return group.search && group.search->out_of_memory(); });
   }
 
   /// Solves by the dynamic programme each group for which that fits and takes at most this work.

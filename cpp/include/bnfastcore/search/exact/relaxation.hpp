@@ -11,6 +11,7 @@
 
 #include "bnfastcore/search/exact/lagrangian.hpp"
 #include "bnfastcore/search/exact/linear_solver.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
@@ -89,7 +90,7 @@ class Relaxation {
     if (cost_ <= std::exchange(cost_at_drop_, std::max(cost_, cost_at_drop_)) + kZero * scale())
       return;
     const auto idle = [&](const Column& column) { return column.status.idle > kColumnAge; };
-    columns_.erase(std::remove_if(columns_.begin(), columns_.end(), idle), columns_.end());
+    remove_where(columns_, idle);
     std::size_t kept = 0;
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       if (row_status_[row].idle > row_age && !row_status_[row].lasting) continue;
@@ -106,8 +107,8 @@ class Relaxation {
     for (std::size_t old = 0; old < kept.size(); ++old)
       before[old + 1] = before[old] + (kept[old] ? 1 : 0);
     const auto gone = [&](const auto& entry) { return !kept[entry.family]; };
-    columns_.erase(std::remove_if(columns_.begin(), columns_.end(), gone), columns_.end());
-    point_.erase(std::remove_if(point_.begin(), point_.end(), gone), point_.end());
+    remove_where(columns_, gone);
+    remove_where(point_, gone);
     for (Column& column : columns_) column.family = before[column.family];
     for (Share& share : point_) share.family = before[share.family];
     rows_ = std::move(rows);

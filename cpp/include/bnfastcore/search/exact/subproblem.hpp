@@ -10,6 +10,7 @@
 #include "bnfastcore/search/exact/dual_ascent.hpp"
 #include "bnfastcore/search/exact/lagrangian.hpp"
 #include "bnfastcore/search/ordering/crossover.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -17,7 +18,7 @@ namespace bnfastcore::detail {
 template <class Available>
 const ScoredSet* best_within(const Cache& cache, const Available& available) {
   for (const ScoredSet& set : cache) {
-    if (std::all_of(set.parents.begin(), set.parents.end(), available)) return &set;
+    if (all_of(set.parents, available)) return &set;
   }
   return nullptr;
 }

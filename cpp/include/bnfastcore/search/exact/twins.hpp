@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "bnfastcore/score/scored_set.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -61,7 +62,7 @@ class Twins {
         return parent == a || (parent != b && set.parents.contains(parent));
       };
       for (auto match = std::make_reverse_iterator(end); match != cache.rend(); ++match) {
-        if (!std::all_of(match->parents.begin(), match->parents.end(), available)) continue;
+        if (!all_of(match->parents, available)) continue;
         lost[child] = std::max(lost[child], set.score - match->score);
         return true;
       }
@@ -79,8 +80,7 @@ class Twins {
         if (child != a && has_b(set) && !matched(child, set)) return false;
       }
     }
-    for (Cache& cache : caches)
-      cache.erase(std::remove_if(cache.begin(), cache.end(), has_b), cache.end());
+    for (Cache& cache : caches) remove_where(cache, has_b);
     for (const double most : lost) rounding_ += most;
     pairs_.emplace_back(a, b);
     return true;

@@ -10,6 +10,7 @@
 
 #include "bnfastcore/search/exact/cluster_cuts.hpp"
 #include "bnfastcore/search/exact/subproblem.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -56,7 +57,7 @@ class Volume {
       costs[family] *= 1 - mean_[family];
     budget.spend(problem_.round(costs));
     const auto idle = [](const LpRow& row) { return row.multiplier == 0; };
-    rows_.erase(std::remove_if(rows_.begin(), rows_.end(), idle), rows_.end());
+    remove_where(rows_, idle);
     if (const std::vector<bool> kept = problem_.eliminate(best_); !kept.empty()) {
       keep_marked(mean_, kept);
       best_ = Lagrangian(table_, rows_);

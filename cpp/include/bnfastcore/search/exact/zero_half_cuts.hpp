@@ -17,6 +17,7 @@
 
 #include "bnfastcore/search/exact/family_table.hpp"
 #include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
@@ -58,7 +59,7 @@ class ZeroHalfSearch {
         return std::inner_product(cut.direction.begin(), cut.direction.end(),
                                   other.direction.begin(), 0.0F) > kMostParallel;
       };
-      if (std::any_of(chosen.begin(), chosen.end(), parallel)) continue;
+      if (any_of(chosen, parallel)) continue;
       if (std::optional<Inequality> inequality = halved(*cut.terms)) {
         chosen.push_back(std::move(cut));
         cuts.push_back(std::move(*inequality));

@@ -14,6 +14,7 @@
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/search/cycle_test.hpp"
 #include "bnfastcore/support/budget.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -45,8 +46,7 @@ inline ScoredGraph crossover(ScoredGraph ours, ScoredGraph theirs, double noise,
     };
     swap_sides();
     // A cycle can still close through variables on which both sides agree.
-    if (std::any_of(region.begin(), region.end(),
-                    [&](int variable) { return cycles.is_own_ancestor(ours, variable); })) {
+    if (any_of(region, [&](int variable) { return cycles.is_own_ancestor(ours, variable); })) {
       swap_sides();
     }
   }

@@ -16,6 +16,7 @@
 #include "bnfastcore/support/bits.hpp"
 #include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/random.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -78,8 +79,7 @@ class WindowSearch {
       const bool by_arc = !neighbours_[from].empty() && !random_.chance(kTakeCandidate);
       const int next =
           by_arc ? random_.pick(neighbours_[from]) : candidates_[from].draw_single(random_);
-      if (next >= 0 && std::find(window_.begin(), window_.end(), next) == window_.end())
-        window_.push_back(next);
+      if (next >= 0 && !is_in(next, window_)) window_.push_back(next);
     }
   }
 

@@ -14,6 +14,7 @@
 #include "bnfastcore/stats/counts/row_keys.hpp"
 #include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/limits.hpp"
+#include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/span.hpp"
 
 namespace bnfastcore::detail {
@@ -98,7 +99,7 @@ class Counter {
     // Each cell also costs a call, which a short table does not repay.
     const double limit =
         std::min(index_->kernel().popcount_cells, static_cast<double>(rows.plain) / 8);
-    return cells_ <= limit && std::all_of(members_.begin(), members_.end(), [&](int member) {
+    return cells_ <= limit && all_of(members_, [&](int member) {
              return index_->planes().has(member) && index_->states(member) > 1;
            });
   }
