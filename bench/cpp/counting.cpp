@@ -1,6 +1,7 @@
 // Each kernel on one core: single families, and the extension pass.
 #include <benchmark/benchmark.h>
 
+#include "bnfastcore/stats/counts/counter.hpp"
 #include "workload.hpp"
 
 using namespace workload;

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "bnfastcore/stats/counts/counter.hpp"
 #include "workload.hpp"
 
 using namespace workload;

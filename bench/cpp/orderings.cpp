@@ -9,6 +9,7 @@
 #include <string>
 
 #include "bnfastcore/candidates/jkl.hpp"
+#include "bnfastcore/search/ordering/queue_search.hpp"
 #include "workload.hpp"
 
 using namespace bnfastcore::detail;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "bnfastcore/search/ordering/queue_search.hpp"
 #include "workload.hpp"
 
 namespace workload {

@@ -1,6 +1,7 @@
 // Scoring every extension of one set for each variable, on one thread and on two.
 #include <benchmark/benchmark.h>
 
+#include "bnfastcore/learn/scores.hpp"
 #include "workload.hpp"
 
 using namespace workload;

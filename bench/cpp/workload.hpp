@@ -2,10 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
-#include "bnfastcore/bnfastcore.hpp"
+#include "bnfastcore/learn/setup.hpp"
+#include "bnfastcore/learning.hpp"
+#include "bnfastcore/models.hpp"
+#include "bnfastcore/stats/counts/pass_runner.hpp"
 
 namespace workload {
 

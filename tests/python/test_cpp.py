@@ -1,6 +1,7 @@
-"""Builds and runs the C++ tests and the C++ example."""
+"""Builds and runs the C++ tests, the C++ example and the C++ in the manual."""
 
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -47,6 +48,32 @@ def test_the_example_builds_from_the_wheels_files_without_openmp(tmp_path):
     )
     assert "openmp" not in (tmp_path / "build.ninja").read_text()
     assert run(tmp_path / "example").startswith("0 -> 2\n1 -> 2\nP(rain | wet) = 0.3")
+
+
+def program_of(page):
+    """Return the page's C++ as the body of one `main`, under its includes."""
+    code = "".join(re.findall(r"(?ms)^```cpp\n(.*?)^```", page.read_text(encoding="utf-8")))
+    includes = re.compile(r"(?m)^#include .*\n")
+    return code and f"{''.join(includes.findall(code))}int main() {{\n{includes.sub('', code)}}}\n"
+
+
+def test_the_manuals_examples_run_with_the_compiled_library(tmp_path):
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    programs = {page.stem: code for page in pages if (code := program_of(page))}
+    assert "cpp" in programs
+    rules = [
+        "cmake_minimum_required(VERSION 3.18)",
+        "project(manual LANGUAGES CXX)",
+        "find_package(bnfastcore REQUIRED)",
+        "link_libraries(bnfastcore::compiled)",
+    ]
+    for name, code in programs.items():
+        (tmp_path / f"{name}.cpp").write_text(code, encoding="utf-8")
+        rules.append(f"add_executable({name} {name}.cpp)")
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(rules))
+    build(tmp_path, tmp_path / "build", f"bnfastcore_DIR={bn.get_cmake_dir()}")
+    for name in programs:
+        run(tmp_path / "build" / name)
 
 
 def test_a_cmake_installation_is_found_and_has_every_header(tmp_path):
