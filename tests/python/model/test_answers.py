@@ -70,6 +70,17 @@ def test_an_imputed_row_is_one_that_the_network_could_give(write):
     ]
 
 
+def test_evidence_that_is_impossible_far_from_a_query_is_refused(write):
+    copies = [discrete(name, ["a"], [1, 0, 0, 1]) for name in "bc"]
+    net = load(
+        write, discrete("a", [], [0.5, 0.5]), *copies, discrete("d", [], [0.5, 0.5]), normal("z")
+    )
+    assert net.query("z", {"b": 1, "c": 1})["z"].sd == 1
+    for ask in (net.query, net.joint):
+        with pytest.raises(bn.Error, match="probability 0"):
+            ask(["d"], {"b": 0, "c": 1})
+
+
 def test_samples_change_no_answer_that_is_exact(lawn):
     rows = pd.read_csv(LAWN)[:200]
     rows = rows.mask(np.random.default_rng(0).random(rows.shape) < 0.5)

@@ -91,7 +91,7 @@ class RegionSolver {
   }
 
   std::vector<Posterior> marginals(const std::vector<int>& targets) {
-    check_observed_families();
+    check_all_evidence();
     std::map<int, Posterior> found;
     std::vector<int> open;
     for (const int target : targets) {
@@ -128,7 +128,7 @@ class RegionSolver {
   /// Of discrete variables, row-major.
   Posterior joint(const std::vector<int>& targets, std::size_t cells) {
     const std::vector<int>& states = model().states();
-    check_observed_families();
+    check_all_evidence();
     const std::vector<int> open = unobserved_among(targets);
     region_.start(open);
     region_.grow(open);
@@ -349,6 +349,16 @@ class RegionSolver {
   /// Refuses evidence that some wholly observed family rules out.
   void check_observed_families() const {
     if (compiled_.has_zeros()) require_possible(log_observed_families());
+  }
+
+  /// The same, and also by any region that can be solved exactly. A query needs this since it
+  /// solves only the regions of its targets.
+  void check_all_evidence() {
+    if (!compiled_.has_zeros()) return;
+    check_observed_families();
+    for_each_region({}, [&] {
+      if (exact_.plan(sampling_.most_region_cells)) require_possible(exact_.solve());
+    });
   }
 
   void require_agreement(double log_density) const {
