@@ -191,9 +191,7 @@ class Inference:
 class Options:
     method: str
     score: str
-    equivalent_sample_size: float
-    penalty: float
-    arc_cost: float
+    # The score's settings are set by name, from the table of options.
     # None is the fitted prior.
     prior: float | None
     treewidth: int | None

@@ -90,21 +90,21 @@ def bootstrap(
         show = stack.enter_context(showing(progress))
         job = partial(_replicate, search)
         found = workers.run(executor, job, table._codes, indices, show, "replicates")
-    notices.announce_limits(reason for _, reason in found)
-    graphs = (Graph(table._variables, parents) for parents, _ in found)
+    notices.announce_limits(reason for _, _, reason in found)
+    graphs = (Graph(table._variables, parents, order) for parents, order, _ in found)
     return ArcStrengths(Dataset(table._variables, table._codes), search, graphs)
 
 
 def _replicate(
     search: Search, table: _core.Dataset, index: int, show: Show | None
-) -> tuple[list[list[int]], str]:
-    """Return the parents, and why the search stopped."""
+) -> tuple[list[list[int]], list[int], str]:
+    """Return the parents, their elimination order, and why the search stopped."""
     seeds = np.random.SeedSequence([search.values["seed"], index]).generate_state(2, np.uint64)
     for_rows, for_search = seeds.tolist()
     options = search.options(seed=for_search, threads=1)
     draw = _subsample if search.scoring.name in _core.SUBSAMPLED_SCORES else _core.Dataset.resample
     result = _core.learn(draw(table, for_rows), options, show)
-    return result.parents, result.report.stop_reason
+    return result.parents, result.elimination_order, result.report.stop_reason
 
 
 def _subsample(table: _core.Dataset, seed: int, /) -> _core.Dataset:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -91,37 +91,25 @@ class ArcStrengths:
         """Return the acyclic network of the arcs of at least this strength, fitted to the data.
 
         Arcs go in by the certainty of their direction. One that would close a cycle is turned
-        round if the constraints allow, and else left out with a warning. A pickle holds no rows, so
-        after one, other arcs than the default threshold's come without parameters.
+        round if the constraints allow, and else left out with a warning, as are the weakest of
+        those that would pass `max_parents` or `treewidth`. A pickle holds no rows, so after one,
+        other arcs than the default threshold's come without parameters.
         """
         least = self.threshold if threshold is None else checks.real(threshold, "threshold")
         if not 0 <= least <= 1:
             raise InputError(f"threshold must be from 0 to 1, not {least}")
         arcs = [arc for arc in self._ranked() if self._strength(arc) >= least]
-        parents, left_out = self._acyclic(arcs)
-        names = self._variables.names
-        if left_out:
-            pairs = ((names[a], names[b]) for a, b in left_out)
-            warn(f"left out the arcs {listed(pairs)}, which would have closed a cycle")
-        graph = {names[child]: [names[it] for it in of] for child, of in enumerate(parents)}
+        typical = self._typical_replicate(arcs)
+        acyclic = self._acyclic(arcs, typical.topological_order)
+        graph = self._bounded(acyclic, typical.known_order)
+        bare = Network(BayesNet(graph, knowledge=self._knowledge))
         if self._data is None:
-            bare = BayesNet(Graph(self._variables, parents), knowledge=self._knowledge)
-            is_kept = self._fitted is not None and self._fitted._graph.parents == parents
-            return self._fitted if self._fitted and is_kept else Network(bare)
-        network = fitted(self._data, graph, self._search)
+            is_kept = self._fitted is not None and self._fitted._graph.parents == graph.parents
+            return self._fitted if self._fitted and is_kept else bare
+        network = fitted(self._data, bare, self._search)
         network._net.knowledge = self._knowledge
         if self._data._codes.has_missing:
             network._net.gains = self._gains_when_filled(network._net, self._data)
-        reached: dict[str, Callable[[], int]] = {
-            "max_parents": lambda: max(map(len, parents)),
-            "treewidth": lambda: network.width,
-        }
-        for option, measure in reached.items():
-            if (bound := self._search.values[option]) is not None and measure() > bound:
-                warn(
-                    f"the averaged network is past {option}={bound}; "
-                    "a higher threshold= leaves fewer arcs"
-                )
         return network
 
     def plot(self, path: files.PathLike | None = None, *, most: int = 40) -> Picture:
@@ -160,35 +148,73 @@ class ArcStrengths:
 
     def _ranked(self) -> list[Arc]:
         halves = self._halves
-        likelier = (it for it in halves if (halves[it], it[1]) > (halves[it[1], it[0]], it[0]))
+        likelier = ((a, b) for a, b in halves if (halves[a, b], b) > (halves[b, a], a))
         return sorted(likelier, key=lambda arc: (-self._strength(arc), -halves[arc], arc))
 
-    def _acyclic(self, arcs: list[Arc]) -> tuple[list[list[int]], list[Arc]]:
-        parents: list[list[int]] = [[] for _ in self._variables]
-        left_out = []
-        # Replicates agree on an equivalence class, not on one of its graphs. Pointing the open
-        # arcs as one replicate does adds no collider that the data never showed.
-        rank = self._consensus_rank(arcs)
-        for arc in sorted(arcs, key=lambda arc: (arc in self._reversible, -self._direction(arc))):
-            choices = [arc, (arc[1], arc[0])] if arc in self._reversible else [arc]
-            if self._direction(arc) < CLEAR_DIRECTION:
-                choices.sort(key=lambda choice: rank[choice[0]])
-            fitting = (it for it in choices if not _is_ancestor(parents, it[1], it[0]))
-            if chosen := next(fitting, None):
-                parents[chosen[1]].append(chosen[0])
-            else:
-                left_out.append(arc)
-        return [sorted(of_child) for of_child in parents], left_out
-
-    def _consensus_rank(self, arcs: list[Arc]) -> dict[int, int]:
-        """Return each variable's place in the order of the replicate most like these arcs."""
+    def _typical_replicate(self, arcs: list[Arc]) -> Graph:
         wanted = {*arcs, *((child, parent) for parent, child in arcs)}
 
         def likeness(graph: Graph) -> float:
             return sum(1 + self._direction(arc) if arc in wanted else -1 for arc in graph.arcs)
 
-        order = max(self._graphs, key=likeness).topological_order
-        return {variable: place for place, variable in enumerate(order)}
+        return max(self._graphs, key=likeness)
+
+    def _acyclic(self, arcs: list[Arc], order: list[int]) -> list[Arc]:
+        """Point the arcs of no clear direction along the order of one replicate.
+
+        Replicates agree on an equivalence class, not on one of its graphs, and following one of
+        them adds no collider that the data never showed.
+        """
+        parents: list[list[int]] = [[] for _ in self._variables]
+        rank = {variable: place for place, variable in enumerate(order)}
+        kept, left_out = [], []
+        for arc in sorted(arcs, key=lambda arc: (arc in self._reversible, -self._direction(arc))):
+            choices = [arc, (arc[1], arc[0])] if arc in self._reversible else [arc]
+            if self._direction(arc) < CLEAR_DIRECTION:
+                choices.sort(key=lambda choice: rank[choice[0]])
+            fitting = ((a, b) for a, b in choices if not _is_ancestor(parents, b, a))
+            if chosen := next(fitting, None):
+                parents[chosen[1]].append(chosen[0])
+                kept.append(chosen)
+            else:
+                left_out.append(arc)
+        self._tell_of(left_out, "closed a cycle")
+        return kept
+
+    def _bounded(self, arcs: list[Arc], known_order: list[int]) -> Graph:
+        """Return the graph of the strongest arcs that keep to `max_parents` and `treewidth`."""
+        values = self._search.values
+        most, width = values["max_parents"], values["treewidth"]
+        kept, left_out = list(values["required"]), list[Arc]()
+
+        def graph_of(arcs: list[Arc]) -> Graph:
+            parents: list[list[int]] = [[] for _ in self._variables]
+            for parent, child in sorted(set(arcs)):
+                parents[child].append(parent)
+            return Graph(self._variables, parents, known_order)
+
+        def add(batch: list[Arc]) -> None:
+            """By halves, so that few graphs are measured."""
+            graph = graph_of(kept + batch)
+            if (most is None or max(map(len, graph.parents)) <= most) and (
+                width is None or max(map(len, graph.separators)) <= width
+            ):
+                kept.extend(batch)
+            elif len(batch) > 1:
+                add(batch[: len(batch) // 2])
+                add(batch[len(batch) // 2 :])
+            else:
+                left_out.extend(batch)
+
+        add(sorted(set(arcs) - set(kept), key=lambda arc: (-self._strength(arc), arc)))
+        self._tell_of(left_out, "passed the bound of max_parents= or treewidth=")
+        return graph_of(kept)
+
+    def _tell_of(self, left_out: list[Arc], outcome: str) -> None:
+        if left_out:
+            names = self._variables.names
+            pairs = ((names[parent], names[child]) for parent, child in left_out)
+            warn(f"left out the arcs {listed(pairs)}, which would have {outcome}")
 
 
 def _reversible(graphs: list[Graph], search: Search, variables: int) -> set[Arc]:

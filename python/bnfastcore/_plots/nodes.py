@@ -22,9 +22,11 @@ _CENTRE_WIDTH = 2.5
 
 def show_tiers(drawing: Drawing, graph: Graph, tiers: Sequence[Sequence[int]]) -> None:
     """As bands, or as colours where the graph is too large for layers."""
-    tier_of = {it: place for place, tier in enumerate(tiers) for it in tier if it in drawing.nodes}
+    tier_of = {
+        node: place for place, tier in enumerate(tiers) for node in tier if node in drawing.nodes
+    }
     for place in sorted(set(tier_of.values())):
-        title, members = f"tier {place + 1}", [it for it in tiers[place] if it in tier_of]
+        title, members = f"tier {place + 1}", [node for node in tiers[place] if node in tier_of]
         if drawing.is_layered:
             drawing.bands[title] = members
         else:
@@ -34,7 +36,7 @@ def show_tiers(drawing: Drawing, graph: Graph, tiers: Sequence[Sequence[int]]) -
     if drawing.bands:
         # A variable in no tier goes below its parents.
         for rank, variable in enumerate(graph.topological_order):
-            lowest = max((tier_of[it] for it in graph.parents[variable]), default=0)
+            lowest = max((tier_of[parent] for parent in graph.parents[variable]), default=0)
             place = tier_of.setdefault(variable, lowest)
             if variable in drawing.nodes:
                 drawing.nodes[variable].depth = place, rank
@@ -65,7 +67,7 @@ def show_posteriors(
 ) -> None:
     """The legend lists all that is given, since what is not drawn moves the posteriors too."""
     names = net.variables.names
-    answers = marginals(net, [names[it] for it in drawing.nodes], evidence, do=do)
+    answers = marginals(net, [names[node] for node in drawing.nodes], evidence, do=do)
     for variable, node in drawing.nodes.items():
         node.label = posteriors.label(names[variable], answers[names[variable]])
     for values, box, verb in ((do, _SET, "set"), (evidence, _OBSERVED, "observed")):
@@ -81,9 +83,13 @@ def show_posteriors(
 def given(variables: Variables, values: Evidence | None) -> dict[int, object]:
     """Return the values that count, which a missing one does not, as the user wrote them."""
     conditions = Conditions.of(variables, values)
-    counted = {it for it, _ in conditions.observed} | {it.variable for it in conditions.likelihoods}
-    pairs = ((variables.find(name), it) for name, it in checks.row(values, "evidence").items())
-    return {variable: it for variable, it in pairs if variable is not None and variable in counted}
+    counted = {variable for variable, _ in conditions.observed}
+    counted |= {likelihood.variable for likelihood in conditions.likelihoods}
+    return {
+        variable: value
+        for name, value in checks.row(values, "evidence").items()
+        if (variable := variables.find(name)) is not None and variable in counted
+    }
 
 
 def _described(value: object) -> str:

@@ -3,6 +3,7 @@ import os
 import pickle
 import signal
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -25,6 +26,7 @@ def client():
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
+        mock.patch.dict(os.environ),  # or Dask would leave OMP_NUM_THREADS=1 to the later tests
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         Client(cluster) as it,
     ):
@@ -84,10 +86,18 @@ def test_resampled_counts_are_multinomial(scale):
     assert draws.var(axis=0) == pytest.approx(variances, rel=0.12)
 
 
-def test_the_averaged_network_keeps_the_score_and_warns_past_a_bound():
-    found = bn.bootstrap(random_table(0, 8, rows=80), replicates=20, treewidth=1, score="aic")
-    with pytest.warns(bn.DataWarning, match="past treewidth=1"):
-        assert "AIC" in repr(found.network(threshold=0))
+@pytest.mark.parametrize("bound", ["treewidth", "max_parents"])
+def test_the_averaged_network_keeps_the_score_and_the_bound(bound):
+    table = random_table(0, 8, rows=80)
+    found = bn.bootstrap(table, replicates=20, score="aic", required=[("v7", "v0")], **{bound: 1})
+    with pytest.warns(bn.DataWarning, match="passed the bound"):
+        net = found.network(threshold=0)
+    assert "AIC" in repr(net)
+    assert ("v7", "v0") in net.arcs
+    assert max(map(len, net.parents.values())) == 1
+    assert bound == "max_parents" or net.width == 1
+    weakest = min(found.strength(*arc) for arc in net.arcs)
+    assert weakest > min(found.table()["strength"].to_pylist())
 
 
 def test_bad_arguments():

@@ -44,7 +44,8 @@ inline double cpu_quota(const std::string& proc = "/proc/self") {
     // A container's mount shows only the part of the hierarchy below `top`.
     if (top == "/") top.clear();
     std::string path = own_group(proc, version_2 ? "" : "cpu") + '/';
-    path = path.rfind(top + '/', 0) == 0 ? path.substr(top.size()) : "/";
+    const bool is_shown = path.rfind(top + '/', 0) == 0;
+    path = is_shown ? path.substr(top.size()) : "/";
     while (!path.empty()) {
       path.resize(path.rfind('/'));
       least = std::min(least, group_cpu_quota(mount_point + path));

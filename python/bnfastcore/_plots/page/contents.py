@@ -21,7 +21,7 @@ _PROBABILITY_DIGITS, _REGRESSION_DIGITS = 4, 6
 
 def of(net: BayesNet, drawing: Drawing) -> dict[str, Any]:
     names = identifiers.distinct(map(str, net.variables.names), identifiers.printable)
-    variables = {it: {"id": it, "name": names[it]} for it in drawing.nodes}
+    variables = {node: {"id": node, "name": names[node]} for node in drawing.nodes}
     if net.has_model:
         summaries = {child: Summary(net, child) for child in variables}
         longest = _fair_share([summary.size for summary in summaries.values()], _MOST_NUMBERS)
