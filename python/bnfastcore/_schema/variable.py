@@ -87,8 +87,11 @@ class Variable:
         if isinstance(value := plain(value), bool):
             return None
         number = as_number(value)
-        if number is None and is_time(self.source_type):
-            return time_as_number(value, self.source_type)
+        if is_time(self.source_type):
+            if digits := re.fullmatch(r"(19|20)(\d\d)(\d\d)(\d\d)(\.0)?", str(value).strip()):
+                value = digits.expand(r"\1\2-\3-\4")
+            if (time := time_as_number(value, self.source_type)) is not None:
+                return time
         return number
 
     def find(self, value: object, *, heeds_case: bool = False) -> int | None:

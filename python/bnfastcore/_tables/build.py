@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -37,6 +38,8 @@ def raw_table(
     if isinstance(source, str | os.PathLike):
         layout = replace(layout, known_names=known.names if known else ())
         table = readers.read(files.as_path(source), layout)
+    elif isinstance(source, io.IOBase):
+        table = readers.read_stream(source, layout)
     else:
         layout.allow_only((), "a table in memory")
         table = output.raw_table(source) if isinstance(source, Dataset) else frames.read(source)

@@ -78,8 +78,9 @@ class _Classifier:
                 raise InputError(f"column {brief(self._name)} has no values")
             return None, Remarks(done={"empty": []})
         else:
-            may_be_measured = not (said.is_nominal or reader.is_categorical)
-            if not said.is_wanted and self._is_named_identifier():
+            is_code = said.is_nominal or identifiers.names_codes(self._name)
+            may_be_measured = not (is_code or reader.is_categorical)
+            if not said.is_wanted and self._is_row_index():
                 return None, Remarks(done={"identifier": []})
             if may_be_measured and len(reader.present) > MOST_LEVELS:
                 reader.read_as_measurement()
@@ -89,18 +90,16 @@ class _Classifier:
             column = self._measurement() if is_measured else self._discrete()
         labels = column.variable.labels
         remarks = reader.remarks(has_numbers=not (labels and isinstance(labels[0], str)))
-        return column, replace(remarks, done=self._done)
+        return column, replace(remarks, done=remarks.done | self._done)
 
     def _numbers(self) -> NDArray[np.float64]:
         numbers = np.unique(self._reader.cells.numbers[self._reader.present])
         return numbers[~np.isnan(numbers)]
 
-    def _is_named_identifier(self) -> bool:
+    def _is_row_index(self) -> bool:
         present = self._reader.present
         observations, is_numeric = self._uses[present].sum(), self._reader.cells.is_numeric
-        return identifiers.is_row_index(self._name, len(present), observations, is_numeric) or (
-            identifiers.is_personal(self._name, int(np.count_nonzero(self._uses[present])))
-        )
+        return identifiers.is_row_index(self._name, len(present), observations, is_numeric)
 
     def _is_identifier(self) -> bool:
         cells, present = self._reader.cells, self._reader.present

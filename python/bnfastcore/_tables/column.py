@@ -124,8 +124,15 @@ class ColumnReader:
         cells, present = self.cells, self.present
         if pa.types.is_temporal(cells.values.type):
             cells.numbers, self.source_type = dates.stored(cells.values)
+        elif cells.is_numeric and (not self._known or is_time(self._known.source_type)):
+            days = dates.from_digits(cells.numbers[present])
+            if days is not None:
+                cells.numbers, self.source_type = cells.numbers.copy(), dates.IN_DIGITS
+                cells.numbers[present] = days
         if cells.is_numeric or not cells.is_text:
             return
+        if self._known and set(self._known.labels) & set(self.strays()):
+            return  # the labels of its bins
         unread = present[np.isnan(cells.numbers[present])]
         glance = cells.values.take(unread[:_GLANCE]).to_pylist()
         if any(map(dates.looks_like, glance)):
@@ -137,6 +144,8 @@ class ColumnReader:
             bare = self._interpreted(amounts.without_ornaments(self.name, cells.values))
             if 2 * np.isfinite(bare.numbers).sum() > len(present):
                 self.cells = cells = replace(bare, values=cells.values)
+                if limits := amounts.limits(cells.values):
+                    self._remarks.done["limit"] = limits
         if self.recognises and 2 * np.isfinite(cells.numbers).sum() > len(present):
             is_marker = pc.match_substring_regex(cells.values, markers.AMONG_NUMBERS)
             self._take_as_missing(cells.values.filter(is_marker).to_pylist(), is_marker)

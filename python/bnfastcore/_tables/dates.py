@@ -19,7 +19,7 @@ _CLOCK = (
     r"(?P<hours>\d{1,3}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?"
     r" ?(?P<half>[AaPp][Mm])?"
 )
-_ZONE = r" ?(?:Z|UTC|(?P<east>[+-]\d\d):?(?P<and_minutes>\d\d)?)?"
+_ZONE = r" ?(?:Z|UTC|GMT)?(?:(?P<east>[+-]\d\d?):?(?P<and_minutes>\d\d)?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*\.?"
 _DATE = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d\d?[-/]\d\d?[-/]\d\d"
@@ -37,6 +37,9 @@ _FORMATS = (
     (r"^\d+ \D+ \d\d$", "%d %b %y", "%d %b %y"),
     (r"^\D", "%b %d %Y", "%b %d %Y"),
 )
+
+# The kind of time of a column of numbers such as 20240113.
+IN_DIGITS = "date in digits"
 
 _Floats = NDArray[np.float64]
 
@@ -123,6 +126,15 @@ def _seconds(parts: Any) -> _Floats:
     return np.asarray(3600 * hours + 60 * _numbers(parts, "minutes") + _numbers(parts, "seconds"))
 
 
+def from_digits(numbers: _Floats) -> _Floats | None:
+    """Return the days that numbers such as 20240113 stand for, if all of them do."""
+    if not len(numbers) or not 1900_00_00 < numbers.min() <= numbers.max() < 2100_00_00:
+        return None
+    text = pa.array(numbers.astype(np.int64)).cast(pa.string())
+    days = _days(pc.replace_substring_regex(text, r"(....)(..)(..)", r"\1 \2 \3"), 0)
+    return None if np.isnan(days).any() or (numbers % 1).any() else days
+
+
 def stored(values: Any) -> tuple[_Floats, str]:
     """As `parsed`, for an array of one of Arrow's types of time."""
     kind = values.type
@@ -145,7 +157,8 @@ def from_numbers(numbers: _Floats, source_type: str) -> Any:
     numbers = numbers.clip(low, high) * (1 if kind == "date" else 1e6 * TIME_UNITS[kind])
     counts = pa.array(numbers.round(), from_pandas=True).cast(pa.int64(), safe=False)
     if kind == "date":
-        return counts.cast(pa.int32()).cast(pa.date32())
+        days = counts.cast(pa.int32()).cast(pa.date32())
+        return pc.strftime(days, "%Y%m%d").cast(pa.int64()) if source_type == IN_DIGITS else days
     types = {"time": pa.time64("us"), "duration": pa.duration("us")}
     return counts.cast(types.get(kind) or pa.timestamp("us", zone or None))
 

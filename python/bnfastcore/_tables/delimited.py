@@ -151,6 +151,8 @@ def _separator(head: list[str], source: str) -> str:
         return rows / max(1, widths.total()), sep != ",", width, rows
 
     lines = [line for line in head if line.strip()]
+    if lines and re.match(r'\s*\[?\s*(\{\s*"|[\[{]\s*$)', lines[0]):
+        raise InputError(f"{source} holds JSON; load it, and pass its records or its columns")
     if lines and re.fullmatch(r'("[^"]*" +)+"[^"]*"\s*', lines[0]):  # as R writes a table
         return " "
     ratings = {sep: rating(sep) for sep in _SEPARATORS}

@@ -11,36 +11,42 @@ from numpy.typing import NDArray
 
 from bnfastcore._schema import Name, spelling
 
-# Fewer values than this are categories, whatever they look like.
-_FEWEST = 10
-# Where nothing else speaks for an identifier, it takes so many.
-_FEWEST_UNNAMED = 20
-_MANY = 50
-# A category has at least so many rows for each value; a person in a panel may have nearly as many.
-_ROWS_OF_A_CATEGORY = 10
+# The fewest distinct values of an identifier: where its heading and its values both show it, where
+# one of them does, where they only suggest it, and where nothing does but the number of values.
+_FEWEST_PLAIN, _FEWEST, _FEWEST_LIKELY, _MANY = 3, 10, 20, 50
+# A category has more rows than this for each value; a person in a panel may have as many.
+_ROWS_OF_A_PERSON = 10
+_ROWS_OF_A_CODE = 5
+# Row numbers leave out little of their range.
+_DENSITY = 0.8
 
-_PERSON = (
-    "patient|customer|client|user|employee|student|pupil|respondent|participant|subject|person"
-    "|member|passenger|player|author|owner|contact|account|household|doctor|teacher"
+# Headings, as `spelling.as_heading` gives them.
+_ROLE = (
+    "patient|pt|customer|client|user|employee|student|pupil|respondent|participant|subject|person"
+    "|passenger|player|author|doctor|physician|surgeon|nurse|teacher|manager|agent|(sales )?rep"
 )
-_PERSONAL = (
-    rf"((first|last|full|given|family|middle|{_PERSON}) ?)?(names?|initials)"
-    rf"|({_PERSON}) ?(id|no|nr|number|code)"
-    r"|(sur|fore|nick|vor|nach)name|nom|prenom|nombre|apellidos?"
-    r"|(.* )?(e ?mail|(tele)?phone|mobile|ssn|iban|mrn|passport|address)( (no|number|address))?"
+_PERSONS_ID = rf"({_ROLE}|member|account|household) ?(id|no|nr|number|code)|u?subjid|ssn|iban|mrn"
+_PERSONS_NAME = (
+    rf"((first|last|full|given|family|middle|{_ROLE}) ?)?(names?|initials)"
+    r"|(sur|fore|nick|vor|nach)name|nom|prenom|nombre|apellidos?|(.* )?(address|passport)"
 )
-_ID = r"(.* )?(id|uuid|guid|key|rowid|index|idx|no|nr|#)|id .*|(row|record|case|serial)( number)?"
-# Names under which a run of whole numbers, or long ones, were measured.
+_THING = r"(product|item|brand|country|city|state|region|store|shop|species|drug|school|plan).*"
+_ID = r"(.* )?(id|uuid|guid)|id .*|[pus]id|seqn|(order|invoice|ticket)( ?(no|nr|number|#))|invoice"
+_ROW = r"(.* )?(key|rowid|no|nr|#)|(row )?(index|idx)|(row|record|case|serial|ticket)( number)?"
+_CODE = r"(.* )?(zip|zipcode|postcode|plz|fips|code)"
 _MEASURED = (
-    r"(.* )?(t|time|timestamp|epoch|date|(year|month|week|day|hour|minute|second)s?|age|step|period"
-    r"|dose|rank|price|amount|cost|value|total|salary|income|revenue|sales|population)( .*)?"
+    r"(.* )?(t|ts|at|time|timestamp|epoch|date|created|updated|(year|month|week|day|hour|minute"
+    r"|second)s?|age|step|period|dose|rank|price|amount|cost|value|total|salary|income|revenue"
+    r"|sales|budget|population|gdp|weight|height)( .*)?"
 )
+
+# Values.
 _EMAIL = r"[\w.+-]+@[\w-]+\.[A-Za-z]{2}"
+_FULL_NAME = r"^(\p{Lu}[\pL'.-]*,? ){1,3}\p{Lu}[\pL'.-]*$"
 # UUIDs and hashes, telephone and social security numbers, and addresses on the internet.
 _HANDLE = (
     r"^([0-9a-fA-F-]{16,}|\+?\(?\d{2,4}\)?([ .-]?\d{2,5}){2,4}|(\d{1,3}\.){3}\d{1,3}|https?://.+)$"
 )
-_SMALLEST_LONG = 10**6
 
 
 def _is_named(name: Name, pattern: str) -> bool:
@@ -48,8 +54,16 @@ def _is_named(name: Name, pattern: str) -> bool:
     return re.fullmatch(pattern, spelling.as_heading(words)) is not None
 
 
-def _share(text: Any, pattern: str) -> float:
-    return float(pc.match_substring_regex(text, pattern).true_count / len(text))
+def _mostly(text: Any, pattern: str) -> bool:
+    return bool(2 * pc.match_substring_regex(text, pattern).true_count > len(text))
+
+
+def names_codes(name: Name) -> bool:
+    return _is_named(name, _CODE)
+
+
+def names_measurement(name: Name) -> bool:
+    return _is_named(name, _MEASURED)
 
 
 def is_row_index(name: Name, distinct: int, observations: float, is_numeric: bool) -> bool:
@@ -58,32 +72,40 @@ def is_row_index(name: Name, distinct: int, observations: float, is_numeric: boo
     return is_unnamed and (is_numeric or 2 * distinct > observations)
 
 
-def is_personal(name: Name, distinct: int) -> bool:
-    """A school has a dozen subjects, and a study has more."""
-    if distinct < _FEWEST:
-        return False
-    return _is_named(name, _PERSONAL) or (distinct > _FEWEST_UNNAMED and _is_named(name, _PERSON))
+def _is_personal(name: Name, count: int) -> bool:
+    """A heading such as "subject" names a category too, of fewer values than a study has people."""
+    if count >= _FEWEST and _is_named(name, _PERSONS_ID):
+        return True
+    return count > _FEWEST_LIKELY and _is_named(name, _ROLE)
 
 
 def are_texts(name: Name, text: Any, uses: NDArray[Any]) -> bool:
     """``text`` has the distinct values, and ``uses`` the observations of each."""
     count, observations = len(text), uses.sum()
-    if pc.any(pc.match_substring(text, "@")).as_py() and _share(text, _EMAIL):
+    if (
+        pc.match_substring(text, "@").true_count
+        and pc.match_substring_regex(text, _EMAIL).true_count
+    ):
+        return True
+    if count < _FEWEST_PLAIN:
+        return False
+    if _is_named(name, rf"{_ROLE}|(.* )?name") and not _is_named(name, f"{_THING}|subject"):
+        if _mostly(text, _FULL_NAME):
+            return True
+    elif _is_named(name, f"{_PERSONS_ID}|(.* )?(phone|mobile)( .*)?") and _mostly(text, _HANDLE):
         return True
     if count < _FEWEST:
         return False
-    if _share(text, _HANDLE) > 0.5:
+    if _is_personal(name, count) or _is_named(name, _PERSONS_NAME) or _mostly(text, _HANDLE):
         return True
-    if observations >= _ROWS_OF_A_CATEGORY * count and (uses == 1).sum() < _FEWEST:
-        return False
     # Free text has a few stock answers, and then one row for each of the rest.
     single = text.filter(uses == 1)
-    is_free = 2 * len(single) > count and len(single) >= _FEWEST and _share(single, r"\s") > 0.5
-    if is_free or count == observations or (count >= _FEWEST_UNNAMED and 2 * count > observations):
+    is_free = 2 * len(single) > count and len(single) >= _FEWEST and _mostly(single, r"\s")
+    if is_free or count == observations or (count >= _FEWEST_LIKELY and 2 * count > observations):
         return True
-    is_like_names = _is_named(name, _ID) or _share(text, r"\pL[ ,]+\pL") > 0.5
-    fewest, rows = (_FEWEST_UNNAMED, _ROWS_OF_A_CATEGORY) if is_like_names else (_MANY, 5)
-    return bool(count >= fewest and observations <= rows * count)
+    if count >= _FEWEST_LIKELY and (_is_named(name, _ID) or _mostly(text, r"\pL[ ,]+\pL")):
+        return bool(observations <= _ROWS_OF_A_PERSON * count)
+    return bool(count >= _MANY and observations <= _ROWS_OF_A_CODE * count)
 
 
 def are_numbers(
@@ -91,14 +113,18 @@ def are_numbers(
 ) -> bool:
     """``numbers`` are the distinct ones, in order, and whole. ``by_name``, only the name counts."""
     count, low, high = len(numbers), numbers[0], numbers[-1]
+    digits = len(f"{low:.0f}") if low > 0 and len(f"{low:.0f}") == len(f"{high:.0f}") else 0
     if count < _FEWEST:
+        return count >= _FEWEST_PLAIN and digits > 6 and _is_named(name, _PERSONS_ID)
+    if _is_personal(name, count) or (count > _FEWEST_LIKELY and _is_named(name, _ID)):
+        return True
+    if count == observations and _is_named(name, f"{_ID}|{_ROW}"):
+        return True
+    if by_name or names_measurement(name):
         return False
-    if _is_named(name, _ID):
-        # "No" and "index" also name counts and measurements, whose values repeat unevenly.
-        is_sure = _is_named(name, r"(.* )?(id|uuid|guid)|id .*")
-        return bool(count == observations or (is_sure and count > _FEWEST_UNNAMED))
-    if by_name or count < _FEWEST_UNNAMED or _is_named(name, _MEASURED):
-        return False
-    if low >= _SMALLEST_LONG and len(f"{low:.0f}") == len(f"{high:.0f}"):
-        return bool(10 * count > 9 * observations and (numbers % 10 == 0).mean() < 0.5)
-    return bool(count == observations and high - low < 2 * count)
+    # Amounts of many digits are often round, and seldom all of one length.
+    if digits > 6 and (numbers % 10 == 0).mean() < 0.5:
+        return digits > 8 or (count >= _MANY and observations <= _ROWS_OF_A_PERSON * count)
+    if names_codes(name):
+        return count >= _MANY and observations <= _ROWS_OF_A_CODE * count
+    return bool(count == observations >= _FEWEST_LIKELY and count > _DENSITY * (high - low))

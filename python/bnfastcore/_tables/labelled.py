@@ -13,7 +13,7 @@ import pyarrow as pa
 from bnfastcore._base import files
 from bnfastcore._base.errors import InputError, require
 from bnfastcore._schema import Name
-from bnfastcore._tables import dates, frames
+from bnfastcore._tables import dates, frames, identifiers
 from bnfastcore._tables.options import Layout
 from bnfastcore._tables.raw import Distinct, RawTable
 
@@ -23,6 +23,7 @@ _NO_ANSWER = r"(?i)refus|n.?t know|no answer|missing|applicable|unknown|declined
 # SPSS stores a duration as seconds, which pyreadstat would cut to a time of day.
 _DURATION = r"(D|M)?TIME\d"
 _DAY = 86_400
+_ROWS_OF_A_CODE = 3
 
 
 def read(path: Path, layout: Layout) -> RawTable:
@@ -50,13 +51,18 @@ def read(path: Path, layout: Layout) -> RawTable:
         for name, column in zip(table.names, table.columns, strict=True)
     ]
     table.value_labels = dict(about.variable_value_labels)
-    # SPSS calls a column nominal until it is told otherwise, even one of fractions.
     table.nominal = frozenset(
         name
         for name, column in zip(table.names, table.columns, strict=True)
-        if about.variable_measure.get(name) == "nominal" and pa.types.is_integer(column.type)
+        if about.variable_measure.get(name) == "nominal" and _may_be_codes(name, column)
     )
     return table
+
+
+def _may_be_codes(name: Name, column: Any) -> bool:
+    """SPSS calls a column nominal until it is told otherwise, so some measurements are too."""
+    repeats = len(column.unique()) * _ROWS_OF_A_CODE <= len(column)
+    return pa.types.is_integer(column.type) and repeats and not identifiers.names_measurement(name)
 
 
 def _as_stored(column: Any, stored_type: str | None) -> Any:

@@ -15,7 +15,7 @@ from bnfastcore._schema import DEFAULT_MISSING
 ANYWHERE = (
     *DEFAULT_MISSING,
     *("#N/A", "#N/A N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
-    *("n/a", "N/a", "n.a.", "N.A.", "nan", "<NA>", "NaT", "\\N", "."),
+    *("n/a", "N/a", "n.a.", "N.A.", "nan", "<NA>", "NaT", "\\N", ".", "./.", ".|."),
 )
 # What can only be a marker among numbers or dates. A dash or "none" may be a zero.
 AMONG_NUMBERS = r"(?i)^(n\.?/?a\.?|-?nan|null|missing|unknown|\.[a-z.]|\?+)$"
@@ -31,6 +31,7 @@ _SURELY_FAR, _PERHAPS_FAR = 2, 0.5
 _LONG_TAIL = 3
 # A code for no answer is among the few least or greatest numbers.
 _ENDS = 4
+_OUTLIERS = (-8, -7, 96, 97, 98, 99)
 
 
 def is_region(labels: Collection[str]) -> bool | None:
@@ -61,8 +62,10 @@ def among(
         near, far = (high, low) if number > median else (low, high)
         tail = max(1, abs(near - median) / abs(far - median))
         gap = max(number - high, low - number) / (high - low) / tail
-        is_marked = count > 1 or abs(number) > 100
-        if number < 0 <= low and (are_codes or is_marked or gap > _PERHAPS_FAR):
+        # Once, such a number may be any outlier.
+        if count == 1 and number in _OUTLIERS:
+            continue
+        if number < 0 <= low:
             sure.append(number)
         elif are_codes:
             # Among prices such as 5, 10 and 99, or in a third of the rows, it is a state.

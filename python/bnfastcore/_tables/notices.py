@@ -11,11 +11,12 @@ from bnfastcore._tables.options import Numbers
 from bnfastcore._tables.raw import RawTable
 
 MESSAGES = {
-    "identifier": "left out {columns}, as identifiers or free text; exclude= does so without this "
-    "notice, and a column named in nominal= or continuous= stays",
+    "identifier": "left out {columns}, as identifiers, free text or labels that seldom repeat; "
+    "exclude= does so without this notice, and a column named in nominal= or continuous= stays",
     "empty": "left out {columns}, in which there are no values",
     "merged": "took labels that differ only in how they are typed, such as {examples}, as one "
     "state in {columns}; ignore_case=False keeps them apart",
+    "limit": "read values such as {examples} as the limits that they name, in {columns}",
     "tick box": "read {columns} as tick boxes: an empty cell is the state None, and is not missing",
     "unseen": "took labels that the network never saw, such as {examples}, as missing in {columns}",
 }

@@ -7,7 +7,7 @@ from typing import Any
 
 from bnfastcore._base import checks
 from bnfastcore._base import options as option_table
-from bnfastcore._base.errors import InputError, InputTypeError, brief
+from bnfastcore._base.errors import InputError, InputTypeError, brief, warn
 from bnfastcore._base.option import Stage
 from bnfastcore._schema import HasSchema, Label, Name, Variables
 from bnfastcore._tables.dataset import Dataset
@@ -161,13 +161,17 @@ def _applicable(
     options = option_table.from_recipe(recipe, Stage.COLUMNS | Stage.EXPERIMENTS)
     if options.pop("columns", None) and reference is not None:
         options["exclude"] = [name for name in names if reference.find(name) is None]
-    options["exclude"] = [name for name in options.get("exclude", ()) if str(name) in names]
+    if excluded := [name for name in options.pop("exclude", ()) if str(name) in names]:
+        options["exclude"] = excluded
 
     def columns_in(option: str) -> Iterable[object]:
         value = options[option]
         return [*value, *value.values()] if isinstance(value, dict) else checks.one_or_many(value)
 
-    return {it: options[it] for it in options if set(map(str, columns_in(it))) <= set(names)}
+    absent = {option for option in options if not set(map(str, columns_in(option))) <= set(names)}
+    for option in sorted(absent & {"counts", "weights"}):
+        warn(f"the table lacks the network's {option}, {brief(options[option])}; rows count once")
+    return {option: value for option, value in options.items() if option not in absent}
 
 
 def _like(source: object, options: Mapping[str, Any], like: object, unseen: str) -> Dataset:

@@ -33,6 +33,15 @@ def read(path: Path, layout: Layout) -> RawTable:
             raise InputError(f"cannot read {path}: {error}") from error
 
 
+def read_stream(stream: Any, layout: Layout) -> RawTable:
+    """Read delimited text from an open file."""
+    layout.allow_only(_TEXT_OPTIONS, "an open file")
+    content, encoding = stream.read(), layout.encoding
+    if isinstance(content, str):
+        content, encoding = content.encode(errors="replace"), "utf-8"
+    return delimited.read(TextSource.of_bytes("the open file", content, encoding), layout)
+
+
 def _delimited(path: Path, layout: Layout) -> RawTable:
     return delimited.read(TextSource.of_file(path, layout.encoding), layout)
 

@@ -22,7 +22,7 @@ _TOTAL = (
 )
 # These are also ordinary answers, so the row's numbers must bear them out.
 _SUMMARY = r"(?i)^(mean|average|avg|median|overall|all|min|minimum|max|maximum)\b.{0,20}$"
-_NOTE = r"(?i)^([*#†©]|\(?\d\) |(source|quelle|notes?)\b)|\w: "
+_NOTE = r"(?i)^([*#†©]|\(?\d\) |\(\d+ rows?\b|(source|quelle|notes?)\b)|\w: "
 _SPACES_OF_A_SENTENCE = 3
 # A table may end in several totals and notes.
 _LAST_ROWS = 10

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 
 from bnfastcore._base.errors import InputError, brief, listed
 from bnfastcore._schema import Name, spelling
@@ -27,8 +28,19 @@ def merged(name: Name, uses: Mapping[str, float], ignore_case: bool | None) -> d
     groups = _groups(uses, loosest)
     if ignore_case is None:
         groups = [part for group in groups for part in _surely_one(name, group, uses)]
-    commonest = ((max(sorted(group), key=uses.__getitem__), group) for group in groups)
+    # Y beside n would be odd, so the commonest letter case among them all comes first.
+    cases: dict[object, float] = defaultdict(float)
+    for label in chain.from_iterable(groups):
+        cases[_case(label)] += uses[label]
+    commonest = (
+        (max(sorted(group), key=lambda label: (cases[_case(label)], uses[label])), group)
+        for group in groups
+    )
     return {label: best for best, group in commonest for label in group if label != best}
+
+
+def _case(label: str) -> tuple[bool, bool]:
+    return label[:1].isupper(), label[1:2].isupper()
 
 
 def _surely_one(name: Name, group: list[str], labels: Iterable[str]) -> list[list[str]]:

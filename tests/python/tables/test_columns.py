@@ -83,6 +83,17 @@ def test_a_doubt_names_the_column_and_the_remedy(values, message):
         bn.read_table({"x": values})
 
 
+def test_a_value_past_a_limit_is_that_limit_and_an_accounts_dash_is_nothing():
+    with pytest.warns(bn.DataWarning, match="'<18', '90\\+' as the limits"):
+        assert column([*map(str, AGES), "<18", "90+"])[-2:] == [18, 90]
+    assert column([*(f"${age}" for age in AGES), "$ -"])[-1] == 0
+
+
+def test_a_lone_outlier_and_a_zip_code_are_what_they_seem():
+    assert column([*AGES // 3, 97])[-1] == 97
+    assert not bn.read_table({"zip": 10_000 + AGES * 100}).continuous
+
+
 def test_the_remedies():
     assert column([*AGES, 99, 99], missing_values=[])[-1] == 99
     assert column(["US", "DE", "NA"], missing_values={"x": []})[-1] == "NA"
@@ -172,6 +183,11 @@ def test_a_label_typed_otherwise_is_that_label(stray, write):
     assert net.most_probable({"x": stray}) == {"x": "caf\xe9"}
 
 
+@pytest.mark.filterwarnings("ignore:took labels")
+def test_merged_labels_share_a_letter_case():
+    assert set(column([*"YYYy", *"Nnn"])) == {"Y", "N"}
+
+
 def test_a_genotype_is_never_taken_for_another():
     with pytest.raises(bn.Error, match="no state 'aa'"):
         bn.fit({"x": ["AA", "BB"]}, {}).query("x", {"x": "aa"})
@@ -216,11 +232,12 @@ def test_a_date_that_does_not_exist_is_refused():
     "times",
     [
         pd.Series(DAYS),
+        pd.Series([int(f"{day:%Y%m%d}") for day in DAYS]),
         pd.to_datetime(DAYS).tz_localize("CET") + pd.to_timedelta(AGES, unit="min"),
         pd.to_timedelta(AGES, unit="h"),
         pd.Series([dt.time(9, age % 60) for age in AGES]),
     ],
-    ids=["dates", "instants", "durations", "times"],
+    ids=["dates", "digits", "instants", "durations", "times"],
 )
 def test_many_times_are_a_measurement_in_queries_and_samples(times):
     times = pd.Series(times)

@@ -70,6 +70,8 @@ def test_every_kind_of_source_reads_alike(tmp_path, write):
         pa.table(CELLS),
         frame.to_records(index=False),
         packed,
+        io.StringIO(CLEAN),
+        io.BytesIO(CLEAN.encode()),
         *files,
     ):
         assert repr(cells(source)) == repr(CELLS)
@@ -213,6 +215,7 @@ def test_any_names_work_everywhere(names, tmp_path):
         ("".join(f"p{it},Ann{it},{30 + it % 20}\n" for it in range(30)), "header=False"),
         ('a,b\nx,"u\ny,v\nx,v"\nx,v\n', "line 2: a stray quote"),
         ('a,b\nx,v\n"x,u\ny",v\nx,v\n', "line 3: a stray quote"),
+        ('{"a": 1, "b": 2}\n' * 5, "holds JSON"),
         (b"PK\3\4" + bytes(40), "zip archive"),
         (lzma.compress(CLEAN.encode()), "compressed by xz"),
         (gzip.compress(CLEAN.encode()), "name it .gz"),
