@@ -12,8 +12,10 @@ from bnfastcore._schema import Name, numerals
 
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽]|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD) ?"
 # A word of its own may be any unit. Without a space, 12B is a seat.
-_UNIT = r" [A-Za-zµμ°%€$£][A-Za-z0-9/²³]{0,6}\.?"
+_UNIT = (
+    r" [A-Za-zµμ°%€$£][A-Za-z0-9/²³]{0,6}\.?"
     r"|[%‰€$£°]|°[CF]|[mcdk]?[mgl]|mL|ms|s|h|min|lbs?|[kM]?W|[kKM]"
+)
 _MINUS = f"[-{numerals.MINUS}]"
 _AMOUNT = (
     rf"^(?:[<>≤≥]=? ?)?(?P<before>\(?{_MINUS}?)"

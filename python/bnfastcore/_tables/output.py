@@ -111,10 +111,6 @@ def table_like(source: Any, names: Sequence[Label], columns: Sequence[Any]) -> A
     return table.set_axis(source.index) if kind_of(source) == "pandas" else table
 
 
-def numbers_like(source: Any, names: Sequence[Label], numbers: NDArray[np.float64]) -> Any:
-    return table_like(source, names, [pa.array(column) for column in numbers.T])
-
-
 @dataclass
 class Filled:
     """A column without its missing values."""
