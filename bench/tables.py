@@ -49,7 +49,8 @@ def classic_file(name: str) -> Path:
 
 
 def classic_network(name: str) -> bn.Network:
-    return bn.load(classic_file(f"{name}.bif.gz"))
+    network: bn.Network = bn.load(classic_file(f"{name}.bif.gz"))
+    return network
 
 
 def draw(name: str, rows: int, held_out: int = 0, seed: int = 0) -> Drawn:

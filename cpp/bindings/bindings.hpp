@@ -27,6 +27,7 @@ template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 void register_data(py::module_& module);
+void register_dynamic(py::module_& module);
 void register_errors(py::module_& module);
 void register_graph(py::module_& module);
 void register_inference(py::module_& module);

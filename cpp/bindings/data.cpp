@@ -9,6 +9,8 @@
 #include "bindings.hpp"
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/data/resample.hpp"
+#include "bnfastcore/stats/intraclass.hpp"
+#include "bnfastcore/stats/serial_dependence.hpp"
 
 namespace bnfastcore::bindings {
 namespace {
@@ -128,6 +130,21 @@ Dataset make_dataset(const std::vector<SharedColumn>& columns, const Array<std::
   return DatasetAccess::observed({columns.begin(), columns.end()}, std::move(observed));
 }
 
+const detail::Grouping& grouping_of(const Dataset& data) {
+  return DatasetAccess::observations(data).grouping;
+}
+
+Dataset with_grouping(const Dataset& data, detail::Grouping grouping) {
+  detail::Observations changed = DatasetAccess::observations(data);
+  changed.grouping = std::move(grouping);
+  return DatasetAccess::observed(DatasetAccess::columns(data), std::move(changed));
+}
+
+Dataset with_columns(const Dataset& data, const std::vector<SharedColumn>& columns) {
+  if (detail::is_in(nullptr, columns)) detail::fail("a column is None");
+  return detail::with_columns(data, {columns.begin(), columns.end()});
+}
+
 RowsSet interventions_of(const Dataset& data) {
   RowsSet interventions;
   for (const auto& [variable, rows] : data.interventions())
@@ -192,7 +209,14 @@ void register_data(py::module_& module) {
       .def("counts", [](const Dataset& data) { return to_array(DatasetAccess::counts(data)); })
       .def("weights", [](const Dataset& data) { return to_array(data.weights()); })
       .def("interventions", &interventions_of)
+      .def("groups", [](const Dataset& data) { return to_array(data.groups()); })
+      .def("units", [](const Dataset& data) { return to_array(grouping_of(data).units()); })
       .def("take", &take)
+      .def("with_columns", &with_columns)
+      .def("with_groups",
+           [](const Dataset& data, const RowNumbers& groups) {
+             return data.with_groups(to_vector(groups));
+           })
       .def("with_counts",
            [](const Dataset& data, const Array<std::uint32_t>& counts) {
              return detail::with_counts(data, to_vector(counts));
@@ -206,15 +230,26 @@ void register_data(py::module_& module) {
           WithoutGil())
       .def(py::pickle(
           [](const Dataset& data) {
+            const detail::Grouping& grouping = grouping_of(data);
             return py::make_tuple(columns_of(data), to_array(DatasetAccess::counts(data)),
-                                  to_array(data.weights()), interventions_of(data));
+                                  to_array(data.weights()), interventions_of(data),
+                                  to_array(grouping.groups), to_array(grouping.blocks),
+                                  grouping.previous);
           },
           [](const py::tuple& state) {
-            return make_dataset(state[0].cast<std::vector<SharedColumn>>(),
-                                state[1].cast<Array<std::uint32_t>>(),
-                                state[2].cast<Array<double>>(), state[3].cast<RowsSet>());
+            const Dataset data = make_dataset(
+                state[0].cast<std::vector<SharedColumn>>(), state[1].cast<Array<std::uint32_t>>(),
+                state[2].cast<Array<double>>(), state[3].cast<RowsSet>());
+            if (state.size() == 4) return data;  // as release 0.2.0 pickled it
+            return with_grouping(
+                data, {to_vector(state[4].cast<RowNumbers>()),
+                       to_vector(state[5].cast<RowNumbers>()), state[6].cast<std::vector<int>>()});
           }));
 
+  module.def("design_effect", &detail::design_effect, WithoutGil());
+  module.def(
+      "serial_dependence",
+      [](const Dataset& data) { return detail::SerialDependence(data).variables(); }, WithoutGil());
   module.def("bin_edges", &bin_edges);
   module.def("check_shape", &detail::check_shape);
 }

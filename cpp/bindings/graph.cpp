@@ -72,7 +72,7 @@ std::vector<std::array<int, 4>> cpdag_edges(const Parents& parents, const Knowle
 
 void register_graph(py::module_& module) {
   py::class_<Knowledge>(module, "Knowledge")
-      .def(py::init<detail::Adjacency, Arcs, Arcs, detail::Adjacency>());
+      .def(py::init<detail::Adjacency, Arcs, Arcs, detail::Adjacency, std::vector<int>>());
   module.def("cpdag", &cpdag_edges);
   module.def("d_separated", &d_separated, WithoutGil());
   module.def("markov_blanket", &markov_blanket, WithoutGil());

@@ -93,6 +93,7 @@ void register_options(py::module_& module) {
       .def_readwrite("required", &Options::required)
       .def_readwrite("forbidden", &Options::forbidden)
       .def_readwrite("tiers", &Options::tiers)
+      .def_readwrite("roots", &Options::roots)
       .def_readwrite("start", &Options::start)
       .def_readwrite("start_order", &Options::start_order)
       .def_readwrite("missing", &Options::missing)

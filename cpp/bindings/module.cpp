@@ -22,4 +22,5 @@ PYBIND11_MODULE(_core, module) {
   register_model(module);
   register_inference(module);
   register_learn(module);
+  register_dynamic(module);
 }

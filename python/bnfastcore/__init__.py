@@ -8,18 +8,21 @@
 
 from bnfastcore._base.errors import DataWarning, Error
 from bnfastcore._base.installation import __version__, get_cmake_dir, get_include
+from bnfastcore._dynamic import DynamicCpdag, DynamicNetwork
 from bnfastcore._learning.bootstrap import bootstrap
 from bnfastcore._learning.cross_validation import CrossValidation, cross_validate
 from bnfastcore._learning.fit import fit, score
 from bnfastcore._learning.learn import learn
+from bnfastcore._learning.learn_dynamic import learn_dynamic
 from bnfastcore._learning.parent_sets import ParentSets, parent_sets
 from bnfastcore._learning.run import Interrupted
 from bnfastcore._learning.strengths import ArcStrengths
+from bnfastcore._load import load
 from bnfastcore._model.comparison import Comparison
 from bnfastcore._model.effects import Effect
 from bnfastcore._model.evidence import Between
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
-from bnfastcore._network import Cpdag, Network, compare, load
+from bnfastcore._network import Cpdag, Network, compare
 from bnfastcore._plots.picture import Picture
 from bnfastcore._report import Report
 from bnfastcore._tables.dataset import Dataset
@@ -34,6 +37,8 @@ __all__ = [
     "CrossValidation",
     "DataWarning",
     "Dataset",
+    "DynamicCpdag",
+    "DynamicNetwork",
     "Effect",
     "Error",
     "Interrupted",
@@ -50,6 +55,7 @@ __all__ = [
     "get_cmake_dir",
     "get_include",
     "learn",
+    "learn_dynamic",
     "load",
     "parent_sets",
     "read_table",
@@ -66,6 +72,8 @@ for _public in (
     CrossValidation,
     DataWarning,
     Dataset,
+    DynamicCpdag,
+    DynamicNetwork,
     Effect,
     Error,
     Interrupted,

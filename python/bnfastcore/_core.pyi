@@ -10,6 +10,8 @@ _Lists: TypeAlias = Sequence[Sequence[int]]
 _Arcs: TypeAlias = Sequence[tuple[int, int]]
 _Observations: TypeAlias = Sequence[tuple[int, float]]
 _Floats: TypeAlias = NDArray[np.float64]
+# A variable, a step, and whether it is that variable's baseline.
+_Slots: TypeAlias = list[tuple[int, int, bool]]
 # The samples, the seed, the threads and the most exact cells.
 _Sampling: TypeAlias = tuple[int | None, int, int | None, float | None]
 _Show: TypeAlias = Callable[[str, float, float, float], object] | None
@@ -89,6 +91,11 @@ class Dataset:
     def sample_size(self) -> float: ...
     def weights(self) -> _Floats: ...
     def interventions(self) -> dict[int, NDArray[np.uint32]]: ...
+    # By row; empty if there are none. Units are what a resample takes whole: groups, or blocks.
+    def groups(self) -> NDArray[np.uint32]: ...
+    def units(self) -> NDArray[np.uint32]: ...
+    def with_groups(self, groups: ArrayLike, /) -> Dataset: ...
+    def with_columns(self, columns: Sequence[Column], /) -> Dataset: ...
     def take(self, rows: ArrayLike, /) -> Dataset: ...
     def with_counts(self, counts: ArrayLike, /) -> Dataset: ...
     @property
@@ -245,9 +252,65 @@ class ParentSets:
     @staticmethod
     def merge(parts: Sequence[ParentSets], /) -> ParentSets: ...
 
+class Baseline:
+    def __init__(self, first: float, last: float, /, *lists: Sequence[float]) -> None: ...
+    first: float
+    last: float
+    levels: list[float]
+    frequencies: list[float]
+    cosines: list[float]
+    sines: list[float]
+    edges: list[float]
+
+class Slices:
+    def __init__(
+        self, lags: int, statics: Sequence[int], baselines: Sequence[Baseline], last_time: int, /
+    ) -> None: ...
+    @staticmethod
+    def find(
+        data: Dataset,
+        times: ArrayLike,
+        lags: int,
+        statics: Sequence[int],
+        detrend: bool,
+        threads: int | None,
+        /,
+    ) -> Slices: ...
+    lags: int
+    changing: list[int]
+    baselines: list[Baseline]
+    last_time: int
+    def slots(self) -> _Slots: ...
+    def column(self, variable: int, lag: int, /) -> int: ...
+    def table(self, data: Dataset, times: ArrayLike, after: int | None, /) -> Dataset: ...
+    # The roots, and the forbidden arcs.
+    def order_of_time(self, table: Dataset, /) -> tuple[list[int], _Arcs]: ...
+
+class DynamicModel:
+    def __init__(self, slices: Slices, model: Model, /) -> None: ...
+    # The numbers of each variable that changes, and the largest standard error.
+    def forecast(
+        self,
+        history: Dataset,
+        steps: int,
+        times: ArrayLike,
+        levels: Sequence[float],
+        samples: int | None,
+        seed: int,
+        /,
+    ) -> tuple[list[_Floats], float]: ...
+    # The model, and each of its variables' parents, slot and scale.
+    def unroll(self, steps: int, /) -> tuple[Model, _Lists, _Slots, list[Scale | None]]: ...
+
 class Knowledge:
     def __init__(
-        self, tiers: _Lists, required: _Arcs, forbidden: _Arcs, interventions: _Lists, /
+        self,
+        tiers: _Lists,
+        required: _Arcs,
+        forbidden: _Arcs,
+        interventions: _Lists,
+        roots: Sequence[int],
+        /,
     ) -> None: ...
 
 def cpdag(parents: _Lists, knowledge: Knowledge, /) -> list[list[int]]: ...
@@ -255,6 +318,8 @@ def d_separated(
     parents: _Lists, first: Sequence[int], second: Sequence[int], given: Sequence[int], /
 ) -> bool: ...
 def markov_blanket(parents: _Lists, variable: int, /) -> list[int]: ...
+def design_effect(data: Dataset, /) -> float: ...
+def serial_dependence(data: Dataset, /) -> list[int]: ...
 def kernel() -> str: ...
 def thread_count(wanted: int | None, /) -> int: ...
 def bin_edges(values: _Floats, weights: ArrayLike, bins: int, uniform: bool, /) -> list[float]: ...

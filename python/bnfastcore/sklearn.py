@@ -117,6 +117,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         self,
         columns: dict[Name, Any],
         sample_weight: Any,
+        groups: Any,
         target: str | None,
         options: dict[str, Any],
         *,
@@ -124,6 +125,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     ) -> None:
         # Each row is a sample, whatever it looks like.
         reading = option_table.within(Stage.READ, options) | {"skip_footer": 0, "target": target}
+        if groups is not None:
+            reading["groups"] = name = _unused("groups", columns)
+            columns = columns | {name: frames.read({"groups": groups}).columns[0]}
         if sample_weight is not None:
             columns, reading["weights"] = _weighted(columns, sample_weight)
         table = frames.read(columns)
@@ -168,7 +172,8 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
     unless a score or a method is named. A value that ``fit`` never saw tells nothing about the
     others, and is less likely than any that it saw; with ``unseen="error"`` it is refused.
     ``sample_weight`` is as ``weights`` in `read_table`, so only its ratios matter; but small whole
-    numbers repeat their rows, as elsewhere in scikit-learn.
+    numbers repeat their rows, as elsewhere in scikit-learn. ``groups`` has a label for each row,
+    and is otherwise as in `read_table`.
 
     Attributes
     ----------
@@ -176,9 +181,13 @@ class BayesianNetworkDensity(DensityMixin, _Estimator):  # type: ignore[misc]
         The learned network.
     """
 
-    def fit(self, X: Any, y: object = None, sample_weight: Any = None) -> BayesianNetworkDensity:
+    def fit(
+        self, X: Any, y: object = None, sample_weight: Any = None, groups: Any = None
+    ) -> BayesianNetworkDensity:
         """Learn the network and its parameters."""
-        self._learn(columns := self._columns(X, fitting=True), sample_weight, None, self._options())
+        self._learn(
+            columns := self._columns(X, fitting=True), sample_weight, groups, None, self._options()
+        )
         self._rows = len(next(iter(columns.values())))
         self._kind = frames.kind_of(X) if hasattr(X, "columns") else "numpy"
         return self
@@ -221,7 +230,9 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
         The labels of the class.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> BayesianNetworkClassifier:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> BayesianNetworkClassifier:
         """Learn the network and its parameters."""
         columns = self._columns(X, fitting=True)
         target, y = self._target(columns, y, "class")
@@ -229,7 +240,7 @@ class BayesianNetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[mi
         self.classes_, codes = np.unique(y, return_inverse=True)
         options = self._options()
         options["states"] = options.get("states", {}) | {target: list(range(len(self.classes_)))}
-        self._learn({**columns, target: codes}, sample_weight, target, options)
+        self._learn({**columns, target: codes}, sample_weight, groups, target, options)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -254,7 +265,9 @@ class BayesianNetworkRegressor(RegressorMixin, _Estimator):  # type: ignore[misc
         The learned network. Its last variable is the target.
     """
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> BayesianNetworkRegressor:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> BayesianNetworkRegressor:
         """Learn the network and its parameters."""
         checks.choice(self.numeric or "auto", "numeric", ("auto", "gaussian", "copula"))
         columns = self._columns(X, fitting=True)
@@ -265,7 +278,9 @@ class BayesianNetworkRegressor(RegressorMixin, _Estimator):  # type: ignore[misc
             options["continuous"] = [*options["continuous"], target]
         if options.keys() & {"bins", "binning"}:  # they are for discrete children, then
             options.setdefault("numeric", "gaussian")
-        self._learn({**columns, target: y}, sample_weight, target, options, is_measured=True)
+        self._learn(
+            {**columns, target: y}, sample_weight, groups, target, options, is_measured=True
+        )
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:

@@ -33,6 +33,7 @@ PROBES = {
     "exclude": (["b"], "b"),
     "counts": ("n", "n"),
     "weights": ("n", "n"),
+    "groups": ("n", "n"),
     "interventions": ({"a": "set"}, "a=set"),
     "states": ({"a": ["v", "u"]}, "a=v,u"),
     "nominal": (["x"], "x"),
@@ -50,6 +51,7 @@ PROBES = {
     "required": ([["n", "a"]], "n a"),
     "forbidden": ([["a", "b"]], "a b"),
     "tiers": ([["a"]], "a"),
+    "roots": (["a"], "a"),
     "max_parents": (1, "1"),
     "time_limit": (0.02, "0.02"),
     "effort": (0.01, "0.01"),
@@ -62,6 +64,10 @@ PROBES = {
     "chains": (1, "1"),
     "prior": (3, "3"),
     "likelihood": ("conditional", "conditional"),
+    "lags": (1, "1"),
+    "time": ("n", "n"),
+    "static": (["a"], "a"),
+    "detrend": (False, None),
     "threads": (1, "1"),
 }
 
@@ -88,7 +94,8 @@ def described(value):
         return {name: getattr(value, name) for name in fields}
     if isinstance(value, _core.Dataset):
         columns = [(it.codes().tolist(), it.scale and it.scale.knots) for it in value.columns()]
-        return columns, value.counts().tolist(), value.weights().tolist(), [*value.interventions()]
+        by_row = value.counts(), value.weights(), value.groups()
+        return columns, [numbers.tolist() for numbers in by_row], [*value.interventions()]
     return value if isinstance(value, int | float | str | list | None) else None
 
 
@@ -121,8 +128,8 @@ def entry_points(path):
     return {
         "read_table": (Stage.READ, partial(bn.read_table, path)),
         "learn": (Stage.LEARN, partial(bn.learn, path, score="bic")),
-        "bootstrap": (Stage.LEARN, partial(bn.bootstrap, path, replicates=1, score="bic")),
-        "cross_validate": (Stage.LEARN, partial(bn.cross_validate, path, folds=2, score="bic")),
+        "bootstrap": (Stage.DYNAMIC, partial(bn.bootstrap, path, replicates=1, score="bic")),
+        "cross_validate": (Stage.DYNAMIC, partial(bn.cross_validate, path, folds=2, score="bic")),
         "parent_sets": (Stage.PARENT_SETS, partial(bn.parent_sets, path, max_parents=2)),
         "score": (Stage.SCORING, partial(bn.score, path, {})),
         "fit": (Stage.FIT, partial(bn.fit, path, {})),
@@ -171,13 +178,13 @@ def test_the_signatures_name_every_option():
         return inspect.signature(function).parameters.keys() & OPTIONS.keys()
 
     assert named(bn.read_table) == set(names_of(Stage.READ))
-    assert named(bn.read_table) | named(bn.learn) == OPTIONS.keys()
+    assert named(bn.read_table) | named(bn.learn) | named(bn.learn_dynamic) == OPTIONS.keys()
 
 
 def test_each_flag_gives_its_option():
     for option, (value, words) in PROBES.items():
         if words is not None:
-            given = _parse(["learn", "table.csv", flags.flag_of(option), *words.split()])
+            given = _parse(["learn-dynamic", "table.csv", flags.flag_of(option), *words.split()])
             assert flags.options(given) == {option: value}
 
 

@@ -3,6 +3,7 @@
 
 #include "bnfastcore/causal/effect.hpp"
 #include "bnfastcore/causal/intervention.hpp"
+#include "bnfastcore/infer/forecast.hpp"
 #include "bnfastcore/infer/inference.hpp"
 #include "bnfastcore/model/likelihood.hpp"
 #include "bnfastcore/models.hpp"

@@ -4,6 +4,7 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/graph/cpdag.hpp"
 #include "bnfastcore/graph/separation.hpp"
+#include "bnfastcore/learn/dynamic.hpp"
 #include "bnfastcore/learn/learn.hpp"
 
 #ifndef BNFASTCORE_COMPILED

@@ -32,6 +32,7 @@ class Stage(Flag):
     SEARCH = auto()  # the search among them
     PARAMETERS = auto()
     THREADS = auto()
+    TIME = auto()  # how rows follow each other
 
     # Rows for a network, which has settled what the columns are.
     ROWS = LAYOUT | CELLS | COLUMNS | THREADS
@@ -40,8 +41,9 @@ class Stage(Flag):
     FIT = READ | MISSING | PARAMETERS
     PARENT_SETS = SCORING | CONSTRAINTS | CANDIDATES
     LEARN = PARENT_SETS | GOAL | SEARCH | PARAMETERS
+    DYNAMIC = LEARN | TIME
     # How a file was laid out is no part of a network, which holds its states and constraints.
-    RECIPE = LEARN ^ (LAYOUT | CELLS | STATES | CONSTRAINTS | THREADS)
+    RECIPE = DYNAMIC ^ (LAYOUT | CELLS | STATES | CONSTRAINTS | THREADS)
 
 
 @dataclass(frozen=True)

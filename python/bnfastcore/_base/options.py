@@ -54,6 +54,7 @@ OPTIONS: dict[str, Option] = {
         ("exclude", "names", "the columns to leave out", {"default": ()}),
         ("counts", "name", "the column that says how often each row occurred"),
         ("weights", "name", "the column of the rows' weights, such as a survey's"),
+        ("groups", "name", "the column that says which rows belong together, such as a person's"),
     ),
     **_stage(
         Stage.EXPERIMENTS,
@@ -117,6 +118,7 @@ OPTIONS: dict[str, Option] = {
         ("required", "arcs", "an arc that must be there", {"default": ()}),
         ("forbidden", "arcs", "an arc that must not be there", {"default": ()}),
         ("tiers", "tiers", "groups of variables, from causes to effects"),
+        ("roots", "names", "variables that have no parents", {"default": ()}),
     ),
     **_stage(
         Stage.CANDIDATES,
@@ -148,6 +150,18 @@ OPTIONS: dict[str, Option] = {
             "what the parameters maximise; by default the goal's, or joint",
             _choice(None, "joint", "conditional"),
         ),
+    ),
+    **_stage(
+        Stage.TIME,
+        (
+            "lags",
+            "whole",
+            "for rows in time order, how many steps back a parent may be",
+            {"lowest": 1, "highest": _core.MAX_VARIABLES},
+        ),
+        ("time", "name", "the column of the rows' times; by default one of dates, or their order"),
+        ("static", "names", "variables that are constant within a group", {"default": ()}),
+        ("detrend", "switch", "whether to look for trends and seasons", {"default": True}),
     ),
     **_stage(Stage.THREADS, ("threads", "whole", "by default, all cores", {"lowest": 1})),
 }

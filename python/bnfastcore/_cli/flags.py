@@ -42,7 +42,12 @@ def declare(parser: argparse.ArgumentParser, stages: Stage) -> None:
     learning = parser.add_argument_group("scoring, searching and fitting")
     for option in OPTIONS.values():
         if option.stage in stages:
-            _declare(reading if option.stage in Stage.READ else learning, option)
+            _declare(reading if option.stage in Stage.READ | Stage.TIME else learning, option)
+    if Stage.COLUMNS in stages:
+        help_ = "take the rows as independent, whatever they look like"
+        reading.add_argument(
+            "--no-groups", dest="groups", action="store_const", const=False, help=help_
+        )
     if Stage.NUMBERS in stages:
         help_ = "the inner edges of a column's bins"
         reading.add_argument("--edges", action="append", metavar="COLUMN=X,Y", help=help_)

@@ -137,7 +137,7 @@ def _declare_bootstrap(parser: ArgumentParser) -> None:
     add("--threshold", type=float, metavar="X", help="its least strength; by default estimated")
     add("--plot", metavar="FILE", help="for a chart of the strengths: .svg or .png")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
-    flags.declare(parser, Stage.LEARN)
+    flags.declare(parser, Stage.DYNAMIC)
 
 
 def _bootstrap(given: Namespace) -> None:
@@ -173,7 +173,7 @@ def _bootstrap(given: Namespace) -> None:
 def _declare_cross_validate(parser: ArgumentParser) -> None:
     parser.add_argument("--folds", type=int, metavar="N", help="default: 5")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
-    flags.declare(parser, Stage.LEARN)
+    flags.declare(parser, Stage.DYNAMIC)
 
 
 def _cross_validate(given: Namespace) -> None:

@@ -44,6 +44,14 @@ def format_of(content: bytes) -> str | None:
     return next(matches, None)
 
 
+def json_kind(path: Path) -> str | None:
+    """Return the "format" that a .json file names first."""
+    if files.extension(path) != ".json" or not path.is_file():
+        return None
+    named = re.search(r'"format"\s*:\s*"([\w-]+)"', _text(files.read_head(path, _HEAD_BYTES)))
+    return named[1] if named else None
+
+
 def check_output(path: Path) -> None:
     """Refuse a path that cannot be written, or whose file may be a table of data."""
     files.check_writable(path)

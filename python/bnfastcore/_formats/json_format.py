@@ -67,8 +67,7 @@ _TYPES: dict[str, tuple[type, tuple[type, ...], Callable[[Any], Label]]] = {
 def write(network: BayesNet) -> str:
     graph, names, gains = network.graph, network.variables.names, network.get_gains()
     knowledge: dict[str, Any] = {
-        key: [[names[member] for member in group] for group in groups]
-        for key, groups in vars(network.knowledge).items()
+        key: network.variables.named(groups) for key, groups in vars(network.knowledge).items()
     }
     file = schema.File(
         format="bnfastcore",
@@ -154,6 +153,8 @@ def _merged(fields: dict[str, Any], unknown: Mapping[str, Any]) -> dict[str, Any
 
 def read(text: str) -> BayesNet:
     root = _parsed(text)
+    if isinstance(root, dict) and root.get("format") == "bnfastcore-dynamic":
+        raise InputError("this is a dynamic network; its unroll() gives an ordinary one")
     if not isinstance(root, dict) or root.get("format") != "bnfastcore":
         raise InputError('this is no saved network: it lacks "format": "bnfastcore"')
     if (version := root.get("version")) not in range(1, VERSION + 1):
@@ -299,6 +300,7 @@ def _knowledge(saved: schema.Knowledge, variables: Variables) -> Knowledge:
         required=[(index(parent), index(child)) for parent, child in saved.required],
         forbidden=[(index(parent), index(child)) for parent, child in saved.forbidden],
         interventions=list(map(variables.indices, saved.interventions)),
+        roots=variables.indices(saved.roots),
     )
 
 

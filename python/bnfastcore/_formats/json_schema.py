@@ -43,6 +43,7 @@ class Knowledge(Struct, omit_defaults=True):
     required: list[tuple[Name, Name]] = []
     forbidden: list[tuple[Name, Name]] = []
     interventions: list[list[Name]] = []
+    roots: list[Name] = []
 
 
 class File(Struct, kw_only=True, omit_defaults=True):

@@ -52,6 +52,8 @@ def bootstrap(
     learn_options
         Those of `learn` and `read_table`. A time limit or an effort is for each replicate, which by
         default has an effort of 0.5 and four chains. A goal chooses once, on the whole table.
+        With ``groups``, whole groups are drawn. With ``lags`` they are those of `learn_dynamic`,
+        blocks of steps are drawn, and a variable's past has a name such as "x[t-1]".
 
     Examples
     --------
@@ -61,14 +63,18 @@ def bootstrap(
     # Executors import logging, which is slow, so they wait until they are needed.
     from concurrent.futures import ThreadPoolExecutor
 
-    from bnfastcore._learning import goals, workers
+    from bnfastcore._learning import goals, lags, workers
 
     indices = range(checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
-    options = option_table.checked("bootstrap", Stage.LEARN, learn_options | {"missing": missing})
+    options = option_table.checked("bootstrap", Stage.DYNAMIC, learn_options | {"missing": missing})
     if "target" in options and options.get("binning") != "supervised":
         raise InputError("the bootstrap is about the whole graph, so target= does not apply")
     limit = options.get("time_limit")
-    table, search = goals.planned(*goals.requested(data, options), None)
+    if option_table.within(Stage.TIME, options):
+        lagged = lags.lagged(lags.read(data, options), options)
+        table, search = goals.planned(lagged.sample, lagged.options, None)
+    else:
+        table, search = goals.planned(*goals.requested(data, options), None)
     if limit is not None:  # a goal's trials take none of a replicate's time
         search.values["time_limit"] = limit
     if search.values["time_limit"] is None:
@@ -108,5 +114,9 @@ def _replicate(
 
 
 def _subsample(table: _core.Dataset, seed: int, /) -> _core.Dataset:
-    counts = np.random.default_rng(seed).binomial(row_counts(table), _SHARE).astype(np.uint32)
+    random = np.random.default_rng(seed)
+    if len(groups := table.units()):
+        counts = row_counts(table) * (random.random(groups.max() + 1) < _SHARE)[groups]
+    else:
+        counts = random.binomial(row_counts(table), _SHARE).astype(np.uint32)
     return table.with_counts(counts) if counts.any() else table

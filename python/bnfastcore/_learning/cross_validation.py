@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from bnfastcore._base import checks
 from bnfastcore._base import options as option_table
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from bnfastcore._learning.held_out import Losses
 
 _MOST_FOLDS = 1000
+# A job for `workers.run`, its table and its tasks.
+_Plan: TypeAlias = tuple[Callable[..., tuple[Any, "Losses"]], object, Sequence[object]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +47,7 @@ class CrossValidation:
     standard_error: float
     accuracy: float | None
     losses: tuple[float, ...] = field(repr=False)
-    networks: tuple[Network, ...] = field(repr=False)
+    networks: tuple[Any, ...] = field(repr=False)
 
 
 def cross_validate(
@@ -70,7 +73,8 @@ def cross_validate(
         by default one.
     learn_options
         Those of `learn` and `read_table`. A time limit or an effort is for each fold. ``seed``
-        also deals the folds.
+        also deals the folds, which keep ``groups`` whole. With ``lags`` they are those of
+        `learn_dynamic`, and each fold is a stretch of time that is predicted from those before it.
 
     Examples
     --------
@@ -80,36 +84,24 @@ def cross_validate(
     # Importing executors and pyarrow is slow, so they wait until they are needed.
     from concurrent.futures import ThreadPoolExecutor
 
-    from bnfastcore._learning import goals, workers
-    from bnfastcore._learning.held_out import Losses, judged
+    from bnfastcore._learning import workers
+    from bnfastcore._learning.held_out import Losses
 
     folds = checks.whole(folds, "folds", 2, _MOST_FOLDS)
     given = learn_options | {"target": target, "missing": missing}
-    options = option_table.checked("cross_validate", Stage.LEARN, given)
-    sample, options = goals.requested(data, options, is_judged=True)
+    options = option_table.checked("cross_validate", Stage.DYNAMIC, given)
     if executor is not None:
         options.setdefault("threads", 1)
-    sample.table({})  # for the notice of any rows that are dropped
-    whole = sample.whole
-    index = None if target is None else whole._variables.index(target)
-    tasks = [
-        (fold.counts, judged(whole, held_out, index))
-        for fold, held_out in sample.folds(folds, index, options.get("seed", 0))
-    ]
-    if not all(held_out.any() for _, held_out in tasks):
-        raise InputError(
-            f"too few rows can be held out for {folds} folds; such a row has any target, and no "
-            "intervention"
-        )
+    plan = _in_time_order if option_table.within(Stage.TIME, options) else _at_random
+    job, table, tasks = plan(data, options, folds)
     with ExitStack() as stack:
         if executor is None:
             executor = stack.enter_context(ThreadPoolExecutor(1))
         show = stack.enter_context(showing(progress))
-        results = workers.run(
-            executor, partial(_fold, options, index), sample, tasks, show, "folds"
-        )
+        results = workers.run(executor, job, table, tasks, show, "folds")
     networks, by_fold = zip(*results, strict=True)
-    notices.announce_limits(network.report.stop_reason for network in networks)
+    steps = (getattr(network, "transition", network) for network in networks)
+    notices.announce_limits(network.report.stop_reason for network in steps)
     losses = Losses.joined(list(by_fold))
     for_target = "squared error" if losses.hits is None else "log loss"
     return CrossValidation(
@@ -120,6 +112,38 @@ def cross_validate(
         losses=tuple(it.mean() for it in by_fold),
         networks=networks,
     )
+
+
+def _in_time_order(data: object, options: dict[str, Any], folds: int) -> _Plan:
+    from bnfastcore._learning import lags
+
+    rows = lags.read(data, options)
+    return (
+        partial(lags.forward_fold, options),
+        rows,
+        lags.forward_folds(rows, folds, options["lags"]),
+    )
+
+
+def _at_random(data: object, options: dict[str, Any], folds: int) -> _Plan:
+    from bnfastcore._learning import goals
+    from bnfastcore._learning.held_out import judged
+
+    target = options.get("target")
+    sample, options = goals.requested(data, options, is_judged=True)
+    sample.table({})  # for the notice of any rows that are dropped
+    whole = sample.whole
+    index = None if target is None else whole._variables.index(target)
+    tasks = [
+        (fold.counts, judged(whole, held_out, index))
+        for fold, held_out in sample.folds(folds, index, options.get("seed", 0))
+    ]
+    if not all(held_out.any() for _, held_out in tasks):
+        raise InputError(
+            f"too few rows can be held out for {folds} folds; such a row has any target, and no "
+            "intervention, and no group is in two folds"
+        )
+    return partial(_fold, options, index), sample, tasks
 
 
 def _fold(

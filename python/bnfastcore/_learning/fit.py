@@ -142,6 +142,7 @@ def _knowledge(graph: object, table: Dataset) -> Knowledge:
         tiers=[[new[index] for index in tier] for tier in known.tiers],
         required=[(new[a], new[b]) for a, b in known.required],
         forbidden=[(new[a], new[b]) for a, b in known.forbidden],
+        roots=[new[root] for root in known.roots],
         interventions=interventions
         + [group for group in table._intervention_sets() if group not in interventions],
     )

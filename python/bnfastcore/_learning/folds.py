@@ -78,6 +78,10 @@ class Sample:
         """
         data, random = self.whole, np.random.default_rng([seed, self.counts is None])
         counts = (data._counts() if self.counts is None else self.counts) * (data._weights() > 0)
+        if len(groups := data._codes.units()):
+            for held_out, rest in _by_group(counts, groups, folds, most_rows, random):
+                yield replace(self, counts=rest), held_out
+            return
         units = np.arange(data.rows) if originals is None else originals
         order = random.permutation(np.unique(units[counts > 0]))[:most_rows]
         counts = counts * np.isin(units, order)
@@ -94,6 +98,24 @@ class Sample:
             held_out[repeated] = random.binomial(left, 1 / (folds - fold))
             left -= held_out[repeated]
             yield replace(self, counts=counts - held_out), held_out
+
+
+def _by_group(
+    counts: Counts,
+    groups: NDArray[np.uint32],
+    folds: int,
+    most_rows: int | None,
+    random: np.random.Generator,
+) -> Iterator[tuple[Counts, Counts]]:
+    """Yield what each fold holds out, which is whole groups, and the rest."""
+    order = random.permutation(np.unique(groups[counts > 0]))
+    if most_rows is not None:
+        rows = np.bincount(groups, counts > 0)[order].cumsum()
+        order = order[: max(folds, int(np.searchsorted(rows, most_rows)))]
+    counts = counts * np.isin(groups, order)
+    for fold in range(folds):
+        held_out = counts * np.isin(groups, order[fold::folds]) * (len(order) > 1)
+        yield held_out, counts - held_out
 
 
 def originals_of_copies(data: Dataset) -> NDArray[np.intp] | None:

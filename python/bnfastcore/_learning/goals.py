@@ -15,6 +15,7 @@ from bnfastcore._base.errors import InputError, engine_errors
 from bnfastcore._base.option import Stage
 from bnfastcore._base.options import NAMING_A_SCORE
 from bnfastcore._base.progress import Show
+from bnfastcore._learning import dependence
 from bnfastcore._learning.folds import Sample
 from bnfastcore._learning.numeric_choices import numeric_choices
 from bnfastcore._learning.options import Chosen, Search
@@ -48,11 +49,23 @@ def requested(
 
     A target must serve something, unless the network ``is_judged`` by it.
     """
+    table = table_for(data, options)
+    goal = options.get("goal") if option_table.names_a_search(options) else "structure"
+    if goal or is_judged:  # a named score is exactly that score, of the rows as they are
+        table = dependence.grouped(table)
+    if goal == "structure":
+        dependence.refuse_series(table)
+    return requested_of(table, options, is_judged=is_judged)
+
+
+def requested_of(
+    table: Dataset, options: Mapping[str, Any], *, is_judged: bool = False
+) -> tuple[Sample, dict[str, Any]]:
+    """As `requested`, for a table that is read already."""
     rest = option_table.within(~(Stage.READ & ~Stage.THREADS), options)
     is_conditional = rest.get("likelihood") == "conditional"
     if not option_table.names_a_search(rest):
         rest["goal"] = "structure"
-    table = table_for(data, options)
     if "goal" in rest and "equivalent_sample_size" in rest and "score" not in rest:
         rest["score"] = "bge" if len(table.continuous) == len(table.variables) else "bdeu"
         table = suited(table, rest)

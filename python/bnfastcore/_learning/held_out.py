@@ -27,6 +27,8 @@ class Losses:
     counts: Counts
     # Of one observation.
     weights: NDArray[np.float64]
+    # Errors within one of these are not independent. Empty if the rows are.
+    groups: NDArray[np.uint32]
     # Whether a discrete target's most probable state was the true one.
     hits: NDArray[np.bool_] | None = None
 
@@ -41,7 +43,11 @@ class Losses:
 
     def standard_error(self) -> float:
         with np.errstate(invalid="ignore"):  # a loss may be infinite
-            spread = self.counts @ (self.weights * (self.values - self.mean())) ** 2
+            errors = self.weights * (self.values - self.mean())
+            if len(self.groups):
+                spread = (np.bincount(self.groups, self.counts * errors) ** 2).sum()
+            else:
+                spread = self.counts @ errors**2
         return float(np.sqrt(spread) / (self.counts @ self.weights))
 
 
@@ -52,6 +58,7 @@ class HeldOut:
         rows, weights = np.flatnonzero(counts), data._codes.weights()
         self._counts = counts[rows]
         self._weights = weights[rows] / weights.max() if len(weights) else np.ones(len(rows))
+        self._groups = groups[rows] if len(groups := data._codes.units()) else groups
         # With these the likelihood is a density, whatever the bins.
         self._within_bins = np.zeros(len(rows))
         if target is None and (table := sample.data._table):
@@ -66,7 +73,7 @@ class HeldOut:
         with engine_errors(net.variables.names):
             if self._target is None:
                 logs = net.get_inference().log_likelihood(codes, sampling).values
-                return Losses(-logs - self._within_bins, self._counts, self._weights)
+                return Losses(-logs - self._within_bins, self._counts, self._weights, self._groups)
             answers = net.get_inference().posteriors(codes, self._target, [], sampling)
         posteriors, truth = answers.values.reshape(codes.rows, -1), codes.columns()[self._target]
         if truth.scale is not None:
@@ -76,7 +83,7 @@ class HeldOut:
             chances = posteriors[np.arange(codes.rows), truth.codes()]
             values = -np.log(np.maximum(chances, np.finfo(float).eps))
             hits = posteriors.argmax(axis=1) == truth.codes()
-        return Losses(values, self._counts, self._weights, hits)
+        return Losses(values, self._counts, self._weights, self._groups, hits)
 
 
 def judged(

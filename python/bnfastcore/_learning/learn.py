@@ -43,6 +43,7 @@ def learn(
     required: Iterable[tuple[Name, Name]] = (),
     forbidden: Iterable[tuple[Name, Name]] = (),
     tiers: Iterable[Iterable[Name]] | None = None,
+    roots: Iterable[Name] = (),
     start: object = None,
     missing: str | None = None,
     method_options: Mapping[str, float] | None = None,
@@ -94,6 +95,8 @@ def learn(
         Arcs, as (parent, child).
     tiers
         Lists of names, or each name's number. No arc goes from a later tier to an earlier one.
+    roots
+        The variables that have no parents.
     start
         A graph in any form that `score` takes. The result never scores below it.
     missing

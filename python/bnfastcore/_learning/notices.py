@@ -55,7 +55,7 @@ def _why_empty(source: Dataset | None, search: Search) -> str:
             f"{counted(rows, 'row')} can show only a very strong dependence between variables of "
             f"{fewest} and {second} states; use more rows, or fewer states"
         )
-    constrained = search.values["forbidden"] or search.values.get("tiers")
+    constrained = any(search.values.get(name) for name in ("forbidden", "tiers", "roots"))
     return (
         f"no {'allowed ' if constrained else ''}dependence is strong enough in "
         f"{counted(rows, 'row')} to raise the {search.scoring.title}"

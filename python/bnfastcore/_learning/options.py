@@ -62,6 +62,7 @@ class Search:
         for name in ("required", "forbidden"):
             values[name] = _arcs(variables, values[name], name, gone)
         values["tiers"] = [_tier(variables, tier, gone) for tier in values["tiers"] or ()]
+        values["roots"] = _tier(variables, values["roots"], gone)
         if (start := values["start"]) is not None:
             values["start"] = variables.parent_lists(parents_of(start, "start"))
             values["start_order"] = known_order_of(start, variables)
@@ -90,12 +91,10 @@ class Search:
                 "likelihood='conditional' takes a number as prior=; goal='prediction' chooses one"
             )
 
-    def named_constraints(self, variables: Variables) -> dict[str, list[tuple[Name, ...]]]:
+    def named_constraints(self, variables: Variables) -> dict[str, list[Any]]:
         """Return the constraints in the one form that can be read again, and added to."""
         return {
-            option: [
-                tuple(variables.names[index] for index in group) for group in self.values[option]
-            ]
+            option: variables.named(self.values[option])
             for option in option_table.names_of(Stage.CONSTRAINTS)
         }
 

@@ -133,6 +133,7 @@ def parent_sets(
     required: Iterable[tuple[Name, Name]] = (),
     forbidden: Iterable[tuple[Name, Name]] = (),
     tiers: Iterable[Iterable[Name]] | None = None,
+    roots: Iterable[Name] = (),
     missing: str = "error",
     executor: object = None,
     progress: Progress = None,

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from bnfastcore import _core
 from bnfastcore._base.errors import engine_errors
+from bnfastcore._base.option import Stage
+from bnfastcore._base.options import names_of
 from bnfastcore._base.progress import Show
 from bnfastcore._learning import notices
 from bnfastcore._learning.options import Search
@@ -23,9 +26,9 @@ _SECONDS_AFTER_CTRL_C = 0.2
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `learn`. ``network`` is the best network found until then."""
+    """Ctrl-C during `learn` or `learn_dynamic`. ``network`` is the best found until then."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Any) -> None:
         super().__init__(network)
         self.network = network
 
@@ -117,4 +120,4 @@ def _limits(source: Dataset | ParentSets, search: Search) -> Iterator[str]:
     for name in ("max_parents", "treewidth"):
         if search.values[name] is not None:
             yield f"{name}={search.values[name]}"
-    yield from (name for name in ("required", "forbidden", "tiers") if search.values.get(name))
+    yield from (name for name in names_of(Stage.CONSTRAINTS) if search.values.get(name))

@@ -17,12 +17,15 @@ class Knowledge:
     forbidden: Sequence[tuple[int, int]] = ()
     # The distinct sets of variables that were set together in some row.
     interventions: Sequence[Sequence[int]] = ()
+    roots: Sequence[int] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.tiers or self.required or self.forbidden or self.interventions)
+        return any(vars(self).values())
 
     def for_engine(self) -> _core.Knowledge:
-        return _core.Knowledge(self.tiers, self.required, self.forbidden, self.interventions)
+        return _core.Knowledge(
+            self.tiers, self.required, self.forbidden, self.interventions, self.roots
+        )
 
 
 NO_KNOWLEDGE = Knowledge()

@@ -19,7 +19,7 @@ from bnfastcore._plots.drawing import Drawing, Link, Node
 from bnfastcore._plots.picture import Picture
 from bnfastcore._schema import Variables
 
-_MOST_DRAWN = 3000
+MOST_DRAWN = 3000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,9 +116,9 @@ def _plain(net: BayesNet, view: View) -> Drawing:
         shown = graph.neighbourhood(view.centres, view.depth)
         if view.reference:
             shown |= view.reference.neighbourhood(view.centres, view.depth)
-    if len(shown) > _MOST_DRAWN:
+    if len(shown) > MOST_DRAWN:
         raise TooLargeError(
-            f"{len(shown):,} variables are too many to draw; the limit is {_MOST_DRAWN:,}. "
+            f"{len(shown):,} variables are too many to draw; the limit is {MOST_DRAWN:,}. "
             "around= draws the neighbourhood of a few"
         )
     return Drawing(

@@ -56,6 +56,13 @@ class Variables:
             return [index]
         return [self.index(name) for name in checks.one_or_many(names)]
 
+    def named(self, members: Iterable[int | Iterable[int]]) -> list[Any]:
+        """Return the name of each variable, or the tuple of names of each set of them."""
+        return [
+            self.names[member] if isinstance(member, int) else tuple(self.named(member))
+            for member in members
+        ]
+
     def parent_lists(self, parents: Mapping[Any, object]) -> list[list[int]]:
         """Return each variable's parents. One that the mapping leaves out has none."""
         lists: list[list[int]] = [[] for _ in self._variables]

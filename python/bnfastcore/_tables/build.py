@@ -17,7 +17,7 @@ from bnfastcore._base import checks, files
 from bnfastcore._base.errors import InputError, engine_errors, listed, warn
 from bnfastcore._base.options import recipe
 from bnfastcore._schema import Name, Variable, Variables, are_bin_labels
-from bnfastcore._tables import classify, continuous, frames, notices, output, readers
+from bnfastcore._tables import classify, continuous, frames, groups, notices, output, readers
 from bnfastcore._tables.classify import Said
 from bnfastcore._tables.column import ColumnReader, Remarks, unobserved
 from bnfastcore._tables.dataset import Dataset
@@ -103,6 +103,9 @@ def dataset(
     data._table = whole.sharing(data) if whole.measurements else None
     data._recipe = recipe(options)
     data._left_out = tuple(name for name in remarks if data._variables.find(name) is None)
+    if "groups" not in options:
+        excluded = found.indices(options.get("exclude", ()))
+        data._repeating = groups.repeating(table, found.indices(list(data._left_out)), excluded)
     if table.rows >= ROWS_FOR_THREADS:
         pa.default_memory_pool().release_unused()
     return data
@@ -123,6 +126,7 @@ def viewed(data: Dataset, choices: Mapping[str, Any]) -> Dataset:
     whole = replace(whole, numbers=replace(whole.numbers, **changes))
     view = copy(data) if changes.keys() == {"target"} else whole.view({})
     view._table, view._left_out, view._recipe = whole, data._left_out, data._recipe
+    view._repeating = data._repeating
     return view
 
 

@@ -26,6 +26,8 @@ class Dataset(HasSchema):
     _table: Any = None
     # The identifiers among the source's columns.
     _left_out: tuple[Name, ...] = ()
+    # Those of them, and of the excluded ones, whose values repeat: each as a number for each row.
+    _repeating: Mapping[Name, NDArray[np.uint32]] = MappingProxyType({})
     # The options that it was read by, as a network keeps them.
     _recipe: Mapping[str, Any] = MappingProxyType({})
 

@@ -58,6 +58,10 @@ def _mostly(text: Any, pattern: str) -> bool:
     return bool(2 * pc.match_substring_regex(text, pattern).true_count > len(text))
 
 
+def names_id(name: Name) -> bool:
+    return _is_named(name, f"{_ID}|{_PERSONS_ID}|{_PERSONS_NAME}|{_ROLE}")
+
+
 def names_codes(name: Name) -> bool:
     return _is_named(name, _CODE)
 

@@ -45,8 +45,7 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
         _without_unseen_states(*pair) for pair in zip(data._variables, codes.columns(), strict=True)
     ]
     variables_left, columns = zip(*kept, strict=True)
-    codes = _core.Dataset(columns, codes.counts(), codes.weights(), codes.interventions())
-    return Dataset(Variables(variables_left), codes)
+    return Dataset(Variables(variables_left), codes.with_columns(columns))
 
 
 def _without_unseen_states(

@@ -1,4 +1,4 @@
-"""The columns that say how a row counts: how often, with what weight, and what was set in it."""
+"""The columns that say how a row counts: how often, how much, in which group and experiment."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, engine_errors
 from bnfastcore._base.option import is_name
 from bnfastcore._schema import DEFAULT_MISSING, Name, Variable, Variables
-from bnfastcore._tables import frames
+from bnfastcore._tables import frames, groups
 from bnfastcore._tables.column import NO_COUNTS, ColumnReader
 from bnfastcore._tables.options import Selection, Values
 from bnfastcore._tables.raw import Distinct, RawTable
@@ -37,6 +37,7 @@ class Observations:
     weights: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
     # By a variable's name, the rows in which it was set.
     interventions: Mapping[Name, NDArray[np.intp]] = field(default_factory=dict)
+    groups: NDArray[np.uint32] = field(default_factory=lambda: NO_COUNTS)
 
     @classmethod
     def of(
@@ -47,6 +48,8 @@ class Observations:
             given["counts"] = _counts(table, found.index(selection.counts), values)
         if selection.weights is not None:
             given["weights"] = _weights(table, found.index(selection.weights), values)
+        if selection.has_groups:
+            given["groups"] = groups.numbered(table, found.index(selection.groups))
         if isinstance(selection.interventions, Mapping):
             given["interventions"] = {
                 found.names[found.index(name)]: _flagged_rows(table, found, name, flags)
@@ -69,7 +72,8 @@ class Observations:
         by_index = ((variables.find(name), rows) for name, rows in self.interventions.items())
         interventions = {index: rows for index, rows in by_index if index is not None}
         with engine_errors(variables.names):
-            return _core.Dataset(columns, self.counts, self.weights, interventions)
+            codes = _core.Dataset(columns, self.counts, self.weights, interventions)
+            return codes.with_groups(self.groups) if len(self.groups) else codes
 
     def refuse_survey_weights(self, column: object, variables: Variables) -> None:
         """True frequencies have small counts, unless each possible row is common and comes once."""

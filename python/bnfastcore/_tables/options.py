@@ -61,12 +61,18 @@ class Selection:
     counts: Name | None = None
     weights: Name | None = None
     interventions: Any = None
+    groups: Name | None = None
+
+    @property
+    def has_groups(self) -> bool:
+        """False says that the rows are independent, and is not the column named 0."""
+        return self.groups is not None and self.groups is not False
 
     def about_rows(self) -> list[Name]:
         """Return the columns that are no variables, since they say how the rows count."""
         flags = self.interventions
         named = flags.values() if isinstance(flags, Mapping) else [flags]
-        given = (self.counts, self.weights, *named)
+        given = (self.counts, self.weights, self.groups if self.has_groups else None, *named)
         return [name for name in given if name is not None and is_name(name)]
 
 

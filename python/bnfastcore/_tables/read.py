@@ -20,6 +20,7 @@ def read_table(
     exclude: Iterable[Name] = (),
     counts: Name | None = None,
     weights: Name | None = None,
+    groups: Name | None = None,
     interventions: Name | Mapping[Any, Any] | None = None,
     states: Mapping[Any, Sequence[Label]] | None = None,
     nominal: Iterable[Name] | bool | None = None,
@@ -58,6 +59,10 @@ def read_table(
     weights
         A column of real numbers, such as a survey's weights. Only their ratios matter: a score's
         penalty sees the effective sample size.
+    groups
+        A column that says which rows belong together, such as a person's visits. A score counts a
+        variable that is constant within a group once for it, and resamples and folds keep a group
+        whole. False says that the rows are independent, whatever they look like.
     interventions
         A column that names the variables that an experiment set in each row, with commas between
         them; or a mapping from variables to columns of truth values. A row tells nothing about

@@ -89,7 +89,7 @@ class Neighbourhoods {
   int add(int child, const ScoredSet& set, Worker& worker) {
     answer_.found.clear();
     answer_.work = kWorkPerLookup;
-    if (set.parents.size() < problem_->constraints.max_parents) {
+    if (problem_->constraints.has_room(child, set.parents.size())) {
       const Pass pass{{child, set.parents}, set.score, problem_->noise()};
       problem_->score->extend({&pass, 1}, &answer_, worker);
       drop_barred(problem_->constraints, child, answer_.found);

@@ -32,7 +32,7 @@ struct Problem : SearchSpace {
 
   /// Whether any set that the variable may have could beat its base set.
   bool can_grow(int child) const {
-    return base[child].parents.size() < constraints.max_parents &&
+    return constraints.has_room(child, base[child].parents.size()) &&
            score->bound({child, base[child].parents}) > base[child].score;
   }
 

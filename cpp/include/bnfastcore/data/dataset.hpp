@@ -1,5 +1,5 @@
-// A table of discrete and continuous columns, whose rows may have counts, weights and
-// interventions.
+// A table of discrete and continuous columns, whose rows may have counts, weights,
+// interventions and groups.
 #pragma once
 
 #include <algorithm>
@@ -84,13 +84,25 @@ class Dataset {
   /// The table with a weight for each row. Only their ratios matter: they are scaled to add up to
   /// the effective sample size.
   Dataset with_weights(std::vector<double> weights) const {
-    return {Encoded{columns_}, {observed_.counts, std::move(weights), observed_.interventions}};
+    detail::Observations changed = observed_;
+    changed.weights = std::move(weights);
+    return {Encoded{columns_}, std::move(changed)};
   }
 
   /// The table with these interventions. A row does not count in the family of a variable set in
   /// it.
   Dataset with_interventions(Interventions interventions) const {
-    return {Encoded{columns_}, {observed_.counts, observed_.weights, std::move(interventions)}};
+    detail::Observations changed = observed_;
+    changed.interventions = std::move(interventions);
+    return {Encoded{columns_}, std::move(changed)};
+  }
+
+  /// The table with a group for each row, such as a person, by a number below that of the rows. A
+  /// score then asks more evidence of variables that vary little within groups.
+  Dataset with_groups(std::vector<std::uint32_t> groups) const {
+    detail::Observations changed = observed_;
+    changed.grouping.groups = std::move(groups);
+    return {Encoded{columns_}, std::move(changed)};
   }
 
   int variables() const { return static_cast<int>(columns_.size()); }
@@ -119,6 +131,7 @@ class Dataset {
   /// As given; empty if there are none.
   const std::vector<double>& weights() const { return observed_.weights; }
   const Interventions& interventions() const { return observed_.interventions; }
+  const std::vector<std::uint32_t>& groups() const { return observed_.grouping.groups; }
 
   bool has_missing() const {
     return detail::any_of(columns_, [](const auto& column) { return column->missing() > 0; });
@@ -255,8 +268,9 @@ inline Dataset with_columns(const Dataset& data, Columns columns) {
 
 /// The same rows, with other counts. No column is copied.
 inline Dataset with_counts(const Dataset& data, std::vector<std::uint32_t> counts) {
-  return DatasetAccess::observed(DatasetAccess::columns(data),
-                                 {std::move(counts), data.weights(), data.interventions()});
+  Observations changed = DatasetAccess::observations(data);
+  changed.counts = std::move(counts);
+  return DatasetAccess::observed(DatasetAccess::columns(data), std::move(changed));
 }
 
 /// The rows named, in that order; with new counts, if any are given.

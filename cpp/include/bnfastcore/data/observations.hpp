@@ -1,5 +1,5 @@
-// What a table says of its rows, beside their values: how often each occurred, what it weighs, and
-// which variables were set in it.
+// What a table says of its rows, beside their values: how often each occurred, what it weighs,
+// which variables were set in it, and which other rows it belongs with.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/data/grouping.hpp"
 #include "bnfastcore/support/error.hpp"
 #include "bnfastcore/support/limits.hpp"
 
@@ -25,6 +26,7 @@ struct Observations {
   std::vector<std::uint32_t> counts{};
   std::vector<double> weights{};
   Interventions interventions{};
+  Grouping grouping{};
 
   std::uint32_t count(std::size_t row) const { return counts.empty() ? 1 : counts[row]; }
 };
@@ -92,6 +94,7 @@ inline Observations checked(Observations given, std::size_t rows, std::size_t va
     fail("there are ", given.counts.size(), " row counts for ", rows, " rows");
   check_weights(given, rows);
   check_interventions(given.interventions, rows, variables);
+  check_grouping(given.grouping, rows, variables);
   return given;
 }
 
@@ -99,6 +102,7 @@ inline Observations checked(Observations given, std::size_t rows, std::size_t va
 inline Observations take(const Observations& all, std::size_t all_rows,
                          const std::vector<std::uint32_t>& rows) {
   Observations taken;
+  taken.grouping = take(all.grouping, rows);
   for (const std::uint32_t row : rows) {
     if (!all.counts.empty()) taken.counts.push_back(all.counts[row]);
     if (!all.weights.empty()) taken.weights.push_back(all.weights[row]);

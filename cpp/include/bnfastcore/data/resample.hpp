@@ -1,6 +1,7 @@
 // Bootstrap samples, as new row counts over the same columns.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/support/normal.hpp"
 #include "bnfastcore/support/random.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
@@ -29,9 +31,27 @@ inline std::size_t binomial(std::size_t trials, double chance, Random& random) {
   return successes;
 }
 
+/// Draws as many groups or blocks as the table has, with replacement.
+inline Dataset resample_units(const Dataset& data, const std::vector<std::uint32_t>& units,
+                              Random& random) {
+  std::vector<std::vector<std::uint32_t>> members = members_of(units);
+  remove_where(members, [&](const std::vector<std::uint32_t>& rows) {
+    return all_of(rows, [&](std::uint32_t row) { return count_of(data, row) == 0; });
+  });
+  std::vector<std::uint32_t> counts(data.rows());
+  for (std::size_t drawn = 0; drawn < members.size(); ++drawn) {
+    for (const std::uint32_t row : members[random.below(static_cast<int>(members.size()))])
+      counts[row] = std::min<std::uint32_t>(counts[row] + count_of(data, row), kMaxRows + 1);
+  }
+  return with_counts(data, std::move(counts));
+}
+
 /// Draws as many observations as the table has, with replacement; each keeps its weight and
-/// interventions. No column is copied, and the time follows the rows, whatever their counts.
+/// interventions. No column is copied, and the time follows the rows, whatever their counts. Rows
+/// that belong together are drawn together.
 inline Dataset resample(const Dataset& data, Random& random) {
+  if (const auto& units = DatasetAccess::observations(data).grouping.units(); !units.empty())
+    return resample_units(data, units, random);
   std::vector<std::uint32_t> counts(data.rows());
   std::size_t draws = data.observations();
   auto observations = static_cast<double>(draws);

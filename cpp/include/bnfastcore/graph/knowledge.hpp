@@ -21,6 +21,7 @@ struct Knowledge {
   Arcs forbidden;
   /// The sets of variables that were set together in some row.
   std::vector<std::vector<int>> interventions;
+  std::vector<int> roots{};  ///< The variables that may have no parents.
 };
 
 namespace detail {
@@ -34,6 +35,10 @@ inline Arcs known_arcs(const Parents& parents, const Knowledge& knowledge) {
     check_distinct(knowledge.tiers[tier], variables, "in the tiers");
     for (const int variable : knowledge.tiers[tier])
       constraints.tier[variable] = static_cast<int>(tier);
+  }
+  for (const int root : knowledge.roots) {
+    check_variable(root, variables);
+    constraints.parentless[root] = 1;
   }
   const auto forbid = [&](int parent, int child) {
     check_variable(parent, variables);

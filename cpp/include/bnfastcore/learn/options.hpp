@@ -65,6 +65,8 @@ struct Options {
   double arc_cost = 0;
   /// For `Result::model`, and to be passed on to `fit`.
   Prior prior = detail::kDefaultPrior;
+  /// The variables that may have no parents.
+  std::vector<int> roots;
 };
 
 struct Report {

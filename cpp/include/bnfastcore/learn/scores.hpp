@@ -181,8 +181,14 @@ inline std::unique_ptr<DataScore> score_for(const Dataset& data, const Options& 
                                          ? plain(data)
                                          : std::make_unique<InterventionalScore>(data, plain);
   const double arc_cost = options.arc_cost + own_cost_of_arc(options, data.variables());
-  if (arc_cost == 0) return score;
-  return std::make_unique<ArcCost>(std::move(score), arc_cost);
+  // A marginal likelihood has no stated penalty, and comes near to that of BIC.
+  const auto per_parameter = [&](double sample_size) {
+    return kind.tuning == Tuning::kPenalty ? score_settings(options, sample_size).per_parameter
+                                           : half_log(sample_size);
+  };
+  GroupPenalty for_groups(data, per_parameter, arc_cost);
+  if (arc_cost == 0 && !for_groups) return score;
+  return std::make_unique<ArcCost>(std::move(score), arc_cost, std::move(for_groups));
 }
 
 /// Ready for a search.

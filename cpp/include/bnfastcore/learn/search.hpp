@@ -111,7 +111,7 @@ inline Result search(const Problem& problem, const Options& options, const Searc
 /// two apart. That shrinks the search, and keeps the arcs from being split between them by chance.
 inline bool copies_are_interchangeable(const Dataset& data, const Options& options) {
   return options.required.empty() && options.forbidden.empty() && options.tiers.empty() &&
-         options.start.empty() && data.interventions().empty() &&
+         options.roots.empty() && options.start.empty() && data.interventions().empty() &&
          !checked_score(options).has(kGainsFromCopies);
 }
 

@@ -78,7 +78,8 @@ inline ScoredGraph checked_families(const Parents& parents, const Constraints& c
     for (const int parent : parents[child]) {
       if (!constraints.allows(parent, child)) {
         fail(whose_arcs, " include ", arcs_into(child, {parent}),
-             ", which is forbidden or goes against the tiers");
+             constraints.parentless[child] != 0 ? ", which leads into one of the roots"
+                                                : ", which is forbidden or goes against the tiers");
       }
       graph[child].parents.insert(parent);
     }
@@ -97,6 +98,10 @@ inline Constraints constraints_of(const Options& options, int variables) {
     constraints.forbidden[child].push_back(parent);
   }
   for (std::vector<int>& parents : constraints.forbidden) std::sort(parents.begin(), parents.end());
+  for (const int root : options.roots) {
+    check_variable(root, variables);
+    constraints.parentless[root] = 1;
+  }
   for (std::size_t tier = 0; tier < options.tiers.size(); ++tier) {
     for (const int variable : options.tiers[tier]) {
       check_variable(variable, variables);

@@ -1,4 +1,5 @@
 // Any score, less a cost for each arc: the logarithm of a prior that favours sparse graphs.
+// Where rows come in groups, a family also pays for how little they differ within one.
 #pragma once
 
 #include <algorithm>
@@ -9,14 +10,19 @@
 #include <vector>
 
 #include "bnfastcore/score/data_score.hpp"
+#include "bnfastcore/score/group_penalty.hpp"
+#include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
 
 class ArcCost final : public DataScore {
  public:
   /// The cost is not negative, so the score's bounds and pruning still hold.
-  ArcCost(std::unique_ptr<DataScore> score, double cost)
-      : DataScore(score->variables()), inner_(std::move(score)), cost_(cost) {}
+  ArcCost(std::unique_ptr<DataScore> score, double cost, GroupPenalty for_groups = {})
+      : DataScore(score->variables()),
+        inner_(std::move(score)),
+        cost_(cost),
+        for_groups_(std::move(for_groups)) {}
 
   void build(int threads, const Budget& budget) override { inner_->build(threads, budget); }
 
@@ -28,8 +34,8 @@ class ArcCost final : public DataScore {
 
   FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
     FamilyScore scored = inner_->score_any(child, parents, *static_cast<Scratch&>(worker).inner);
-    scored.score -= cost_of(parents);
-    scored.superset_bound -= cost_of(parents) + cost_;
+    scored.score -= cost_of(child, parents);
+    scored.superset_bound -= cost_of(child, parents) + cost_;
     return scored;
   }
 
@@ -37,7 +43,7 @@ class ArcCost final : public DataScore {
     auto& scratch = static_cast<Scratch&>(worker);
     scratch.passes.assign(batch.begin(), batch.end());
     for (Pass& pass : scratch.passes) {
-      pass.score += cost_of(pass.family.parents);
+      pass.score += cost_of(pass.family);
       pass.floor += cost_;
       pass.to_beat += cost_;
     }
@@ -47,28 +53,30 @@ class ArcCost final : public DataScore {
       const double to_beat = batch[number].to_beat;
       for (Extension& by : out[number].found)
         by.gain = std::max(by.gain - cost_, by.gain >= to_beat + cost_ ? to_beat : -kInfinity);
+      if (for_groups_) charge_for_groups(batch[number], out[number].found);
     }
   }
 
-  /// Every smaller family also saves one cost.
+  /// Every smaller family also saves one cost. What it saves for groups differs by parent.
   void shrink(const Family& family, double own, Extensions& out, Worker& worker) const override {
-    inner_->shrink(family, own + cost_of(family.parents) - cost_, out,
+    if (for_groups_) return LocalScore::shrink(family, own, out, worker);
+    inner_->shrink(family, own + cost_of(family) - cost_, out,
                    *static_cast<Scratch&>(worker).inner);
   }
 
   bool admissible(const Family& family) const override { return inner_->admissible(family); }
   double ceiling(const Family& family) const override {
-    return inner_->ceiling(family) - cost_of(family.parents);
+    return inner_->ceiling(family) - cost_of(family);
   }
   double bound(const Family& family) const override {
-    return inner_->bound(family) - cost_of(family.parents) - cost_;
+    return inner_->bound(family) - cost_of(family) - cost_;
   }
   double penalty(const Family& family) const override {
-    return inner_->penalty(family) + cost_of(family.parents);
+    return inner_->penalty(family) + cost_of(family);
   }
 
   double unit() const override { return inner_->unit(); }
-  bool symmetric() const override { return inner_->symmetric(); }
+  bool symmetric() const override { return !for_groups_ && inner_->symmetric(); }
   double cost() const override { return inner_->cost(); }
   double usual_cost() const override { return inner_->usual_cost(); }
   std::size_t batch_size() const override { return inner_->batch_size(); }
@@ -89,9 +97,10 @@ class ArcCost final : public DataScore {
   std::optional<FoundSets> list(const SearchSpace& space, const Budget& budget) const override {
     std::optional<FoundSets> found = inner_->list(without_costs(space), budget);
     if (!found) return found;
-    for (Cache& cache : found->caches) {
+    for (int child = 0; child < variables(); ++child) {
+      Cache& cache = found->caches[child];
       if (budget.interrupted()) return std::nullopt;
-      for (ScoredSet& set : cache) set.score -= cost_of(set.parents);
+      for (ScoredSet& set : cache) set.score -= cost_of(child, set.parents);
       prune(cache);
     }
     return found;
@@ -103,17 +112,33 @@ class ArcCost final : public DataScore {
     std::vector<Pass> passes;
   };
 
-  double cost_of(Span<Variable> parents) const {
-    return cost_ * static_cast<double>(parents.size());
+  double cost_of(int child, Span<Variable> parents) const {
+    return cost_ * static_cast<double>(parents.size()) + for_groups_(child, parents);
+  }
+  double cost_of(const Family& family) const { return cost_of(family.child, family.parents); }
+
+  void charge_for_groups(const Pass& pass, std::vector<Extension>& found) const {
+    const auto& [child, parents] = pass.family;
+    const double paid = for_groups_(child, parents);
+    for (Extension& by : found) {
+      // An estimate that reached `to_beat` may stand for any gain above that.
+      const double least = !by.exact && by.gain >= pass.to_beat ? pass.to_beat : -kInfinity;
+      by.gain = std::max(least, by.gain + paid - for_groups_(child, parents.with(by.parent)));
+    }
+    remove_where(found, [&](const Extension& by) {
+      return by.gain <= pass.floor && by.gain < pass.to_beat;
+    });
   }
 
   SearchSpace without_costs(SearchSpace space) const {
-    for (ScoredSet& base : space.base) base.score += cost_of(base.parents);
+    for (int child = 0; child < static_cast<int>(space.base.size()); ++child)
+      space.base[child].score += cost_of(child, space.base[child].parents);
     return space;
   }
 
   std::unique_ptr<DataScore> inner_;
   double cost_;
+  GroupPenalty for_groups_;
 };
 
 }  // namespace bnfastcore::detail

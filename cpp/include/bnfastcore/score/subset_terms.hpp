@@ -50,6 +50,8 @@ class SubsetTerms {
     double forbidden = 0;
     for (const std::vector<int>& parents : space_.constraints.forbidden)
       forbidden += static_cast<double>(parents.size());
+    for (const char is_root : space_.constraints.parentless)
+      forbidden += is_root != 0 ? space_.variables() : 0;
     return !space_.constraints.any_required() && largest_ <= kMaxParents &&
            forbidden <= std::pow(space_.variables(), 2) / 4 && bytes() <= space_.memory / 2;
   }
