@@ -23,7 +23,8 @@ class Report(SearchRecord):
     trace
         The seconds and score of each improvement.
     stop_reason
-        "optimal", "finished" (nothing left to try), "effort", "time_limit",
+        "optimal", "converged" (longer rounds gained nothing),
+        "finished" (nothing left to try), "effort", "time_limit",
         "time_limit_in_first_pass", "memory_limit" or "interrupted".
     optimal
         Whether the network is proven the best that the options allow.

@@ -126,6 +126,9 @@ def test_the_report_says_what_ran_and_why_it_stopped(lawn):
         "effort",
         False,
     )
+    quick, patient = (bn.learn(data, effort=effort).report for effort in (None, 4))
+    assert quick.stop_reason == "converged"
+    assert quick.work < patient.work
     seconds, scores = zip(*net.report.trace, strict=True)
     assert list(seconds) == sorted(seconds)
     assert list(scores) == sorted(scores)

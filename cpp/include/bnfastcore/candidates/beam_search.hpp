@@ -24,7 +24,8 @@ class BeamSearch {
   /// About so many: most beams die at the second step.
   static constexpr double kPassesPerVariable = 20;
 
-  /// Searches above the graph's families, among each variable's non-descendants.
+  /// Searches above the graph's families, among each variable's non-descendants. It passes over
+  /// those that have found two parents, since beams above them are dear and seldom gain.
   BeamSearch(const Problem& problem, const ScoredGraph& graph)
       : problem_(problem), graph_(graph), children_(children_of(parents_of(graph))) {}
 
@@ -33,6 +34,7 @@ class BeamSearch {
     std::vector<std::vector<ParentSet>> sets(graph_.size());
     share_out(budget, sets.size(), problem_.threads, [&](int child, int worker) -> Work {
       if (!problem_.can_grow(child) || !problem_.score->known_sets(child).empty()) return 0;
+      if (graph_[child].parents.size() > problem_.base[child].parents.size() + 1) return 0;
       Visit visit{child, descendants_of(child), problem_.worker(worker), graph_.size()};
       std::vector<Step> beam{{graph_[child], -kInfinity}};
       while (!beam.empty() && !budget.interrupted() &&

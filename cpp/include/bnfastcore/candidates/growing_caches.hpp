@@ -107,16 +107,18 @@ class GrowingCaches {
     step_work_ += (spent / taken - step_work_) / 4;
   }
 
-  /// Tests all triples, then all groups of four and so on, for as long as the budget has room.
+  /// Tests all triples, then all groups of four and so on, for as long as the budget has room. It
+  /// goes on from where it last stopped.
   void look_ahead(const Budget& budget) {
     Lookahead lookahead(problem_);
     const int largest =
         std::min(static_cast<int>(problem_.constraints.max_parents) + 1, kLargestGroup);
-    for (int size = 3; size <= largest; ++size) {
+    for (int size = tested_size_ + 1; size <= largest; ++size) {
       // A pass from more parents has more buckets.
       const double work = Lookahead::passes(problem_.variables(), size) * problem_.score->cost();
       if (work * (size == 3 ? 1 : 4) > budget.work_left(problem_.threads)) break;
       lookahead.run(size, budget);
+      tested_size_ = size;
     }
     add(lookahead.parent_sets(), budget);
   }
@@ -126,6 +128,37 @@ class GrowingCaches {
     const double passes = BeamSearch::kPassesPerVariable * static_cast<double>(growing());
     if (passes * problem_.score->cost() > budget.work_left(problem_.threads)) return;
     add(BeamSearch(problem_, graph).parent_sets(budget), budget.by_clock());
+  }
+
+  /// What the state's families would gain from one parent more than the limit allows, as a share of
+  /// what they have gained. It is estimated from a few of them.
+  double gain_beyond_limit(const ChainState& state, const Budget& budget) const {
+    const std::size_t count = std::min(growing_.size(), kFamiliesProbed);
+    const auto child_at = [&](std::size_t index) {
+      return growing_[index * growing_.size() / count];
+    };
+    std::vector<double> gains(count);
+    share_out(budget, count, problem_.threads, [&](int index, int worker) -> Work {
+      const int child = child_at(index);
+      const ScoredSet& family = state.families[child];
+      if (family.parents.size() < problem_.constraints.max_parents) return 0;
+      const Pass pass{{child, family.parents}, family.score};
+      Extensions gaining;
+      problem_.score->extend({&pass, 1}, &gaining, problem_.worker(worker));
+      drop_barred(problem_.constraints, child, gaining.found);
+      for (const Extension& by : gaining.found) {
+        if (state.position[by.parent] < state.position[child])
+          gains[index] = std::max(gains[index], by.gain);
+      }
+      return gaining.work;
+    });
+    double beyond = 0;
+    double within = problem_.score->unit();
+    for (std::size_t index = 0; index < count; ++index) {
+      beyond += gains[index];
+      within += state.families[child_at(index)].score - problem_.base[child_at(index)].score;
+    }
+    return beyond / within;
   }
 
   /// Must be called when the problem's limit on parents changes. The caches stay.
@@ -153,6 +186,8 @@ class GrowingCaches {
   /// Growth waits until it can share so many visits out among the threads. More keep the threads
   /// busier, and make the caches lag.
   static constexpr std::size_t kFewestVisits = 32;
+  /// More tell better whether a limit on parents binds, at a pass each.
+  static constexpr std::size_t kFamiliesProbed = 32;
   /// Parities of more variables than this are too rare to look for.
   static constexpr int kLargestGroup = 6;
 
@@ -201,6 +236,7 @@ class GrowingCaches {
   bool changed_ = true;
   std::vector<int> growing_;
   std::size_t next_ = 0;  ///< In `growing_`.
+  int tested_size_ = 2;   ///< The lookahead has tested all groups up to this size.
   double steps_ = 0;
   double step_work_ = 5e4;  ///< A running estimate.
   double owed_ = 0;

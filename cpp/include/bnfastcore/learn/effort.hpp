@@ -1,4 +1,4 @@
-// The work that a run does when it has no time limit. These rules are the same for all data.
+// The most work that a run does when it has no time limit. These rules are the same for all data.
 #pragma once
 
 #include <algorithm>
@@ -23,6 +23,9 @@ inline double default_work(const Problem& problem) {
   return problem.chains * size * (kPerVariable + kPassesPerVariable * problem.score->usual_cost());
 }
 
+/// More keep more threads busy, and leave each chain fewer sweeps of the same work.
+inline constexpr int kDefaultChains = 8;
+
 /// For annealing a tree decomposition, after the search over orderings.
 inline double default_bounded_work(const Problem& problem) {
   constexpr double kPerVariable = 2e6;     // about ten thousand moves
@@ -39,6 +42,14 @@ struct SearchLimit {
 
   Budget for_work(double by_default) const {
     return whole.timed() ? whole : whole.capped(effort.value_or(1) * by_default);
+  }
+  /// The work of the first round of a search that ends at convergence. Asking for more than the
+  /// default work lengthens every round, and so makes the search as much more patient.
+  double first_round(const Problem& problem) const {
+    constexpr double kShare = 0.1;  // of a chain's default work
+    constexpr double kLeast = 4e6;  // nobody notices a shorter wait
+    const double asked = effort.value_or(1) * problem.chains / kDefaultChains;
+    return std::max(1.0, asked) * std::max(kLeast, kShare * default_work(problem) / problem.chains);
   }
   /// For methods that end by themselves, and are limited only if the caller asks.
   Budget if_limited(double by_default) const { return effort ? for_work(by_default) : whole; }

@@ -77,7 +77,8 @@ struct Report {
   double work = 0;
   /// The seconds and score of each improvement.
   std::vector<std::pair<double, double>> trace;
-  /// optimal, finished, effort, time_limit, time_limit_in_first_pass, memory_limit or interrupted.
+  /// optimal, converged, finished, effort, time_limit, time_limit_in_first_pass, memory_limit or
+  /// interrupted.
   std::string stop_reason;
   /// Whether the network is proven the best that the options allow.
   bool optimal = false;

@@ -5,6 +5,7 @@
 
 #include "bnfastcore/learn/run.hpp"
 #include "bnfastcore/learn/run_exact.hpp"
+#include "bnfastcore/learn/scores.hpp"
 #include "bnfastcore/learn/stages.hpp"
 #include "bnfastcore/learn/upper_bound.hpp"
 #include "bnfastcore/search/bounded/bounded_anneal.hpp"
@@ -12,13 +13,23 @@
 
 namespace bnfastcore::detail {
 
+/// A search that has no stages to refine it waits for a second idle round.
+inline Convergence plain_convergence(const Run& run) {
+  return {run.limit.first_round(run.problem), 2};
+}
+
 inline Ending anneal_unbounded(const Run& run) {
-  if (run.problem.score->favours_stages()) return anneal_in_stages(run);
+  if (run.problem.score->favours_stages()) return StagedAnnealing(run).run();
   const Budget budget = run.limit.for_work(default_work(run.problem));
   OrderingAnnealer annealer(run.problem);
   if (!annealer.start(budget, run.best)) return Ending::kFirstPassCut;
-  annealer.run(budget, run.best);
-  return budget.exhausted() ? Ending::kBudgetSpent : Ending::kFinished;
+  if (annealer.caches().growing() == 0) return Ending::kFinished;
+  if (budget.timed()) {
+    annealer.run(budget, run.best);
+  } else if (annealer.converge(budget, run.best, plain_convergence(run))) {
+    return Ending::kConverged;
+  }
+  return Ending::kBudgetSpent;
 }
 
 inline Ending anneal_bounded(const Run& run) {
@@ -33,7 +44,9 @@ inline Ending anneal_bounded(const Run& run) {
     // The same work as the unbounded search, so a bound that does not bind costs nothing.
     const Budget warming = run.limit.for_work(default_work(problem));
     if (!annealer.start(warming)) return Ending::kFirstPassCut;
-    if (!annealer.warm(warming)) annealer.run(run.limit.for_work(default_bounded_work(problem)));
+    const bool converged = annealer.converge(warming, plain_convergence(run));
+    if (annealer.fits(warming)) return converged ? Ending::kConverged : Ending::kBudgetSpent;
+    annealer.run(run.limit.for_work(default_bounded_work(problem)));
     return Ending::kBudgetSpent;
   }
   if (!annealer.start(whole)) return Ending::kFirstPassCut;
@@ -65,15 +78,17 @@ inline Ending run_anneal(Run& run) {
   return listed ? with_upper_bound(*listed, run, whole, anneal) : anneal(whole);
 }
 
-/// Exact search where it is sure to take no longer than annealing would, otherwise annealing.
+/// Exact search where it is sure to be quick, otherwise annealing.
 inline Ending run_auto(Run& run) {
   constexpr double kQuick = 8e8;       // work that is worth a proof, whatever the default effort
+  constexpr double kInstant = 3e7;     // the same, where the score is only a means to the graph
   constexpr double kProofShare = 0.7;  // of a time limit; the rest is for annealing if it fails
   const Problem& problem = run.problem;
   const SearchLimit& limit = run.limit;
-  const double affordable =
-      limit.whole.timed() ? limit.whole.work_left(problem.threads) / 2
-                          : limit.effort.value_or(1) * std::max(default_work(problem), kQuick);
+  const double worth =
+      checked_score(run.options).has(kSparse) ? kInstant : std::max(default_work(problem), kQuick);
+  const double affordable = limit.whole.timed() ? limit.whole.work_left(problem.threads) / 2
+                                                : limit.effort.value_or(1) * worth;
   const bool is_forest = run.options.treewidth && problem.constraints.max_parents <= 1;
   if (is_forest || foreseen_exact_work(problem, limit.whole) > affordable) return run_anneal(run);
 

@@ -41,6 +41,7 @@ inline void set_score(Problem& problem, const LocalScore& score) {
 inline const char* stop_reason(Ending ending, const Budget& budget) {
   if (ending == Ending::kProven) return "optimal";
   if (budget.monitor().cancelled()) return "interrupted";
+  if (ending == Ending::kConverged) return "converged";
   if (ending == Ending::kFinished) return "finished";
   if (ending == Ending::kOutOfMemory) return "memory_limit";
   if (ending == Ending::kFirstPassCut) return "time_limit_in_first_pass";

@@ -11,6 +11,7 @@
 #include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/graph/dag.hpp"
 #include "bnfastcore/graph/treewidth.hpp"
+#include "bnfastcore/learn/effort.hpp"
 #include "bnfastcore/learn/options.hpp"
 #include "bnfastcore/model/estimate.hpp"
 #include "bnfastcore/support/parallel.hpp"
@@ -22,9 +23,6 @@ namespace bnfastcore::detail {
 inline constexpr double kDefaultMemory = 600e6;
 /// Wider tables get this much a variable, so that their memos still hold a few searches' worth.
 inline constexpr double kDefaultMemoryPerVariable = 150e3;
-
-/// More keep more threads busy, and leave each chain fewer sweeps of the same work.
-inline constexpr int kDefaultChains = 8;
 
 inline Message arcs_into(int child, const std::vector<int>& parents) {
   Message arcs;

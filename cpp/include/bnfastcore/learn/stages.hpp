@@ -1,12 +1,12 @@
 // Annealing under a limit on parents that rises in stages.
 //
 // Where large families are cheap, a variable that is out of place makes up for it with many
-// parents, and passes over such families use the work up. With two parents each, only a good
-// ordering scores well, and passes are quick. Later stages start too cool to lose that ordering.
+// parents, and passes over such families use the work up. Under the lowest limit that most true
+// families fit, only a good ordering scores well, and passes are quick. Each stage ends as soon as
+// it converges, and leaves its work to those that follow.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 
 #include "bnfastcore/learn/run.hpp"
@@ -14,50 +14,107 @@
 
 namespace bnfastcore::detail {
 
-struct Stage {
-  std::size_t most_parents;
-  double work;         ///< As a multiple of the default.
-  double heat;         ///< As a share of the usual temperature.
-  bool beams = false;  ///< Whether it begins with a beam search.
-};
+class StagedAnnealing {
+ public:
+  explicit StagedAnnealing(const Run& run)
+      : run_(run),
+        limited_(run.problem),
+        annealer_(limited_),
+        first_round_(run.limit.first_round(run.problem)) {}
 
-/// The fourth is an ordinary search, for graphs so dense that the earlier ones mislead. Beams come
-/// last, since they are cheap only where no single parent gains.
-inline constexpr std::array<Stage, 5> kStages{{{2, 0.8, 1},
-                                               {3, 0.2, 0.1},
-                                               {kMaxParents, 0.25, 0.03},
-                                               {kMaxParents, 0.75, 1},
-                                               {kMaxParents, 0.15, 0.01, true}}};
-inline constexpr std::size_t kEarlyStages = 3;
-
-inline Ending anneal_in_stages(const Run& run) {
-  // Of a long time limit, an early stage takes at most this multiple of its work.
-  constexpr double kMostStretch = 8;
-  // The most that beams may take, of the default work or of the time left. Otherwise there are
-  // none.
-  constexpr double kBeamShare = 0.7;
-  const Budget& whole = run.limit.whole;
-  const double work = default_work(run.problem);
-  Problem limited = run.problem;
-  OrderingAnnealer annealer(limited);
-  if (!annealer.start(whole, run.best)) return Ending::kFirstPassCut;
-  if (annealer.caches().growing() == 0) return Ending::kFinished;
-  for (std::size_t number = 0; number < kStages.size() && !whole.exhausted(); ++number) {
-    const Stage& stage = kStages[number];
-    double left = 0;
-    for (std::size_t later = number; later < kStages.size(); ++later) left += kStages[later].work;
-    limited.constraints.max_parents =
-        std::min(stage.most_parents, run.problem.constraints.max_parents);
-    if (stage.beams)
-      annealer.caches().search_beams(run.best.graph(), run.limit.for_work(work).share(kBeamShare));
-    Budget budget =
-        whole.timed() ? whole.share(stage.work / left) : run.limit.for_work(stage.work * work);
-    if (whole.timed() && number < kEarlyStages)
-      budget = budget.capped(kMostStretch * stage.work * work);
-    annealer.resume(run.best.graph(), stage.heat, budget);
-    annealer.run(budget, run.best);
+  Ending run() {
+    const Budget budget = run_.limit.for_work(default_work(run_.problem));
+    if (!annealer_.start(budget, run_.best)) return Ending::kFirstPassCut;
+    if (annealer_.caches().growing() == 0) return Ending::kFinished;
+    const Budget ordering = budget.share(kOrderingShare);
+    bool converged = find_ordering(ordering.capped(kLongestOrdering * first_round_));
+    const double ordered = run_.best.score();
+    mend(kMendingHeat, budget.share(kMendingShare));
+    // Where no family outgrew the limit, the graph is not dense enough to have misled.
+    if (budget.timed() || run_.best.score() > ordered)
+      converged = search_freely(budget.share(kFreeShare)) && converged;
+    search_beams(budget.timed() ? budget : run_.limit.for_work(default_work(run_.problem)));
+    return converged && !budget.timed() ? Ending::kConverged : Ending::kBudgetSpent;
   }
-  return Ending::kBudgetSpent;
-}
+
+ private:
+  /// Shares of what is left when each stage begins.
+  static constexpr double kOrderingShare = 0.75;
+  static constexpr double kMendingShare = 0.4;
+  static constexpr double kFreeShare = 0.8;
+  static constexpr double kBeamShare = 0.7;
+  static constexpr double kLastShare = 0.05;
+  /// In first rounds. Of a long time limit, the rest is better spent without a limit on parents.
+  static constexpr double kLongestOrdering = 500;
+  /// Shares of the usual temperature, too low to lose the ordering.
+  static constexpr double kMendingHeat = 0.05;
+  static constexpr double kLastHeat = 0.01;
+  /// The limits under which an ordering is sought.
+  static constexpr std::size_t kLowestLimit = 2;
+  static constexpr std::size_t kHighestLimit = 3;
+  /// A limit is too low if one more parent each would add this share to the families' gains.
+  static constexpr double kBinding = 0.08;
+  /// The later stages make smaller gains than this more cheaply.
+  static constexpr double kOrderingRoughness = 0.003;
+  static constexpr double kMendingRoughness = 0.0005;
+  /// Chains that cool to within this share of the best gain have all found its ordering.
+  static constexpr double kAgreement = 0.001;
+  /// Rounds that start hot, in first rounds. They must be longer to get back to the best network.
+  static constexpr double kFirstOrderingRound = 1.5;
+  static constexpr double kFirstFreeRound = 2;
+
+  void begin(std::size_t most_parents, double heat, const Budget& budget) {
+    limited_.constraints.max_parents = std::min(most_parents, run_.problem.constraints.max_parents);
+    annealer_.resume(run_.best.graph(), heat, budget);
+  }
+
+  /// Returns whether it ended before its budget did.
+  bool find_ordering(const Budget& budget) {
+    bool binds = true;
+    double length = kFirstOrderingRound * first_round_;
+    for (std::size_t limit = kLowestLimit; binds && limit <= kHighestLimit; ++limit, length *= 2) {
+      begin(limit, 1, budget);
+      binds = false;
+      const auto ends_early = [&] {
+        binds = limit < run_.problem.constraints.max_parents &&
+                annealer_.gain_beyond_limit(budget) > kBinding;
+        const double best = run_.best.score();
+        const double gain = best - total_score(run_.problem.base);
+        return binds || best - annealer_.cooled_score() < kAgreement * gain;
+      };
+      if (!annealer_.converge(budget, run_.best, {length, 1, kOrderingRoughness}, ends_early))
+        return false;
+    }
+    return true;
+  }
+
+  void mend(double heat, const Budget& budget) {
+    begin(kMaxParents, heat, budget);
+    annealer_.converge(budget, run_.best, {first_round_, 1, kMendingRoughness});
+  }
+
+  /// An ordinary search, for graphs so dense that the earlier stages mislead. It takes what is
+  /// left of a time limit.
+  bool search_freely(const Budget& budget) {
+    begin(kMaxParents, 1, budget);
+    if (!budget.timed())
+      return annealer_.converge(budget, run_.best, {kFirstFreeRound * first_round_});
+    annealer_.run(budget, run_.best);
+    return false;
+  }
+
+  /// Beams come last, since they are cheap only where no single parent gains. Without a time limit
+  /// they have a budget of their own, so that a search which did not converge still has them.
+  void search_beams(const Budget& budget) {
+    annealer_.caches().search_beams(run_.best.graph(), budget.share(kBeamShare));
+    mend(kLastHeat, budget.share(budget.timed() ? 1 : kLastShare));
+    if (budget.timed()) annealer_.run(budget, run_.best);
+  }
+
+  const Run& run_;
+  Problem limited_;
+  OrderingAnnealer annealer_;
+  double first_round_;
+};
 
 }  // namespace bnfastcore::detail

@@ -15,6 +15,7 @@ namespace bnfastcore::detail {
 enum class Ending : std::uint8_t {
   kBudgetSpent,
   kProven,        ///< The incumbent is optimal.
+  kConverged,     ///< Longer rounds of the search gained nothing.
   kFinished,      ///< The method has nothing left to try, though it has no proof.
   kOutOfMemory,   ///< It had to stop at the memory limit.
   kFirstPassCut,  ///< It was stopped before it had scored every single parent.

@@ -63,8 +63,16 @@ class BoundedAnnealer {
   /// Runs the unbounded search, and returns whether its result fits.
   bool warm(const Budget& budget) {
     unbounded_.run(budget, wide_);
-    return offer_if_narrow(wide_.graph(), width_, budget, best_);
+    return fits(budget);
   }
+
+  /// Runs the unbounded search until it converges, and returns whether it did.
+  bool converge(const Budget& budget, const Convergence& rule) {
+    return unbounded_.converge(budget, wide_, rule);
+  }
+
+  /// Whether the unbounded result fits, and so has been offered.
+  bool fits(const Budget& budget) { return offer_if_narrow(wide_.graph(), width_, budget, best_); }
 
   void run(const Budget& budget) {
     if (budget.exhausted()) return;

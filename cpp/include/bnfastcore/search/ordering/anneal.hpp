@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "bnfastcore/candidates/growing_caches.hpp"
+#include "bnfastcore/search/convergence.hpp"
 #include "bnfastcore/search/incumbent.hpp"
 #include "bnfastcore/search/ordering/crossover.hpp"
 #include "bnfastcore/search/ordering/ordering_chain.hpp"
@@ -49,31 +50,53 @@ class OrderingAnnealer {
   /// this share of the usual temperature.
   void resume(const ScoredGraph& graph, double heat, const Budget& budget) {
     heat_ = heat;
-    caches_.forget_memos();
+    const std::size_t limit = problem_.constraints.max_parents;
+    if (std::exchange(most_parents_, limit) != limit) caches_.forget_memos();
     return_to(graph, budget);
   }
 
   /// Anneals until the budget ends.
   void run(const Budget& budget, Incumbent& best) {
     if (caches_.growing() == 0) return;
-    if (!reinsertion_share_) reinsertion_share_ = start_reinsertion(budget, best);
+    start_reinsertion(budget, best);
     const double total = budget.work_left(problem_.threads);
-    const double chains = problem_.chains;
-    const auto variables = static_cast<double>(caches_.growing());
-    const double longest = (kLongestRoundPerPair * variables + kLongestRound) * variables * chains;
     const double shortest =
-        std::max(kShortestRound * chains, kFewestPasses * problem_.score->usual_cost());
-    double length = std::min(longest, std::max(total * kFirstRoundShare, shortest * variables));
-    bool looked_ahead = false;
-    while (!budget.exhausted()) {
-      const double left = budget.work_left(problem_.threads);
-      const bool last = left < length * kLastRoundStretch;
-      const Budget part = budget.share(last ? 1 : length / left);
-      if (*reinsertion_share_ > 0) reinsertion_.round(part.share(*reinsertion_share_), best);
-      round(part.share(1), best);
+        std::max(kShortestRound * problem_.chains, kFewestPasses * problem_.score->usual_cost());
+    double length = std::max(total * kFirstRoundShare, shortest * growing());
+    for (bool looked_ahead = false; !budget.exhausted(); length *= kRoundGrowth) {
+      round(length, kLastRoundStretch, budget, best);
       if (!std::exchange(looked_ahead, true)) caches_.look_ahead(budget.share(kLookaheadShare));
-      length = std::min(longest, length * kRoundGrowth);
     }
+  }
+
+  /// Anneals until the rule is met, or `ends_early` says so after a round. Returns false if the
+  /// budget ended first.
+  bool converge(
+      const Budget& budget, Incumbent& best, const Convergence& rule,
+      FunctionRef<bool()> ends_early = [] { return false; }) {
+    if (caches_.growing() == 0) return true;
+    // A graph that the data suggest is mostly the last but for a few arcs.
+    const bool suggested = start_reinsertion(budget, best);
+    const Budget lookahead = budget.share(kLookaheadShare);
+    caches_.look_ahead(suggested ? lookahead.capped(rule.first_round) : lookahead);
+    int idle = 0;
+    for (double length = rule.first_round; !budget.exhausted();
+         length *= Convergence::kRoundGrowth) {
+      const double before = best.score();
+      round(length, Convergence::kLastRoundStretch, budget, best);
+      idle = rule.is_gain(before, best.score(), problem_) ? 0 : idle + 1;
+      if (budget.interrupted()) break;
+      if (idle >= (suggested ? 1 : rule.idle_rounds) || ends_early()) return true;
+    }
+    return false;
+  }
+
+  /// The chains' mean score when the last round had cooled them, before any crossover.
+  double cooled_score() const { return cooled_; }
+
+  /// As `GrowingCaches` has it, where a chain now stands.
+  double gain_beyond_limit(const Budget& budget) const {
+    return caches_.gain_beyond_limit(*states_.front(), budget);
   }
 
  private:
@@ -126,12 +149,20 @@ class OrderingAnnealer {
         [&](int chain, int /*worker*/) -> Work { return task(chains_[chain], chain); });
   }
 
-  /// Returns the share of each round that reinsertion is worth.
-  double start_reinsertion(const Budget& budget, Incumbent& best) {
-    if (!problem_.score->favours_regrowing()) return 0;
-    const bool suggested = reinsertion_.start(budget.share(kSuggestionShare), best);
-    if (problem_.score->favours_shortlists()) return suggested ? kReinsertionShare : 0;
-    return suggested ? kMendingShare : kReinsertionShare;
+  double growing() const { return static_cast<double>(caches_.growing()); }
+
+  /// Settles the share of each round that reinsertion is worth, once. Returns whether the score
+  /// suggested a graph.
+  bool start_reinsertion(const Budget& budget, Incumbent& best) {
+    if (suggested_) return *suggested_;
+    const bool regrows = problem_.score->favours_regrowing();
+    const bool suggested = regrows && reinsertion_.start(budget.share(kSuggestionShare), best);
+    if (problem_.score->favours_shortlists()) {
+      reinsertion_share_ = suggested ? kReinsertionShare : 0;
+    } else if (regrows) {
+      reinsertion_share_ = suggested ? kMendingShare : kReinsertionShare;
+    }
+    return *(suggested_ = suggested);
   }
 
   /// Puts every chain on an ordering of this graph.
@@ -144,7 +175,17 @@ class OrderingAnnealer {
     });
   }
 
-  void round(const Budget& budget, Incumbent& best) {
+  /// A round of about this much work. It takes all of a budget that is under `stretch` times that.
+  void round(double length, double stretch, const Budget& budget, Incumbent& best) {
+    const double longest = (kLongestRoundPerPair * growing() + kLongestRound) * growing();
+    const double work = std::min(length, longest * problem_.chains);
+    const double left = budget.work_left(problem_.threads);
+    const Budget part = budget.share(left < work * stretch ? 1 : work / left);
+    if (reinsertion_share_ > 0) reinsertion_.round(part.share(reinsertion_share_), best);
+    cool(part.share(1), best);
+  }
+
+  void cool(const Budget& budget, Incumbent& best) {
     budget.monitor().enter("annealing");
     const double hot =
         std::max(kLeastHot, heat_ * kHot * caches_.mean_gain() / problem_.score->unit());
@@ -155,6 +196,9 @@ class OrderingAnnealer {
       epoch(hot * std::pow(kCold / hot, cooling.used()), epoch_work, budget, best);
     } while (!cooling.exhausted());
     sweep(kFrozen, 1, budget, best);
+    cooled_ = 0;
+    for (const ChainState* state : states_) cooled_ += total_score(state->families);
+    cooled_ /= problem_.chains;
     polish([&](int chain) -> const ScoredGraph& { return states_[chain]->families; },
            budget.share(kWindowShare), best);
     if (budget.exhausted()) return;
@@ -208,7 +252,10 @@ class OrderingAnnealer {
   std::vector<OrderingChain> chains_;
   std::vector<const ChainState*> states_;
   ReinsertionAnnealer reinsertion_{problem_};
-  std::optional<double> reinsertion_share_;
+  std::optional<bool> suggested_;
+  double reinsertion_share_ = 0;
+  std::size_t most_parents_ = problem_.constraints.max_parents;  ///< As the memos know it.
+  double cooled_ = 0;
   double heat_ = 1;
   double sweep_work_ = 1;  ///< Of one sweep by every chain, when last measured.
 };

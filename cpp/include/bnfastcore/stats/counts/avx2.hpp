@@ -5,6 +5,7 @@
 
 #include <immintrin.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -73,9 +74,29 @@ struct Avx2 : DefaultIsa {
     return static_cast<std::uint32_t>(sums[0] + sums[1] + sums[2] + sums[3]);
   }
 
+  /// For each byte, the places of its set bits, one to a byte.
+  static constexpr std::array<Word, 256> kPlaces = [] {
+    std::array<Word, 256> places{};
+    for (std::size_t byte = 1; byte < places.size(); ++byte)
+      places[byte] = places[byte & (byte - 1)] << 8 | static_cast<Word>(__builtin_ctzll(byte));
+    return places;
+  }();
+
+  /// Lists eight rows at a time, by lookup, and so has no branch that depends on them.
   BNFASTCORE_DETAIL_AVX2 static void list(Span<const Word*> planes, std::size_t words,
                                           std::uint32_t* out) {
-    list_rows(planes, words, out);
+    Ints first{};
+    for (std::size_t word = 0; word < words; ++word) {
+      Word rows = ~Word{0};
+      for (const Word* plane : planes) rows &= plane[word];
+#pragma GCC unroll 8
+      for (int byte = 0; byte < 8; ++byte, rows >>= 8, first += 8) {
+        Ints places;
+        widen(places, reinterpret_cast<const std::uint8_t*>(&kPlaces[rows & 0xff]));
+        store(out, first + places);
+        out += popcount(rows & 0xff);
+      }
+    }
   }
 
   BNFASTCORE_DETAIL_AVX2 static void append(std::uint32_t* keys, const std::uint8_t* digits,
@@ -83,7 +104,7 @@ struct Avx2 : DefaultIsa {
     append_digits(keys, digits, radix, count);
   }
 
-  static Kernel kernel() { return {"avx2", pass, count, intersect, list, append, 128, 4}; }
+  static Kernel kernel() { return {"avx2", pass, count, intersect, list, append, 128, 8}; }
 };
 
 }  // namespace bnfastcore::detail

@@ -23,7 +23,8 @@ inline constexpr std::size_t kTabulatedCounts = 64;
 
 /// A Dirichlet prior on the child that is the same in every configuration, with or without z.
 struct SharedPrior {
-  float count;  ///< a
+  float count;            ///< a
+  float stirling_offset;  ///< As in `StirlingTerm`.
   /// ln Gamma(n + a) - ln Gamma(a), as far as any small bucket needs.
   std::array<float, kTabulatedCounts> terms;
 };
@@ -143,6 +144,26 @@ struct DirichletTerm {
   }
 };
 
+/// The same for whole observations and one prior, at half the cost: x + a is then at least 1, where
+/// Stirling's series needs no shift to be within 0.003, or else x is 0, and so is the term.
+template <class Isa>
+struct StirlingTerm {
+  using Floats = typename Isa::Floats;
+  float prior;
+  float offset;  ///< ln(2 pi) / 2 - ln Gamma(a)
+
+  BNFASTCORE_DETAIL_INLINE void start(Floats& sum, int /*lane*/) { sum = Floats{}; }
+  BNFASTCORE_DETAIL_INLINE void add(Floats& sum, const typename Isa::Ints& count) const {
+    Floats y;
+    Floats ln;
+    to_floats(y, count);
+    y += prior;
+    logarithm<Isa>(ln, y);
+    const Floats value = (y - 0.5F) * ln + (offset - y) + 1.0F / 12 / y;
+    sum += count > 0 ? value : Floats{};
+  }
+};
+
 template <class Isa>
 class BlockPass {
  public:
@@ -175,6 +196,9 @@ class BlockPass {
       if (subtract) combine<-1>(uncounted_, uncounted_.data(), totals_.data());
       observations = 0;
     }
+    const int end = std::min(input_.lanes, block_.groups.back().first_lane + kLanes);
+    for (int lane = block_.groups.front().first_lane; in_every_lane_ != 0 && lane < end; ++lane)
+      sums_[lane] += in_every_lane_;
   }
 
  private:
@@ -215,6 +239,10 @@ class BlockPass {
     const bool entropy = prior == 0;
     const float factor = (entry > 0 ? 1.0F : -1.0F) * (entropy ? input_.unit : 1);
     if (entropy && size == 1) return;  // one row has none
+    if (shared != nullptr && size == 1) {
+      in_every_lane_ += factor * shared->terms[1];
+      return;
+    }
     if constexpr (Isa::kTableSize > 0) {
       if (size < Isa::kTableSize && (entropy || shared != nullptr)) {
         return reduce_by(entropy ? TabulatedTerm<Isa>{x_ln_x_, x_ln_x_[size]}
@@ -224,6 +252,8 @@ class BlockPass {
     }
     if (entropy)
       return reduce_by(EntropyTerm<Isa>{1 / static_cast<float>(size)}, counts, size, factor);
+    if (shared != nullptr && input_.unit == 1)
+      return reduce_by(StirlingTerm<Isa>{prior, shared->stirling_offset}, counts, size, factor);
     const float* const states = shared != nullptr ? nullptr : input_.table->states().data();
     reduce_by(DirichletTerm<Isa>{states, prior, input_.unit}, counts, size, factor);
   }
@@ -262,6 +292,7 @@ class BlockPass {
   float* sums_;
   const float* x_ln_x_ = x_ln_x_table();
   int cells_;
+  float in_every_lane_ = 0;  ///< The terms of single rows, which no further parent can part.
 };
 
 /// Adds to the sums of one block's lanes.

@@ -164,7 +164,11 @@ class PassRunner {
     pass.shared_priors_.resize(tabulated_.size());
     const auto reach = [&](std::size_t entry, float prior, std::uint32_t size) {
       SharedPrior& shared = pass.shared_priors_[entry];
-      shared.count = prior;
+      if (tabulated_[entry] == 0 && shared.count != prior) {
+        constexpr double kHalfLogTwoPi = 0.9189385332046728;
+        shared.count = prior;
+        shared.stirling_offset = static_cast<float>(kHalfLogTwoPi - log_gamma(prior));
+      }
       for (std::uint32_t& n = tabulated_[entry]; size < kTabulatedCounts && n < size; ++n) {
         shared.terms[n + 1] =
             unit == 1 ? shared.terms[n] + std::log(prior + static_cast<float>(n))

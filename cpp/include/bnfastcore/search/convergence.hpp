@@ -1,0 +1,30 @@
+// When a search in rounds has found what it is going to find.
+//
+// Each round is twice as long as the last, so one that gains nothing has outlasted all before it.
+// The rule reads scores and counted work only, so it is the same on any number of threads.
+#pragma once
+
+#include "bnfastcore/candidates/problem.hpp"
+
+namespace bnfastcore::detail {
+
+struct Convergence {
+  static constexpr double kRoundGrowth = 2;
+  /// The last round that a budget allows may be this much longer, to use it up.
+  static constexpr double kLastRoundStretch = 1.4;
+  /// In the score's unit, for each variable. Less is far below the price of any arc.
+  static constexpr double kLeastGain = 0.01;
+
+  double first_round;  ///< Its work.
+  /// So many rounds in a row must gain nothing.
+  int idle_rounds = 1;
+  /// For a search that others will refine: a gain below this share of all so far is nothing.
+  double roughness = 0;
+
+  bool is_gain(double before, double after, const Problem& problem) const {
+    const double least = kLeastGain * problem.score->unit() * problem.variables();
+    return after - before > least + roughness * (before - total_score(problem.base));
+  }
+};
+
+}  // namespace bnfastcore::detail
