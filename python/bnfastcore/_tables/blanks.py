@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bnfastcore._tables import arrays
 from bnfastcore._tables.raw import RawTable
 
 
@@ -27,7 +28,7 @@ def without_blanks(table: RawTable) -> RawTable:
         if not empty.any():
             break
     else:
-        columns = [column.filter(pa.array(~empty)) for column in columns]
+        columns = [arrays.chosen(column, ~empty) for column in columns]
     return replace(table, names=names, columns=columns)
 
 
@@ -40,8 +41,9 @@ def _blanks(column: Any) -> NDArray[np.bool_]:
 def _blanks_of_chunk(chunk: Any) -> NDArray[np.bool_]:
     is_encoded = pa.types.is_dictionary(chunk.type)
     text = (chunk.dictionary if is_encoded else chunk).cast(pa.string())
-    is_blank = pc.equal(pc.utf8_trim_whitespace(text), "").fill_null(True)
-    if is_encoded and not is_blank.true_count:
+    is_blank = arrays.equal(pc.utf8_trim_whitespace(text), "") | arrays.flags(text.is_null())
+    if not is_encoded:
+        return is_blank
+    if not is_blank.any():
         return np.zeros(len(chunk), bool)
-    flags = is_blank.take(chunk.indices) if is_encoded else is_blank
-    return np.asarray(flags.to_numpy(zero_copy_only=False))
+    return arrays.flags(arrays.of(is_blank).take(chunk.indices))

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bnfastcore._schema import Variable, as_number, as_shown, numerals, spelled
+from bnfastcore._tables import arrays
 from bnfastcore._tables.markers import ANYWHERE
 
 _FIRST_VALUES = 8
@@ -49,10 +50,6 @@ class Cells:
         return bool(_matches(self.values, pattern)[~self.is_missing].any())
 
 
-def _flags(array: Any) -> NDArray[np.bool_]:
-    return np.asarray(array.fill_null(False).to_numpy(zero_copy_only=False))
-
-
 def interpret(
     values: Any,
     markers: tuple[str, ...],
@@ -62,14 +59,19 @@ def interpret(
 ) -> Cells:
     """``stored`` has the values that the source held as numbers, which are not parsed again."""
     kind = values.type
-    is_missing = _flags(values.is_null(nan_is_null=True))
+    may_be_missing = values.null_count or pa.types.is_floating(kind)
+    is_missing = (
+        arrays.flags(values.is_null(nan_is_null=True))
+        if may_be_missing
+        else np.zeros(len(values), bool)
+    )
     cells = Cells(values, is_missing, [], np.full(len(values), np.nan))
     if pa.types.is_string(kind):
         if stored:
             cells.numbers = np.array([stored.get(it, np.nan) for it in values.to_pylist()])
         _interpret_text(cells, markers, decimal)
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        cells.numbers = values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        cells.numbers = arrays.numbers(values)
     elif not set(markers) <= set(ANYWHERE) or pa.types.is_binary(kind):
         judge, labels = Variable("", missing_values=markers), values.to_pylist()
         is_marker = np.fromiter(map(judge.means_missing, labels), bool, len(labels))
@@ -94,29 +96,33 @@ def _interpret_text(cells: Cells, markers: tuple[str, ...], decimal: str | None)
         else cells.values
     )
     text = cells.values = pc.utf8_trim_whitespace(unquoted)
-    is_marker = _flags(pc.is_in(text, pa.array(markers, pa.string())))
-    cells.is_missing = cells.is_missing | is_marker | _flags(pc.equal(text, ""))
+    is_marker = arrays.flags(pc.is_in(text, arrays.of_texts(markers)))
+    cells.is_missing = cells.is_missing | is_marker | arrays.equal(text, "")
 
     if (
-        _flags(pc.utf8_is_decimal(text))[~cells.is_missing].all()
+        arrays.flags(pc.utf8_is_decimal(text))[~cells.is_missing].all()
         and pc.all(pc.string_is_ascii(text)).as_py()
     ):
         is_plain = ~(_matches(text, numerals.CODE) | cells.is_missing)
-        cells.numbers[is_plain] = text.filter(is_plain).cast(pa.float64()).to_numpy()
+        cells.numbers[is_plain] = _parsed(arrays.chosen(text, is_plain))
     else:
         _read_numbers(cells, decimal)
         # Among numbers, "na" can only be the marker NA.
         stray = np.isnan(cells.numbers) & ~cells.is_missing
         if stray.any() and not np.isnan(cells.numbers).all():
-            lowered = pa.array([marker.lower() for marker in markers], pa.string())
-            if _flags(pc.is_in(pc.utf8_lower(text.filter(stray)), lowered)).all():
+            lowered = arrays.of_texts(map(str.lower, markers))
+            if arrays.flags(pc.is_in(pc.utf8_lower(arrays.chosen(text, stray)), lowered)).all():
                 is_marker = is_marker | stray
                 cells.is_missing |= stray
-    cells.markers_found = text.filter(is_marker).unique().to_pylist()
+    cells.markers_found = arrays.chosen(text, is_marker).unique().to_pylist()
+
+
+def _parsed(text: Any) -> NDArray[np.float64]:
+    return arrays.numbers(text.cast(pa.float64()))
 
 
 def _matches(text: Any, pattern: str) -> NDArray[np.bool_]:
-    return _flags(pc.match_substring_regex(text, pattern))
+    return arrays.flags(pc.match_substring_regex(text, pattern))
 
 
 def _has(text: Any, part: str) -> bool:
@@ -125,7 +131,7 @@ def _has(text: Any, part: str) -> bool:
 
 def _shows_decimal_point(text: Any, unread: NDArray[np.bool_]) -> bool:
     """Whether one of the first values has a point that cannot be a thousands separator."""
-    first = text.take(np.flatnonzero(unread)[:_FIRST_VALUES]).to_pylist()
+    first = arrays.chosen(text, np.flatnonzero(unread)[:_FIRST_VALUES]).to_pylist()
     return any("." in it and as_number(it, ",") is None for it in first)
 
 
@@ -134,7 +140,7 @@ def _read_numbers(cells: Cells, decimal: str | None) -> None:
     text, unread = cells.values, ~cells.is_missing & np.isnan(cells.numbers)
     has_point = decimal != "," and _shows_decimal_point(text, unread)
     if has_point and _matches(text, numerals.PLAIN)[unread].all():
-        cells.numbers[unread] = text.filter(unread).cast(pa.float64()).to_numpy()
+        cells.numbers[unread] = _parsed(arrays.chosen(text, unread))
         cells.mark = None if decimal else "."
         return
     candidates = unread & ~_matches(text, numerals.CODE)
@@ -143,7 +149,7 @@ def _read_numbers(cells: Cells, decimal: str | None) -> None:
         for mark in ([decimal] if decimal else numerals.DECIMAL_MARKS)
     }
     mark = max(fits, key=lambda mark: fits[mark].sum())
-    numbers = text.filter(fits[mark])
+    numbers = arrays.chosen(text, fits[mark])
     marked = numbers.filter(pc.match_substring_regex(numbers, "[.,]"))
     if len(marked) and not decimal and 2 * len(numbers) > unread.sum():
         if (fits["."] == fits[","]).all():
@@ -152,7 +158,7 @@ def _read_numbers(cells: Cells, decimal: str | None) -> None:
             cells.mark = mark
     plain = pc.replace_substring_regex(numbers, numerals.ornaments(mark), "")
     plain = pc.replace_substring(pc.replace_substring(plain, ",", "."), numerals.MINUS, "-")
-    cells.numbers[fits[mark]] = plain.cast(pa.float64()).to_numpy()
+    cells.numbers[fits[mark]] = _parsed(plain)
     if cells.ambiguous:
         largest = np.abs(cells.numbers[fits[mark]]).argmax()
         cells.seems_grouped = re.fullmatch(r"\D?\d{3}", numbers[largest].as_py()) is not None

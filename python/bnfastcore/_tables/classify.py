@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, TooLargeError, brief, listed
 from bnfastcore._schema import DEFAULT_MISSING, Label, Name, Variable, as_number, spelling
-from bnfastcore._tables import column_types, continuous, dates, identifiers, variants
+from bnfastcore._tables import arrays, column_types, continuous, dates, identifiers, variants
 from bnfastcore._tables.column import MOST_LEVELS, ColumnReader, Remarks
 from bnfastcore._tables.options import Values
 from bnfastcore._tables.raw import Distinct, RawTable
@@ -78,8 +78,8 @@ class _Classifier:
                 raise InputError(f"column {brief(self._name)} has no values")
             return None, Remarks(done={"empty": []})
         else:
-            is_code = said.is_nominal or identifiers.names_codes(self._name)
-            may_be_measured = not (is_code or reader.is_categorical)
+            is_code = said.is_nominal or reader.is_categorical
+            may_be_measured = not (is_code or identifiers.names_codes(self._name))
             if not said.is_wanted and self._is_row_index():
                 return None, Remarks(done={"identifier": []})
             if may_be_measured and len(reader.present) > MOST_LEVELS:
@@ -104,7 +104,8 @@ class _Classifier:
     def _is_identifier(self) -> bool:
         cells, present = self._reader.cells, self._reader.present
         present = present[self._uses[present] > 0]
-        if self._reader.is_time or not len(present):
+        is_few_codes = len(present) < identifiers.FEWEST_PLAIN and cells.is_numeric
+        if self._reader.is_time or not len(present) or is_few_codes:
             return False
         if cells.is_numeric or self._has_few_strays():
             numbers, observations = self._numbers(), self._uses[present].sum()
@@ -116,7 +117,9 @@ class _Classifier:
             text = pa.array([value.hex() for value in cells.values.take(present).to_pylist()])
             return identifiers.are_texts(self._name, text, self._uses[present])
         return cells.is_text and (
-            identifiers.are_texts(self._name, cells.values.take(present), self._uses[present])
+            identifiers.are_texts(
+                self._name, arrays.chosen(cells.values, present), self._uses[present]
+            )
         )
 
     def _has_few_strays(self) -> bool:
@@ -220,7 +223,9 @@ class _Classifier:
     def _typed_values(self) -> list[Label]:
         """Return the label of each value that is present."""
         reader = self._reader
-        cells, text = reader.cells, reader.cells.values.take(reader.present)
+        cells, text = reader.cells, reader.cells.values
+        if cells.is_missing.any():
+            text = arrays.chosen(text, reader.present)
         values: list[Label] = text.to_pylist()
         if not cells.is_text or reader.is_categorical or reader.distinct.source_type:
             return values

@@ -16,7 +16,7 @@ from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, listed
 from bnfastcore._schema import DEFAULT_MISSING, Label, Variable, are_bin_labels, spelled
 from bnfastcore._schema.scalars import NARROW_FLOATS, is_time
-from bnfastcore._tables import amounts, continuous, dates, labelled, markers
+from bnfastcore._tables import amounts, arrays, continuous, dates, labelled, markers
 from bnfastcore._tables.cells import Cells, interpret
 from bnfastcore._tables.options import Values
 from bnfastcore._tables.raw import Distinct, RawTable
@@ -98,7 +98,7 @@ class ColumnReader:
     def _settle_na(self) -> None:
         """Where a column also has empty cells, those are its missing values."""
         cells = self.cells
-        is_region = markers.is_region(cells.values.take(self.present[:1000]).to_pylist())
+        is_region = markers.is_region(arrays.chosen(cells.values, self.present[:1000]).to_pylist())
         has_blanks = cells.is_missing.sum() > 1 or self.distinct.indices.max() == len(cells.values)
         if is_region or (is_region is None and has_blanks):
             self.markers = tuple(marker for marker in self.markers if marker != "NA")
@@ -108,7 +108,7 @@ class ColumnReader:
 
     @property
     def present(self) -> NDArray[np.intp]:
-        return np.flatnonzero(~self.cells.is_missing)
+        return (~self.cells.is_missing).nonzero()[0]
 
     @property
     def is_time(self) -> bool:
@@ -117,7 +117,9 @@ class ColumnReader:
     def strays(self) -> list[Label]:
         """Return the values that are neither missing nor numbers."""
         cells = self.cells
-        return list(cells.values.filter(~cells.is_missing & np.isnan(cells.numbers)).to_pylist())
+        return list(
+            arrays.chosen(cells.values, ~cells.is_missing & np.isnan(cells.numbers)).to_pylist()
+        )
 
     def read_as_measurement(self) -> None:
         """Take dates, times and amounts for numbers too, if most values are such."""
@@ -134,7 +136,7 @@ class ColumnReader:
         if self._known and set(self._known.labels) & set(self.strays()):
             return  # the labels of its bins
         unread = present[np.isnan(cells.numbers[present])]
-        glance = cells.values.take(unread[:_GLANCE]).to_pylist()
+        glance = arrays.chosen(cells.values, unread[:_GLANCE]).to_pylist()
         if any(map(dates.looks_like, glance)):
             numbers, kind = dates.parsed(self.name, cells.values, self.options.day_first)
             if 2 * np.isfinite(numbers).sum() > len(present):
@@ -148,7 +150,9 @@ class ColumnReader:
                     self._remarks.done["limit"] = limits
         if self.recognises and 2 * np.isfinite(cells.numbers).sum() > len(present):
             is_marker = pc.match_substring_regex(cells.values, markers.AMONG_NUMBERS)
-            self._take_as_missing(cells.values.filter(is_marker).to_pylist(), is_marker)
+            self._take_as_missing(
+                cells.values.filter(is_marker).to_pylist(), arrays.flags(is_marker)
+            )
 
     def take_out_nines(self, *, are_codes: bool, like: Sequence[float] = ()) -> list[float]:
         """Take codes such as -999 as missing, and return those that are in doubt.
@@ -205,7 +209,7 @@ class ColumnReader:
 
     def example(self) -> Label:
         """Return a value that is not missing, if there is one."""
-        return next(iter(self.cells.values.take(self.present[:1]).to_pylist()), None)
+        return next(iter(arrays.chosen(self.cells.values, self.present[:1]).to_pylist()), None)
 
     def coded(self, variable: Variable, present_codes: Any) -> _core.Column:
         states = len(variable.labels)
@@ -277,7 +281,7 @@ class ColumnReader:
 
     @cached_property
     def _iso_dates(self) -> dict[str, str]:
-        text = self.cells.values.take(self.present)
+        text = arrays.chosen(self.cells.values, self.present)
         spellings = dates.in_iso(self.name, text, self.options.day_first)
         return dict(zip(text.to_pylist(), spellings, strict=True)) if spellings else {}
 

@@ -16,6 +16,7 @@ from bnfastcore._schema import Label, Name, numerals
 from bnfastcore._schema.scalars import NARROW_FLOATS
 
 _types = pa.types
+_OF_TEXT = pa.dictionary(pa.int32(), pa.string())
 # More times than this are a measurement, to which a nanosecond does not matter.
 _MOST_EXACT_TIMES = 16
 
@@ -46,7 +47,9 @@ def dictionary_encoded(name: Name, column: Any) -> Any:
             codes, pa.array(list(map(str, values)), pa.string()), mask=codes < 0
         )
     if _types.is_dictionary(kind):
-        if kind != pa.dictionary(pa.int32(), pa.string()):
+        if column.num_chunks == 1 and kind != _OF_TEXT:
+            return _with_plain_values(name, column.chunk(0))
+        if kind != _OF_TEXT:
             column = pa.chunked_array([_with_plain_values(name, it) for it in column.chunks])
         return column.combine_chunks()
     parts = [_hashable(name, chunk) for chunk in column.chunks]
@@ -54,7 +57,10 @@ def dictionary_encoded(name: Name, column: Any) -> Any:
 
 
 def _with_plain_values(name: Name, chunk: Any) -> Any:
-    values, indices = _hashable(name, chunk.dictionary), chunk.indices.cast(pa.int32())
+    values = _hashable(name, chunk.dictionary)
+    if chunk.type == pa.dictionary(pa.int32(), values.type) and not values.null_count:
+        return chunk
+    indices = chunk.indices.cast(pa.int32())
     if values.null_count:
         values = values.dictionary_encode()
         values, indices = values.dictionary, values.indices.take(indices)

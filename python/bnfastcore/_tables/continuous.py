@@ -13,7 +13,7 @@ from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, engine_errors
 from bnfastcore._base.options import DEFAULT_BINS
 from bnfastcore._schema import Name, as_number
-from bnfastcore._tables import binning, markers
+from bnfastcore._tables import arrays, binning, markers
 from bnfastcore._tables.binning import Floats
 from bnfastcore._tables.options import Numbers
 
@@ -27,7 +27,7 @@ def stored_floats(column: Any, missing_values: Iterable[str]) -> Floats | None:
         return None
     if any(as_number(marker) is not None for marker in missing_values):
         return None
-    numbers = np.asarray(column.to_numpy(zero_copy_only=False), np.float64)
+    numbers = arrays.numbers(column)
     ends = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     return None if any(map(markers.is_nines, ends)) else numbers
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from bnfastcore._base.errors import InputError, brief
 from bnfastcore._schema import Name
 from bnfastcore._schema.scalars import TIME_UNITS
+from bnfastcore._tables import arrays
 
 _DAY = TIME_UNITS["date"]
 _CLOCK = (
@@ -95,8 +96,7 @@ def _is_day_first(name: Name, text: Any, by_day: _Floats, by_month: _Floats) -> 
 
 
 def _matches(text: Any, pattern: str) -> NDArray[np.bool_]:
-    found = pc.match_substring_regex(text, pattern).fill_null(False)
-    return np.asarray(found.to_numpy(zero_copy_only=False))
+    return arrays.flags(pc.match_substring_regex(text, pattern))
 
 
 def _days(dates: Any, order: int) -> _Floats:

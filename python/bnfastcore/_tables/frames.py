@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,18 @@ from bnfastcore import _core
 from bnfastcore._base import checks
 from bnfastcore._base.errors import InputError, InputTypeError, brief, engine_errors
 from bnfastcore._schema import as_name, as_time, plain
+from bnfastcore._tables import arrays
 from bnfastcore._tables.raw import RawTable
 
 
 def kind_of(source: object) -> str:
     """Return "pandas", "polars", "numpy" or else "arrow", without importing any of them."""
-    packages = {base.__module__.partition(".")[0] for base in type(source).__mro__}
+    return _kind_of_type(type(source))
+
+
+@lru_cache(maxsize=64)
+def _kind_of_type(kind_of_source: type) -> str:
+    packages = {base.__module__.partition(".")[0] for base in kind_of_source.__mro__}
     return next((kind for kind in ("pandas", "polars", "numpy") if kind in packages), "arrow")
 
 
@@ -97,9 +104,13 @@ def _to_arrow(name: object, column: Any) -> Any:
     if not isinstance(column, np.ndarray) and kind_of(column) != "pandas":
         column = checks.items(column, f"column {brief(name)}")
     dtype = getattr(column, "dtype", None)
+    if _is_plain(dtype) and column.ndim == 1 and not np.ma.isMaskedArray(column):
+        values = np.asarray(getattr(column, "values", column))
+        return arrays.of(values, np.isnan(values) if values.dtype.kind == "f" else None)
     if str(dtype) == "category":  # by hand, since the categories may be of mixed types
         values = getattr(column, "array", column)
-        indices = pa.array(values.codes, mask=values.codes < 0)
+        codes = values.codes.astype(np.int32)
+        indices = arrays.of(codes, codes < 0)
         categories = _to_arrow(name, values.categories)
         if isinstance(categories, pa.ChunkedArray):
             categories = categories.combine_chunks()
@@ -119,6 +130,11 @@ def _to_arrow(name: object, column: Any) -> Any:
         return array
     except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return pa.array([_spelling(value) for value in column], pa.string())  # mixed types
+
+
+def _is_plain(dtype: object) -> bool:
+    """Whether Arrow lays such values out as NumPy does."""
+    return isinstance(dtype, np.dtype) and dtype.isnative and dtype.char in "?bBhHiIlLqQfd"
 
 
 def _spelling(value: object) -> str | None:

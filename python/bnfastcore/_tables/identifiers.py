@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bnfastcore._schema import Name, spelling
+from bnfastcore._tables import arrays
 
 # The fewest distinct values of an identifier: where its heading and its values both show it, where
 # one of them does, where they only suggest it, and where nothing does but the number of values.
-_FEWEST_PLAIN, _FEWEST, _FEWEST_LIKELY, _MANY = 3, 10, 20, 50
+FEWEST_PLAIN, _FEWEST, _FEWEST_LIKELY, _MANY = 3, 10, 20, 50
 # A category has more rows than this for each value; a person in a panel may have as many.
 _ROWS_OF_A_PERSON = 10
 _ROWS_OF_A_CODE = 5
@@ -91,7 +92,7 @@ def are_texts(name: Name, text: Any, uses: NDArray[Any]) -> bool:
         and pc.match_substring_regex(text, _EMAIL).true_count
     ):
         return True
-    if count < _FEWEST_PLAIN:
+    if count < FEWEST_PLAIN:
         return False
     if _is_named(name, rf"{_ROLE}|(.* )?name") and not _is_named(name, f"{_THING}|subject"):
         if _mostly(text, _FULL_NAME):
@@ -103,7 +104,7 @@ def are_texts(name: Name, text: Any, uses: NDArray[Any]) -> bool:
     if _is_personal(name, count) or _is_named(name, _PERSONS_NAME) or _mostly(text, _HANDLE):
         return True
     # Free text has a few stock answers, and then one row for each of the rest.
-    single = text.filter(uses == 1)
+    single = arrays.chosen(text, uses == 1)
     is_free = 2 * len(single) > count and len(single) >= _FEWEST and _mostly(single, r"\s")
     if is_free or count == observations or (count >= _FEWEST_LIKELY and 2 * count > observations):
         return True
@@ -119,7 +120,7 @@ def are_numbers(
     count, low, high = len(numbers), numbers[0], numbers[-1]
     digits = len(f"{low:.0f}") if low > 0 and len(f"{low:.0f}") == len(f"{high:.0f}") else 0
     if count < _FEWEST:
-        return count >= _FEWEST_PLAIN and digits > 6 and _is_named(name, _PERSONS_ID)
+        return count >= FEWEST_PLAIN and digits > 6 and _is_named(name, _PERSONS_ID)
     if _is_personal(name, count) or (count > _FEWEST_LIKELY and _is_named(name, _ID)):
         return True
     if count == observations and _is_named(name, f"{_ID}|{_ROW}"):

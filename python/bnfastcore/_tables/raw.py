@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bnfastcore._schema import Name, spelling
-from bnfastcore._tables import column_types
+from bnfastcore._tables import arrays, column_types
 
 
 @dataclass
@@ -70,7 +70,7 @@ class RawTable:
 
     def without(self, rows: NDArray[np.bool_]) -> RawTable:
         """A parser's dictionaries are made anew, so that those rows leave no value behind."""
-        columns = [column.filter(pa.array(~rows)) for column in self.columns]
+        columns = [arrays.chosen(column, ~rows) for column in self.columns]
         if self.is_text:
             columns = [
                 column.cast(pa.string()) if pa.types.is_dictionary(column.type) else column
@@ -97,8 +97,7 @@ class Distinct:
             column = pa.chunked_array([column])
         whole = column_types.dictionary_encoded(name, column)
         stored, source = whole.dictionary, column_types.source_type(column.type)
-        indices = whole.indices.fill_null(len(stored)) if whole.null_count else whole.indices
-        indices = indices.to_numpy().astype(np.int32, copy=False)
+        indices = arrays.numbers(whole.indices, np.int32, null=len(stored))
         return cls(column_types.as_labels(stored, source), indices, stored, source)
 
     def weights(self, counts: NDArray[np.uint32]) -> NDArray[Any]:

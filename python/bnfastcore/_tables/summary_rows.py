@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from bnfastcore._base.errors import InputError, brief, counted, warn
 from bnfastcore._schema import as_number
+from bnfastcore._tables import arrays
 from bnfastcore._tables.cells import interpret
 from bnfastcore._tables.raw import Distinct, RawTable
 
@@ -82,9 +83,8 @@ def _copies_of_header(table: RawTable) -> NDArray[np.intp]:
     if len(named) < 2 or not all(_is_text(column) for _, column in named):
         return rows
     for place, (name, column) in enumerate(named):
-        cells = (column.take(rows) if place else column).cast(pa.string())
-        is_name = pc.equal(pc.utf8_trim(cells, " \ufeff"), str(name)).fill_null(False)
-        found = np.flatnonzero(is_name.to_numpy(zero_copy_only=False))
+        cells = (arrays.chosen(column, rows) if place else column).cast(pa.string())
+        found = np.flatnonzero(arrays.equal(pc.utf8_trim(cells, " \ufeff"), str(name)))
         if not len(rows := rows[found] if place else found):
             break
     # Columns such as "smoker" and "cancer" may have their own names as common values.
@@ -143,7 +143,7 @@ class _Summaries:
         rows: set[int] = set()
         for column in filter(_is_text, self._columns) if totals else ():
             is_total = pc.match_substring_regex(column[:end].cast(pa.string()), _TOTAL)
-            rows.update(np.flatnonzero(is_total.fill_null(False).to_numpy(zero_copy_only=False)))
+            rows.update(np.flatnonzero(arrays.flags(is_total)))
         return sorted(map(int, rows - set(totals)))
 
     def _is_summary(self, row: int, body: NDArray[np.bool_]) -> bool:
@@ -158,7 +158,7 @@ class _Summaries:
         if len(words) != 1 or not _has(label := cells[words[0]], _TOTAL):
             return False
         column = self._columns[words[0]].cast(pa.string())
-        return bool(pc.equal(pc.utf8_trim_whitespace(column), label).to_pylist().count(True) == 1)
+        return bool(arrays.equal(pc.utf8_trim_whitespace(column), label).sum() == 1)
 
     def _is_bare_sum(self, row: int, body: NDArray[np.bool_]) -> bool:
         """A glance at the first rows spares nearly every table the sums."""
