@@ -26,6 +26,7 @@ namespace bnfastcore::bindings {
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+void register_causal(py::module_& module);
 void register_data(py::module_& module);
 void register_dynamic(py::module_& module);
 void register_errors(py::module_& module);

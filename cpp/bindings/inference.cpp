@@ -24,6 +24,13 @@ InferenceOptions options_from(const Sampling& sampling, const ProgressCallback& 
   return {samples, seed, threads, progress, false, most_exact_cells};
 }
 
+std::vector<Observation> evidence_from(const Observations& given) {
+  std::vector<Observation> evidence;
+  evidence.reserve(given.size());
+  for (const auto& [variable, value] : given) evidence.push_back({variable, value});
+  return evidence;
+}
+
 template <class Job>
 auto ask_on_threads(const Sampling& sampling, const Job& job) {
   return run_interruptibly(py::none(), [&](const ProgressCallback& progress) {
@@ -36,9 +43,7 @@ auto ask_on_threads(const Sampling& sampling, const Job& job) {
 template <auto Ask, class... Wanted>
 auto ask_query(const Inference& inference, const Wanted&... wanted, const Observations& given,
                Sampling sampling) {
-  std::vector<Observation> evidence;
-  evidence.reserve(given.size());
-  for (const auto& [variable, value] : given) evidence.push_back({variable, value});
+  const std::vector<Observation> evidence = evidence_from(given);
   const auto ask = [&](const InferenceOptions& options) {
     return (inference.*Ask)(wanted..., evidence, options);
   };
@@ -86,9 +91,26 @@ Inference given(const Inference& inference, const std::vector<int>& set,
 
 Effect find_effect(const Inference& inference, int cause, int outcome,
                    std::optional<std::array<double, 2>> between, std::optional<int> state,
-                   const Knowledge& knowledge, const Sampling& sampling) {
+                   const Knowledge& knowledge, const Sampling& sampling,
+                   const std::vector<double>& numbers, double sample_size) {
   return ask_on_threads(sampling, [&](const InferenceOptions& options) {
-    return effect(inference, cause, outcome, {between, state, knowledge, options});
+    return effect(inference, cause, outcome,
+                  {between, state, knowledge, options, numbers, sample_size});
+  });
+}
+
+double find_share_lacking(const Inference& inference, int variable, double value,
+                          const std::vector<int>& confounders, const Observations& given,
+                          double sample_size, const Sampling& sampling) {
+  detail::check_variable(variable, inference.model().variables());
+  detail::check_distinct(confounders, inference.model().variables(), "among the confounders");
+  detail::check_value(inference.model(), variable, value);
+  const std::vector<Observation> evidence = evidence_from(given);
+  return run_here([&](const ProgressCallback& progress) {
+    InferenceOptions options = options_from(sampling, progress);
+    options.threads = 1;
+    return detail::share_lacking(inference, {variable, value}, confounders, evidence, sample_size,
+                                 options);
   });
 }
 
@@ -143,6 +165,8 @@ void register_answers(py::module_& module) {
       .def_readonly("high", &Effect::high)
       .def_readonly("identified", &Effect::identified)
       .def_readonly("adjustments", &Effect::adjustments)
+      .def_readonly("overlaps", &Effect::overlaps)
+      .def_readonly("values", &Effect::values)
       .def_readonly("standard_error", &Effect::standard_error);
 }
 
@@ -165,7 +189,8 @@ void register_inference(py::module_& module) {
       .def("posteriors", &ask_rows<&Inference::posteriors, int, std::vector<double>>)
       .def("impute", &ask_rows<&Inference::impute>)
       .def("draw_missing", &ask_rows<&Inference::draw_missing>)
-      .def("effect", &find_effect);
+      .def("effect", &find_effect)
+      .def("share_lacking", &find_share_lacking);
 }
 
 }  // namespace bnfastcore::bindings

@@ -21,6 +21,7 @@ PYBIND11_MODULE(_core, module) {
   register_graph(module);
   register_model(module);
   register_inference(module);
+  register_causal(module);
   register_learn(module);
   register_dynamic(module);
 }

@@ -8,6 +8,8 @@
 
 from bnfastcore._base.errors import DataWarning, Error
 from bnfastcore._base.installation import __version__, get_cmake_dir, get_include
+from bnfastcore._check import Check
+from bnfastcore._curve import EffectCurve
 from bnfastcore._dynamic import DynamicCpdag, DynamicNetwork
 from bnfastcore._learning.bootstrap import bootstrap
 from bnfastcore._learning.cross_validation import CrossValidation, cross_validate
@@ -18,8 +20,9 @@ from bnfastcore._learning.parent_sets import ParentSets, parent_sets
 from bnfastcore._learning.run import Interrupted
 from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._load import load
+from bnfastcore._model.check_values import Finding
 from bnfastcore._model.comparison import Comparison
-from bnfastcore._model.effects import Effect
+from bnfastcore._model.effect_values import Effect, Estimate
 from bnfastcore._model.evidence import Between
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
 from bnfastcore._network import Cpdag, Network, compare
@@ -31,6 +34,7 @@ from bnfastcore._tables.read import read_table
 __all__ = [
     "ArcStrengths",
     "Between",
+    "Check",
     "Comparison",
     "ContinuousPosterior",
     "Cpdag",
@@ -40,7 +44,10 @@ __all__ = [
     "DynamicCpdag",
     "DynamicNetwork",
     "Effect",
+    "EffectCurve",
     "Error",
+    "Estimate",
+    "Finding",
     "Interrupted",
     "Network",
     "ParentSets",
@@ -66,6 +73,7 @@ __all__ = [
 for _public in (
     ArcStrengths,
     Between,
+    Check,
     Comparison,
     ContinuousPosterior,
     Cpdag,
@@ -75,7 +83,10 @@ for _public in (
     DynamicCpdag,
     DynamicNetwork,
     Effect,
+    EffectCurve,
     Error,
+    Estimate,
+    Finding,
     Interrupted,
     Network,
     ParentSets,

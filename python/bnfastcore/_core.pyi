@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 _Lists: TypeAlias = Sequence[Sequence[int]]
 _Arcs: TypeAlias = Sequence[tuple[int, int]]
 _Observations: TypeAlias = Sequence[tuple[int, float]]
+# The needed ones, and the optional.
+_Covariates: TypeAlias = tuple[Sequence[int], Sequence[int]]
 _Floats: TypeAlias = NDArray[np.float64]
 # A variable, a step, and whether it is that variable's baseline.
 _Slots: TypeAlias = list[tuple[int, int, bool]]
@@ -161,7 +163,46 @@ class Effect:
     high: float
     identified: bool
     adjustments: list[list[int] | None]
+    overlaps: list[float]
+    values: list[float]
     standard_error: float
+
+class Figure:
+    value: float
+    standard_error: float
+    low: float
+    high: float
+
+class Estimate:
+    between: list[float]
+    change: Figure
+    overlap: float
+    least: float
+    greatest: float
+    rows: int
+
+class EstimatedCurve:
+    values: list[float]
+    means: list[Figure]
+    rows: int
+
+class Finding:
+    kind: int
+    variable: int
+    other: int
+    log_p: float
+    size: float
+
+class Profile:
+    calibration: list[list[float]]
+    parent: int
+    state: int
+    trend: list[list[float]]
+
+class ModelCheck:
+    findings: list[Finding]
+    independences: int
+    profiles: list[Profile]
 
 class Inference:
     def __init__(self, model: Model, order: Sequence[int], /) -> None: ...
@@ -192,8 +233,20 @@ class Inference:
         state: int | None,
         knowledge: Knowledge,
         sampling: _Sampling,
+        numbers: Sequence[float],
+        sample_size: float,
         /,
     ) -> Effect: ...
+    def share_lacking(
+        self,
+        variable: int,
+        value: float,
+        confounders: Sequence[int],
+        evidence: _Observations,
+        sample_size: float,
+        sampling: _Sampling,
+        /,
+    ) -> float: ...
 
 class Options:
     method: str
@@ -313,6 +366,45 @@ class Knowledge:
         /,
     ) -> None: ...
 
+def covariates_for(
+    parents: _Lists,
+    cause: int,
+    outcome: int,
+    knowledge: Knowledge,
+    complete: bool,
+    subgroup: Sequence[int],
+    /,
+) -> list[_Covariates | None]: ...
+def deciding_edge(
+    parents: _Lists,
+    knowledge: Knowledge,
+    intervened: Sequence[int],
+    observed: Sequence[int],
+    targets: Sequence[int],
+    /,
+) -> tuple[int, int] | None: ...
+def confounders_of(parents: _Lists, variable: int, targets: Sequence[int], /) -> list[int]: ...
+def estimate_effect(
+    data: Dataset,
+    cause: int,
+    outcome: int,
+    covariates: _Covariates,
+    between: Sequence[float] | None,
+    state: int | None,
+    level: float,
+    /,
+) -> Estimate: ...
+def estimate_curve(
+    data: Dataset,
+    cause: int,
+    outcome: int,
+    covariates: _Covariates,
+    values: Sequence[float],
+    state: int | None,
+    level: float,
+    /,
+) -> EstimatedCurve: ...
+def check_model(model: Model, data: Dataset, alpha: float, seed: int, /) -> ModelCheck: ...
 def cpdag(parents: _Lists, knowledge: Knowledge, /) -> list[list[int]]: ...
 def d_separated(
     parents: _Lists, first: Sequence[int], second: Sequence[int], given: Sequence[int], /

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,18 +15,23 @@ from bnfastcore._base.errors import (
     counted,
     listed,
 )
-from bnfastcore._model import effects, graph_forms, queries
+from bnfastcore._check import Check
+from bnfastcore._curve import EffectCurve
+from bnfastcore._model import curves, effects, graph_forms, queries
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.comparison import Compared, Comparison, difference
-from bnfastcore._model.effects import Effect
+from bnfastcore._model.effect_values import Effect
 from bnfastcore._model.evidence import Evidence
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.inference import Sampling
 from bnfastcore._model.marked_graph import MarkedGraph
 from bnfastcore._plots.links import Strengths
-from bnfastcore._plots.picture import Picture, saved
+from bnfastcore._plots.picture import Picture, checked_format, saved
 from bnfastcore._report import Report
 from bnfastcore._schema import HasSchema, Label, Name
+
+if TYPE_CHECKING:
+    from bnfastcore._model.estimates import Study
 
 
 class Network(HasSchema):
@@ -184,36 +189,104 @@ class Network(HasSchema):
         """
         return queries.most_probable(self._net, evidence, do)
 
+    # Causes. `data` is any table that `read_table` takes. It is read as the network's own was,
+    # with its weights, groups and interventions, unless `reading` says otherwise.
+
     def effect(
         self,
         cause: Name,
         outcome: Name,
         *,
+        data: object = None,
         between: Iterable[Label] | None = None,
         label: Label = None,
+        evidence: Evidence | None = None,
+        level: float | None = None,
         samples: int | None = None,
         seed: int = 0,
+        **reading: Any,
     ) -> Effect:
-        """Return what setting the cause does to the outcome, and whether that is identified.
+        """Return what setting the cause does to the outcome, and how sure that is.
 
         It assumes that no unobserved variable causes two of the network's.
 
         Parameters
         ----------
+        data
+            The graph chooses what to adjust for, and these rows give the estimate and its interval.
+            Without them the effect is the network's own, which lacks what its graph does.
         between
             Two values of the cause. By default its first and last state, or its quartiles.
+            More than two states without an order need it.
         label
-            The state of a discrete outcome whose probability is followed. By default its last.
+            The state of the outcome whose probability is followed. By default the mean of numbers,
+            and otherwise the last state. More than two states without an order need it.
+        evidence
+            The subgroup, as for `query`, by variables that the cause does not affect.
+        level
+            Of the interval; by default 0.95.
+        samples, seed
+            For the network's own effect, as for `query`.
 
         Examples
         --------
         >>> import bnfastcore as bn
-        >>> effect = bn.learn("examples/lawn.csv").effect("grass", "shoes")
-        >>> effect.identified, effect.value > 0.4
-        (True, True)
+        >>> net = bn.learn("examples/lawn.csv")
+        >>> low, high = net.effect("grass", "shoes", data="examples/lawn.csv").interval
+        >>> 0.4 < low < high
+        True
         """
         sampling = Sampling.checked(samples, seed)
-        return effects.effect(self._net, cause, outcome, between, label, sampling)
+        if data is None:
+            _refuse_without_data(evidence=evidence, level=level, **reading)
+            return effects.own(self._net, cause, outcome, between, label, sampling)
+        if samples is not None:
+            raise InputError("samples= does not apply to an effect from data=")
+        study = self._study(data, evidence, reading)
+        sets = effects.adjustments(self._net, cause, outcome, study)
+        return effects.from_rows(
+            study, cause, outcome, sets, between=between, label=label, level=level
+        )
+
+    def effect_curve(
+        self,
+        cause: Name,
+        outcome: Name,
+        *,
+        data: object,
+        values: Iterable[Label] | None = None,
+        label: Label = None,
+        evidence: Evidence | None = None,
+        level: float | None = None,
+        **reading: Any,
+    ) -> EffectCurve:
+        """Return the outcome's mean, or probability, with a number set to each of some values.
+
+        By default those are 25 across its range, or its states. The rest is as for `effect`.
+        """
+        study = self._study(data, evidence, reading)
+        sets = effects.adjustments(self._net, cause, outcome, study)
+        return EffectCurve(**vars(curves.curve(study, cause, outcome, sets, values, label, level)))
+
+    def check(self, data: object, *, alpha: float = 0.05, seed: int = 0, **reading: Any) -> Check:
+        """Return where the network and a table disagree.
+
+        ``alpha`` bounds the chance of any finding at all, on rows that the network itself drew.
+
+        Examples
+        --------
+        >>> import bnfastcore as bn
+        >>> bn.fit("examples/lawn.csv", [("rain", "grass")]).check("examples/lawn.csv").passed
+        False
+        """
+        from bnfastcore._model import checking
+
+        return Check(**vars(checking.check(self._net, data, reading, alpha, seed)))
+
+    def _study(self, data: object, evidence: object, reading: Mapping[str, Any]) -> Study:
+        from bnfastcore._model.estimates import Study
+
+        return Study(self._variables, data, reading, self._net.recipe, evidence)
 
     # Tables. Columns are matched by name, and any cell may be missing. With unseen="missing", a
     # value that is no known state counts as missing. A row that has no exact answer gets `samples`
@@ -361,6 +434,7 @@ class Network(HasSchema):
         self,
         path: files.PathLike | None = None,
         *,
+        data: object = None,
         around: Name | Iterable[Name] | None = None,
         depth: int = 1,
         evidence: Evidence | None = None,
@@ -370,6 +444,7 @@ class Network(HasSchema):
         strengths: Strengths | None = None,
         reference: object = None,
         legend: bool | None = None,
+        **reading: Any,
     ) -> Picture:
         """Draw the graph, with arcs as thick as their gain in score, and save it if given a path.
 
@@ -377,6 +452,9 @@ class Network(HasSchema):
         ----------
         path
             A .svg, .png or .pdf file, or a .html page in which to pan, search and open CPTs.
+        data, reading
+            Make the page a report, with the method, the notices, the assumptions, the fitted
+            distributions and the `check` against this table. It holds no row.
         around, depth
             Draw only these variables' Markov blankets, taken ``depth`` times over.
         evidence, do
@@ -408,7 +486,15 @@ class Network(HasSchema):
             reference=None if reference is None else self._reference(reference),
             legend=legend,
         )
-        return saved(graphs.network(self._net, view), path)
+        if data is None:
+            _refuse_without_data(**reading)
+            return saved(graphs.network(self._net, view), path)
+        if path is not None and checked_format(path) != "html":
+            raise InputError("data= makes a report, which is a .html page")
+        from bnfastcore._plots.page import report
+
+        article = report.write(self._net, data, reading)
+        return saved(graphs.network(self._net, view, article), path)
 
     def _reference(self, other: object) -> MarkedGraph:
         graph = _compared(other, "reference").graph
@@ -475,6 +561,12 @@ class Cpdag:
     def __repr__(self) -> str:
         edges = counted(len(self.edges), "undirected edge")
         return f"<Cpdag: {counted(len(self.arcs), 'arc')}, {edges}>"
+
+
+def _refuse_without_data(**options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{name}= needs data=")
 
 
 def load(path: files.PathLike) -> Network:

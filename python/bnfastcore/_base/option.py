@@ -36,6 +36,8 @@ class Stage(Flag):
 
     # Rows for a network, which has settled what the columns are.
     ROWS = LAYOUT | CELLS | COLUMNS | THREADS
+    # Rows that are to speak for or against a network.
+    OBSERVED = ROWS | EXPERIMENTS
     READ = ROWS | EXPERIMENTS | STATES | NUMBERS | TARGET
     SCORING = READ | MISSING | SCORE
     FIT = READ | MISSING | PARAMETERS

@@ -34,9 +34,11 @@ def flag_of(option: str) -> str:
     return "--" + singular.get(option, option).replace("_", "-")
 
 
-def declare(parser: argparse.ArgumentParser, stages: Stage) -> None:
+def declare(parser: argparse.ArgumentParser, stages: Stage, flag: str = "data", **how: Any) -> None:
     """Declare the table's path, and a flag for each option of these stages."""
-    parser.add_argument("data", metavar="DATA", help="CSV, Parquet, Excel, SPSS, Stata or .dat")
+    parser.add_argument(
+        flag, **how, metavar="DATA", help="CSV, Parquet, Excel, SPSS, Stata or .dat"
+    )
     parser.set_defaults(stages=stages)
     reading = parser.add_argument_group("reading the table")
     learning = parser.add_argument_group("scoring, searching and fitting")

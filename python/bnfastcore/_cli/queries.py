@@ -225,13 +225,15 @@ def _declare_plot(parser: ArgumentParser) -> None:
     add("--reference", metavar="NETWORK", help="colour the differences from this one")
     add("--legend", action=BooleanOptionalAction, help="default: where the marks need one")
     add("--trace", action="store_true", help="draw the search's score over time instead")
+    flags.declare(parser, Stage.OBSERVED, flag="--data")
 
 
 def _plot(given: Namespace) -> None:
     picture.checked_format(given.output)
-    results.checked_paths([given.output], [given.network])
+    results.checked_paths([given.output], filter(None, [given.network, given.data]))
     network = load(given.network)
-    options = flags.present(given, ("around", "depth", "cpdag", "legend"))
+    options = flags.present(given, ("data", "around", "depth", "cpdag", "legend"))
+    options |= flags.options(given)
     if given.tier and given.no_tiers:
         raise InputError("give --tier or --no-tiers, not both")
     if given.tier or given.no_tiers:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -30,17 +31,25 @@ def declare_sampling(parser: ArgumentParser, threads: bool = True) -> None:
 
 
 def declare_conditions(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("evidence and interventions; repeat a flag for more")
+    add = _declare_evidence(parser, "evidence and interventions")
+    add("--likelihood", help="a state's likelihood; others have 0", metavar="NAME=VALUE:NUMBER")
+    add("--do", help="a value that is set from outside")
 
-    def add(*names: str, meaning: str, form: str = "NAME=VALUE") -> None:
-        group.add_argument(*names, action="append", metavar=form, help=meaning)
 
-    add("-e", "--evidence", meaning="an observation")
-    add("--one-of", meaning="one of the states that the variable may be in")
-    add("--likelihood", meaning="a state's likelihood; others have 0", form="NAME=VALUE:NUMBER")
-    add("--at-least", meaning="the low end of a range")
-    add("--at-most", meaning="the high end of a range")
-    add("--do", meaning="a value that is set from outside")
+def declare_subgroup(parser: ArgumentParser) -> None:
+    _declare_evidence(parser, "the subgroup")
+    parser.set_defaults(likelihood=None, do=None)
+
+
+def _declare_evidence(parser: ArgumentParser, title: str) -> Callable[..., object]:
+    """Return what adds a further flag to their group."""
+    group = parser.add_argument_group(f"{title}; repeat a flag for more")
+    add = partial(group.add_argument, action="append", metavar="NAME=VALUE")
+    add("-e", "--evidence", help="an observation")
+    add("--one-of", help="one of the states that the variable may be in")
+    add("--at-least", help="the low end of a range")
+    add("--at-most", help="the high end of a range")
+    return add
 
 
 def conditions(given: Namespace, network: Network) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import datetime
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -21,9 +21,10 @@ from bnfastcore._formats.draft import fault
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.knowledge import Knowledge
-from bnfastcore._model.record import SearchRecord
+from bnfastcore._model.record import Origin, SearchRecord
 from bnfastcore._model.scoring import Scoring
-from bnfastcore._schema import Label, Variable, Variables
+from bnfastcore._model.support import Support
+from bnfastcore._schema import Label, Name, Variable, Variables
 
 VERSION = 3
 _CONTINUOUS = "continuous"
@@ -37,6 +38,7 @@ _OF_STATES = ("edges", "medians", "extent", "whole", "categorical")
 # The objects within the file's and its variables', by their keys.
 _INNER = {
     "knowledge": schema.Knowledge,
+    "support": schema.Support,
     "report": SearchRecord,
     "distribution": schema.Distribution,
 }
@@ -79,6 +81,8 @@ def write(network: BayesNet) -> str:
         recipe=dict(network.recipe),
         elimination_order=[names[index] for index in graph.known_order] or None,
         knowledge=schema.Knowledge(**knowledge) if network.knowledge else None,
+        origin=None if network.origin == _implied_origin(network.report) else network.origin,
+        support=_saved_support(network.get_support(), names),
         report=network.report,
         variables=[],
     )
@@ -189,6 +193,9 @@ def read(text: str) -> BayesNet:
         network.knowledge = _knowledge(file.knowledge, variables)
     if file.report is not None:
         network.report = _with_arcs_as_pairs(file.report)
+    network.origin = file.origin or _implied_origin(file.report)
+    if file.support is not None:
+        network.support = _support(file.support, variables)
     # None stands for the file's own object.
     network.unknown_fields = {None: unknown} | {
         child: _unknown(fields, schema.Variable) for child, fields in enumerate(given)
@@ -302,6 +309,26 @@ def _knowledge(saved: schema.Knowledge, variables: Variables) -> Knowledge:
         interventions=list(map(variables.indices, saved.interventions)),
         roots=variables.indices(saved.roots),
     )
+
+
+def _implied_origin(report: SearchRecord | None) -> Origin:
+    """That of a file which does not say, as those of earlier releases do not."""
+    if report is None:
+        return "given"
+    has_target = report.goal == "prediction" and report.choices.keys() & {"target", "required"}
+    return "classifier" if has_target else "learned"
+
+
+def _saved_support(support: Support, names: Sequence[Name]) -> schema.Support | None:
+    ranges = [(names[index], *ends) for index, ends in support.ranges.items()]
+    rare = [(names[index], list(states)) for index, states in support.rare.items()]
+    return schema.Support(support.sample_size, ranges, rare) if support.sample_size else None
+
+
+def _support(saved: schema.Support, variables: Variables) -> Support:
+    ranges = {variables.index(name): (low, high) for name, low, high in saved.ranges}
+    rare = {variables.index(name): states for name, states in saved.rare_states}
+    return Support(saved.sample_size, ranges, rare)
 
 
 def _with_arcs_as_pairs(report: SearchRecord) -> SearchRecord:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from bnfastcore._model.record import SearchRecord
+from bnfastcore._model.record import Origin, SearchRecord
 from bnfastcore._schema import DEFAULT_MISSING, Name
 
 
@@ -46,6 +46,12 @@ class Knowledge(Struct, omit_defaults=True):
     roots: list[Name] = []
 
 
+class Support(Struct, omit_defaults=True):
+    sample_size: Annotated[float, Meta(ge=0, le=1e18)]
+    ranges: list[tuple[Name, float, float]] = []
+    rare_states: list[tuple[Name, list[int]]] = []
+
+
 class File(Struct, kw_only=True, omit_defaults=True):
     format: str
     version: int
@@ -54,6 +60,8 @@ class File(Struct, kw_only=True, omit_defaults=True):
     recipe: dict[str, Any] = {}
     elimination_order: list[Name] | None = None
     knowledge: Knowledge | None = None
+    origin: Origin | None = None
+    support: Support | None = None
     report: SearchRecord | None = None
     # Each is checked alone, so that an error can name it.
     variables: Annotated[list[dict[str, Any]], Meta(min_length=1)]

@@ -15,6 +15,7 @@ from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.knowledge import Knowledge
 from bnfastcore._model.scoring import Scoring
+from bnfastcore._model.support import Support
 from bnfastcore._network import Network, parents_of
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
@@ -121,7 +122,9 @@ def fitted(table: Dataset, parents: object, search: Search) -> Network:
     kinds = parents._net.kinds_for(variables) if isinstance(parents, Network) else ()
     net = BayesNet(graph, knowledge=_knowledge(parents, table), kinds=kinds, recipe=search.recipe)
     net.model = run.parameters(table, net, search, None)
+    net.origin = parents._net.origin if isinstance(parents, Network) else "given"
     if table._codes.has_missing:
+        net.support = Support.of(table._codes)
         warn(
             f"fitted by EM, for the missing values in {listed(table.missing)}; "
             "missing= changes that"

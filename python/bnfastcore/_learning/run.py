@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +17,7 @@ from bnfastcore._learning.parent_sets import ParentSets
 from bnfastcore._model.bayes_net import DEFAULT_PRIOR, BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.inference import DEFAULT_SAMPLING
-from bnfastcore._model.record import SearchRecord
+from bnfastcore._model.record import Origin, SearchRecord
 from bnfastcore._network import Network
 from bnfastcore._tables.dataset import Dataset
 
@@ -94,7 +95,7 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         net = BayesNet(graph, table, search.scoring, result.model, kinds=result.kinds)
         net.knowledge = search.knowledge(source)
     raw, chosen = result.report, search.chosen
-    net.score, net.recipe = result.score, search.recipe
+    net.score, net.recipe, net.origin = result.score, search.recipe, origin_of(graph, search)
     net.report = SearchRecord(
         method=raw.method,
         seconds=chosen.seconds + raw.seconds,
@@ -112,6 +113,16 @@ def _network(result: _core.Result, source: Dataset | ParentSets, search: Search)
         choices=dict(chosen.options),
     )
     return net
+
+
+def origin_of(graph: Graph, search: Search) -> Origin:
+    """To predict a target, its arcs may point any way that the user's tiers allow."""
+    if search.goal != "prediction" or search.target is None:
+        return "learned"
+    tiers = {member: at for at, tier in enumerate(search.values["tiers"]) for member in tier}
+    arcs = [arc for arc in graph.arcs if search.target in arc]
+    is_fixed = all(tiers.get(tail, math.inf) < tiers.get(head, -1) for tail, head in arcs)
+    return "learned" if is_fixed and search.target in tiers else "classifier"
 
 
 def _limits(source: Dataset | ParentSets, search: Search) -> Iterator[str]:

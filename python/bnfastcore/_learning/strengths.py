@@ -14,6 +14,7 @@ from bnfastcore._base import checks, files
 from bnfastcore._base.errors import DataWarning, InputError, counted, engine_errors, listed, warn
 from bnfastcore._learning.fit import fitted
 from bnfastcore._learning.options import Search
+from bnfastcore._learning.run import origin_of
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Arc, Graph
 from bnfastcore._model.inference import DEFAULT_SAMPLING
@@ -102,7 +103,9 @@ class ArcStrengths:
         typical = self._typical_replicate(arcs)
         acyclic = self._acyclic(arcs, typical.topological_order)
         graph = self._bounded(acyclic, typical.known_order)
-        bare = Network(BayesNet(graph, knowledge=self._knowledge))
+        bare = Network(
+            BayesNet(graph, knowledge=self._knowledge, origin=origin_of(graph, self._search))
+        )
         if self._data is None:
             is_kept = self._fitted is not None and self._fitted._graph.parents == graph.parents
             return self._fitted if self._fitted and is_kept else bare

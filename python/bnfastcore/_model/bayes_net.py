@@ -10,8 +10,9 @@ from bnfastcore import _core
 from bnfastcore._base.errors import InputError, engine_errors
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
-from bnfastcore._model.record import SearchRecord
+from bnfastcore._model.record import Origin, SearchRecord
 from bnfastcore._model.scoring import Scoring
+from bnfastcore._model.support import UNKNOWN_SUPPORT, Support
 from bnfastcore._schema import Variables
 from bnfastcore._tables.dataset import Dataset
 
@@ -34,6 +35,8 @@ class BayesNet:
     gains: list[float] | None = None
     inference: _core.Inference | None = None
     knowledge: Knowledge = NO_KNOWLEDGE
+    origin: Origin = "given"
+    support: Support | None = None
     # By variable, the kind of distribution that the search chose. With none, the defaults.
     kinds: Sequence[str] = ()
     # The options that made it, by name. The values are plain JSON.
@@ -71,6 +74,11 @@ class BayesNet:
         if self.gains is None and self.data is not None and self.scoring is not None:
             self.gains = self.scoring.gains(self.data, self.graph.parents)
         return self.gains
+
+    def get_support(self) -> Support:
+        if self.support is None and self.data is not None:
+            self.support = Support.of(self.data._codes)
+        return self.support or UNKNOWN_SUPPORT
 
     def get_inference(self) -> _core.Inference:
         if self.inference is None:

@@ -66,5 +66,6 @@ class DynamicNet:
             Graph(Variables(variables), parents),
             model=model,
             knowledge=Knowledge(tiers=list(tiers.values())),
+            origin=self.net.origin,
             kinds=list(map(model.kind, range(len(slots)))),
         )

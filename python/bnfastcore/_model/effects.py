@@ -1,144 +1,182 @@
-"""What setting one variable does to another, and how far the equivalence class settles that."""
+"""What setting one variable does to another, by a network's own parameters or by rows."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Any
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from bnfastcore import _core
 from bnfastcore._base import checks
-from bnfastcore._base.errors import InputError, brief, engine_errors, escaped
+from bnfastcore._base.errors import InputError, engine_errors
+from bnfastcore._model import contrast, statements
 from bnfastcore._model.bayes_net import BayesNet
+from bnfastcore._model.contrast import Followed
+from bnfastcore._model.effect_values import Effect, Estimate
+from bnfastcore._model.identification import causal_knowledge
 from bnfastcore._model.inference import Sampling
-from bnfastcore._schema import Label, Name, Variable, spelled
+from bnfastcore._model.support import Support
+from bnfastcore._schema import Name, Variables
+
+if TYPE_CHECKING:
+    from bnfastcore._model.estimates import Adjustment, Study
+
+# Each costs a few regressions.
+_MOST_ADJUSTMENTS = 64
 
 
-@dataclass(frozen=True, kw_only=True)
-class Effect:
-    """The total effect of setting a cause. Printing it gives a plain statement.
-
-    Attributes
-    ----------
-    cause, outcome
-        Their names.
-    between
-        The two values of the cause that are compared.
-    label
-        The state of a discrete outcome whose probability is followed.
-    value
-        The change in that probability, or in a continuous outcome's mean, as the network's own
-        arcs have it. For a continuous cause it is per unit.
-    low, high
-        The least and the greatest value over the equivalence class. They are no confidence
-        interval: the parameters are taken as known.
-    identified
-        Whether all graphs of the class give the same effect.
-    adjustment
-        Variables to adjust for, by the network's own arcs. None if no directed path leads from
-        the cause to the outcome.
-    standard_error
-        The largest of those of ``value``, ``low`` and ``high``; 0 if no sampling was needed.
-    """
-
-    cause: Name
-    outcome: Name
-    between: tuple[Any, Any]
-    label: Label
-    value: float
-    low: float
-    high: float
-    identified: bool
-    adjustment: tuple[Name, ...] | None
-    standard_error: float
-    _statement: str
-
-    def __str__(self) -> str:
-        return escaped(self._statement)
-
-    def __repr__(self) -> str:
-        doubt = "" if self.identified else f", not identified: {self.low:.3g} to {self.high:.3g}"
-        return f"<Effect of {self.cause!r} on {self.outcome!r}: {self.value:.3g}{doubt}>"
-
-
-def effect(
+def own(
     net: BayesNet, cause: Name, outcome: Name, between: object, label: object, sampling: Sampling
 ) -> Effect:
-    variables = net.variables
+    variables, knowledge, support = net.variables, causal_knowledge(net), net.get_support()
     indices = variables.index(cause), variables.index(outcome)
-    setter, followed = variables[indices[0]], variables[indices[1]]
-    state = _followed_state(followed, label)
+    setter, followed = variables[indices[0]], Followed.of(variables[indices[1]], label)
+    values = _values(variables, indices[0], between, support)
     with engine_errors(variables.names):
         found = net.get_inference().effect(
-            *indices, _values(setter, between), state, net.knowledge.for_engine(), sampling
+            *indices,
+            values,
+            followed.state,
+            knowledge,
+            sampling,
+            followed.numbers,
+            support.sample_size,
         )
-    first, second = (
-        value if setter.is_continuous else setter.labels[int(value)] for value in found.between
+        has_path = found.adjustments != [None]
+        # With a path, these are what the distributions along it hold fixed.
+        sets = _core.covariates_for(
+            net.graph.parents, *indices, knowledge, has_path or net.origin == "given", []
+        )
+    estimates = _in_order(
+        Estimate(value, None if set_ is None else named(variables, set_), overlap=overlap)
+        for set_, value, overlap in zip(
+            found.adjustments, found.values, found.overlaps, strict=True
+        )
     )
-    adjusted = found.adjustments[0]
-    result = Effect(
+    least, ends = _nearest_to_0(estimates), (found.low, found.high)
+    may_be_missed = not has_path and net.origin != "given" and sets != [None]
+    if may_be_missed:
+        ends = (-math.inf, math.inf) if followed.state is None or setter.is_continuous else (-1, 1)
+    effect = Effect(
         cause=setter.name,
-        outcome=followed.name,
-        between=(first, second),
-        label=None if state is None else followed.labels[state],
-        value=found.value,
-        low=found.low,
-        high=found.high,
-        identified=found.identified,
-        adjustment=None if adjusted is None else tuple(variables.names[one] for one in adjusted),
+        outcome=followed.variable.name,
+        between=contrast.labelled(setter, found.between),
+        label=followed.label,
+        value=least.value,
+        identified=found.identified and not may_be_missed,
+        low=ends[0],
+        high=ends[1],
+        estimates=estimates,
+        adjustment=least.adjustment,
+        overlap=least.overlap,
         standard_error=found.standard_error,
-        _statement="",
     )
-    return replace(result, _statement=_statement(result, setter, followed))
+    held = named(variables, {member for part in sets[0] or () for member in part})
+    return replace(effect, _statement=statements.own(effect, setter, followed, held, may_be_missed))
 
 
-def _values(cause: Variable, between: object) -> list[float] | None:
-    if between is None:
-        return None if cause.is_continuous else [0, _last_state(cause)]
-    values = checks.items(between, "between")
-    if len(values) != 2:
-        raise InputError(f"between must be two values of the cause, not {len(values)}")
-    return [cause.observed(value) for value in values]
+def adjustments(net: BayesNet, cause: Name, outcome: Name, study: Study) -> list[Adjustment | None]:
+    """Return what to adjust for in each graph of the class; None where the outcome comes first."""
+    from bnfastcore._model.estimates import Adjustment
+
+    indices = net.variables.index(cause), net.variables.index(outcome)
+    with engine_errors(net.variables.names):
+        sets = _core.covariates_for(
+            net.graph.parents,
+            *indices,
+            causal_knowledge(net),
+            net.origin == "given",
+            study.subgroup,
+        )
+    if len(sets) > _MOST_ADJUSTMENTS:
+        raise InputError(
+            f"the undirected edges at {cause!r} allow {len(sets):,} adjustment sets; the limit is "
+            f"{_MOST_ADJUSTMENTS}. Direct some by learning with tiers=, required= or forbidden="
+        )
+    return [None if lists is None else Adjustment(*lists) for lists in sets]
 
 
-def _followed_state(outcome: Variable, label: object) -> int | None:
-    if not outcome.is_continuous:
-        return _last_state(outcome) if label is None else outcome.code(label)
-    if label is not None:
-        raise InputError(f"{brief(outcome.name)} is continuous, so label= does not apply")
-    return None
-
-
-def _last_state(variable: Variable) -> int:
-    """That of a missing value does not count."""
-    return len(variable.labels) - 1 - (variable.labels[-1:] == (None,))
-
-
-def _statement(effect: Effect, cause: Variable, outcome: Variable) -> str:
-    followed = (
-        f"the mean of {outcome.name}"
-        if outcome.is_continuous
-        else f"P({outcome.name} = {spelled(effect.label)})"
+def from_rows(
+    study: Study,
+    cause: Name,
+    outcome: Name,
+    sets: Sequence[Adjustment | None],
+    *,
+    between: object = None,
+    label: object = None,
+    level: object = None,
+    assumption: str = statements.NO_HIDDEN_CAUSE,
+) -> Effect:
+    variables, confidence = study.variables, checked_level(level)
+    index = variables.index(cause)
+    setter, followed = variables[index], Followed.of(variables[variables.index(outcome)], label)
+    values = _values(variables, index, between, study.support)
+    estimates, ends, outer = [], [], []
+    for adjustment in sets:
+        if adjustment is None:
+            estimates.append(Estimate(0, None, (0, 0)))
+            ends.append(0.0)
+            continue
+        found = study.effect(index, followed, adjustment, values, confidence)
+        change, values = found.change, found.between  # all compare the same values
+        names = named(variables, [*adjustment.needed, *adjustment.optional])
+        interval = change.low, change.high
+        estimates.append(
+            Estimate(
+                change.value, names, interval, change.standard_error, found.overlap, found.rows
+            )
+        )
+        ends += [found.least, found.greatest]
+        reach = change.high - change.value
+        outer += [found.least - reach, found.greatest + reach]
+    least = _nearest_to_0(in_order := _in_order(estimates))
+    effect = Effect(
+        cause=setter.name,
+        outcome=followed.variable.name,
+        between=contrast.labelled(setter, values or list(study.support.ranges.get(index, (0, 0)))),
+        label=followed.label,
+        value=least.value,
+        interval=(min(outer + ends), max(outer + ends)),
+        level=confidence,
+        identified=len(estimates) == 1 and least.overlap == 1,
+        low=min(ends),
+        high=max(ends),
+        estimates=in_order,
+        adjustment=least.adjustment,
+        overlap=least.overlap,
+        standard_error=least.standard_error,
+        rows=max((estimate.rows for estimate in estimates if estimate.rows), default=None),
     )
-    first, second = (
-        f"{end:.4g}" if cause.is_continuous else spelled(end) for end in effect.between
-    )
-    value, low, high = (
-        f"{change:+.3g}" if change else "0" for change in (effect.value, effect.low, effect.high)
-    )
-    unit = " per unit" * cause.is_continuous
-    setting = f"setting {cause.name} to {second} rather than {first} changes {followed} by"
-    if effect.adjustment is None:
-        own = f"no directed path leads from {cause.name} to {outcome.name}, so the effect is 0."
-    elif effect.adjustment:
-        adjusted = ", ".join(map(str, effect.adjustment))
-        own = f"{setting} {value}{unit}. Adjust for {adjusted}."
-    else:
-        own = f"{setting} {value}{unit}. No adjustment is needed."
-    if effect.standard_error:
-        own += f" Sampling adds a standard error of {effect.standard_error:.2g}."
-    if effect.identified:
-        return own[0].upper() + own[1:]
-    return (
-        f"The effect of {cause.name} on {outcome.name} is not identified: it depends on the "
-        f"direction of edges that the data do not settle. Among the equivalent graphs, {setting} "
-        f"between {low} and {high}{unit}. By this network's own arcs, {own}"
-    )
+    text = statements.from_rows(effect, setter, followed, study.subgroup_text, assumption)
+    return replace(effect, _statement=text)
+
+
+def checked_level(level: object) -> float:
+    confidence = 0.95 if level is None else checks.real(level, "level")
+    if not 0 < confidence < 1:
+        raise InputError(f"level must be between 0 and 1, such as 0.95, not {confidence:g}")
+    return confidence
+
+
+def _values(
+    variables: Variables, index: int, between: object, support: Support
+) -> list[float] | None:
+    given = None if between is None else contrast.given_values(between)
+    values = contrast.compared(variables[index], given, support.rare.get(index, ()))
+    for value in given or ():
+        support.check_setting(variables[index], index, value)
+    return values
+
+
+def named(variables: Variables, indices: Iterable[int]) -> tuple[Name, ...]:
+    return tuple(variables.names[index] for index in sorted(indices))
+
+
+def _in_order(estimates: Iterable[Estimate]) -> tuple[Estimate, ...]:
+    return tuple(sorted(estimates, key=lambda estimate: (not estimate.overlap, estimate.value)))
+
+
+def _nearest_to_0(estimates: Sequence[Estimate]) -> Estimate:
+    """Which graph of its class a search returns is chance, so that graph's value would be too."""
+    return min(estimates, key=lambda estimate: (not estimate.overlap, abs(estimate.value)))

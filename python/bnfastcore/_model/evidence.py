@@ -35,6 +35,17 @@ class Between:
         if self.low is None and self.high is None:
             raise InputError("Between needs a low end, a high end or both")
 
+    def _numbers(self, variable: Variable) -> tuple[float, float]:
+        """Return the ends as a variable reads them, with infinity for an open one."""
+        low = -math.inf if self.low is None else variable.number(self.low)
+        high = math.inf if self.high is None else variable.number(self.high)
+        if low is None or high is None or low > high:
+            raise InputError(
+                f"the ends for {brief(variable.name)} must be numbers, the lower first, "
+                f"not {brief(self.low)} and {brief(self.high)}"
+            )
+        return low, high
+
     def __str__(self) -> str:
         if self.low is None:
             return f"{spelled(self.high)} or less"
@@ -54,6 +65,8 @@ class Conditions:
     observed: list[tuple[int, Any]]
     intervened: list[int] = field(default_factory=list)
     likelihoods: list[_core.Likelihood] = field(default_factory=list)
+    # The values of those that were set, as the user gave them.
+    settings: list[object] = field(default_factory=list)
 
     @classmethod
     def of(cls, variables: Variables, evidence: object, do: object = None) -> Conditions:
@@ -76,7 +89,8 @@ class Conditions:
         return cls(
             observed + settings,
             [index for index, _ in settings],
-            [_core.Likelihood(at, *_likelihood(variables[at], value)) for at, value in uncertain],
+            [_core.Likelihood(at, *likelihood(variables[at], value)) for at, value in uncertain],
+            list(checks.row(do, "do").values()),
         )
 
 
@@ -88,7 +102,7 @@ def ranges_within_bins(variables: Variables, *conditions: object) -> dict[int, t
         if index is None or variables[index].edges is None:
             continue
         if isinstance(value, Between):
-            ranges[index] = _numbers(variables[index], value)
+            ranges[index] = value._numbers(variables[index])
         elif not isinstance(value, _UNCERTAIN) and not variables[index].means_missing(value):
             number = variables[index].number(value)
             ranges |= {} if number is None else {index: (number, number)}
@@ -103,7 +117,7 @@ def _setting(variables: Variables, name: object, value: object) -> tuple[int, An
     return index, variables[index].observed(value)
 
 
-def _likelihood(variable: Variable, value: Any) -> tuple[list[float], list[float]]:
+def likelihood(variable: Variable, value: Any) -> tuple[list[float], list[float]]:
     """Return the weights and, for a continuous variable, the edges between them."""
     if variable.scale is not None:
         if not isinstance(value, Between):
@@ -126,7 +140,7 @@ def _likelihood(variable: Variable, value: Any) -> tuple[list[float], list[float
 
 
 def _interval(variable: Variable, ends: Between, whole: bool) -> tuple[list[float], list[float]]:
-    low, high = _numbers(variable, ends)
+    low, high = ends._numbers(variable)
     if whole:  # a whole number stands for all that round to it
         low = math.ceil(low) - 0.5 if math.isfinite(low) else low
         high = math.floor(high) + 0.5 if math.isfinite(high) else high
@@ -141,9 +155,9 @@ def _shares(variable: Variable, ends: Between) -> list[float]:
     labels = [label for label in variable.labels if label is not None]
     numbers = [number for number in map(as_number, labels) if number is not None]
     if variable.edges is not None:
-        shares = within_bins.shares_between(variable, *_numbers(variable, ends)).tolist()
+        shares = within_bins.shares_between(variable, *ends._numbers(variable)).tolist()
     elif len(numbers) == len(labels):
-        low, high = _numbers(variable, ends)
+        low, high = ends._numbers(variable)
         shares = [float(low <= number <= high) for number in numbers]
     elif variable.categorical == "ordered":
         first = 0 if ends.low is None else variable.code(ends.low)
@@ -155,14 +169,3 @@ def _shares(variable: Variable, ends: Between) -> list[float]:
             f"and not Between; it has {listed(labels)}"
         )
     return [*shares, 0.0][: len(variable.labels)]
-
-
-def _numbers(variable: Variable, ends: Between) -> tuple[float, float]:
-    low = -math.inf if ends.low is None else variable.number(ends.low)
-    high = math.inf if ends.high is None else variable.number(ends.high)
-    if low is None or high is None or low > high:
-        raise InputError(
-            f"the ends for {brief(variable.name)} must be numbers, the lower first, "
-            f"not {brief(ends.low)} and {brief(ends.high)}"
-        )
-    return low, high

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from bnfastcore._base import checks
 from bnfastcore._base.errors import counted, listed, warn
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.evidence import Conditions
+from bnfastcore._model.identification import check_intervention
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
 from bnfastcore._schema import Label
 
@@ -54,6 +56,7 @@ class Query:
 
     def __init__(self, net: BayesNet, conditions: Conditions, sampling: Sampling) -> None:
         self._names, self._sampling = net.variables.names, sampling
+        self._check = partial(check_intervention, net, conditions, sampling=sampling)
         self._engine, self._evidence = net.get_inference(), conditions.observed
         if conditions.intervened or conditions.likelihoods:
             self._engine = self._engine.given(conditions.intervened, conditions.likelihoods)
@@ -61,6 +64,7 @@ class Query:
             self._evidence = self._evidence + [(variable, 1) for variable in added]
 
     def marginals(self, targets: list[int], labels: Sequence[Sequence[Label]]) -> list[Any]:
+        self._check(targets)
         probabilities, others = self._engine.marginals(targets, self._evidence, self._sampling)
         # On a wide network, a loop in Python here would take longer than the inference.
         kind = SampledPosterior if self._sampling.samples else dict
@@ -76,15 +80,18 @@ class Query:
         return posteriors
 
     def joint(self, targets: list[int], labels: Iterable[Any]) -> dict[Any, float]:
+        self._check(targets)
         answer = self._engine.joint(targets, self._evidence, self._sampling)
         if not answer.exact:
             self._notice(dict.fromkeys(targets, answer))
         return self._shares(labels, answer)
 
     def most_probable(self) -> list[int]:
+        self._check(range(len(self._names)))
         return self._engine.most_probable(self._evidence, self._sampling)
 
     def sample(self, rows: int) -> _core.Dataset:
+        self._check(range(len(self._names)))
         drawn = self._engine.sample(rows, self._evidence, self._sampling)
         if drawn.sampled_rows and not self._sampling.samples:
             warn("the rows were chosen by weight from importance samples, so a few may repeat")

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeAlias
+
+# Where a graph came from: the user, a search, or a search for the best predictor of a target.
+Origin: TypeAlias = Literal["given", "learned", "classifier"]
 
 
 @dataclass(frozen=True, kw_only=True)

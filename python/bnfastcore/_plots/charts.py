@@ -68,9 +68,9 @@ def silhouette(heights: NDArray[np.float64], width: int, height: int) -> bytes:
     return content.getvalue()
 
 
-def _short(name: str) -> str:
+def _short(name: str, longest: int = _LONGEST_NAME) -> str:
     line = "".join(sign if sign.isprintable() else " " for sign in name)
-    return line if len(line) <= _LONGEST_NAME else f"{line[: _LONGEST_NAME - 1]}\u2026"
+    return line if len(line) <= longest else f"{line[: longest - 1]}\u2026"
 
 
 def _figure(width: float, height: float, layout: str = "none") -> Any:

@@ -81,7 +81,8 @@ def _tiers(variables: Variables, tiers: object) -> list[list[int]]:
     return lists
 
 
-def network(net: BayesNet, view: View) -> Picture:
+def network(net: BayesNet, view: View, article: str = "") -> Picture:
+    """A page has the article below the graph."""
     require("pygraphviz", "drawing a network", "plot")
     drawing = _plain(net, view)
     nodes.show_tiers(drawing, net.graph, view.tiers)
@@ -104,7 +105,7 @@ def network(net: BayesNet, view: View) -> Picture:
     still = drawing if (is_marked if view.legend is None else view.legend) else bare
     return Picture(
         lambda kind: layout.render(still, kind),
-        lambda: page.write(net, bare if view.legend is False else drawing),
+        lambda: page.write(net, bare if view.legend is False else drawing, article),
     )
 
 

@@ -51,6 +51,26 @@ class Variable:
         return self.scale is not None and bool(self.scale.knots)
 
     @property
+    def known_states(self) -> int:
+        """The number of states, without a last one that stands for no value."""
+        return len(self.labels) - (self.labels[-1:] == (None,))
+
+    @property
+    def numbers(self) -> tuple[Any, ...]:
+        """The known states, if they are numbers and no codes."""
+        is_number = self.labels and type(self.labels[0]) in (int, float)
+        return self.labels[: self.known_states] if is_number and not self.categorical else ()
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the order of the states means more than the alphabet's."""
+        if self.categorical:
+            return self.categorical == "ordered"
+        return self.edges is not None or not any(
+            isinstance(own, str | bytes) for own in self.labels
+        )
+
+    @property
     def labels_as_parent(self) -> tuple[Label, ...]:
         """What a discrete child tells apart: the states, or a continuous variable's bins."""
         return self.labels if self.scale is None else bin_labels(self.scale.edges)
@@ -123,10 +143,8 @@ class Variable:
 
     def nearest(self, number: float) -> int | None:
         """Return the state that is nearest to a number, if the states are numbers and no codes."""
-        if self.categorical or type(self.labels[0]) not in (int, float):
-            return None
-        distances = [abs(label - number) for label in self.labels if label is not None]
-        return distances.index(min(distances))
+        distances = [abs(label - number) for label in self.numbers]
+        return distances.index(min(distances)) if distances else None
 
     def code(self, value: object) -> int:
         code = self.find(value)

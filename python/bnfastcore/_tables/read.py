@@ -148,7 +148,7 @@ def as_dataset(
     options = option_table.within(Stage.READ, options)
     if not isinstance(data, Dataset):
         table = build.raw_table(data, options, reference)
-        inherited = _applicable(recipe or {}, table.places().keys(), reference)
+        inherited = applicable(recipe or {}, table.places().keys(), reference)
         return build.dataset(table, inherited | options, wanted, reference)
     taken = Stage.THREADS | Stage.TARGET | (Stage.NUMBERS if data._is_open else Stage(0))
     option_table.refuse(Stage.READ & ~taken, options, "a Dataset, which is already read")
@@ -160,7 +160,7 @@ def as_dataset(
     return build.viewed(data, choices) if choices else data
 
 
-def _applicable(
+def applicable(
     recipe: Mapping[str, Any], names: Collection[str], reference: Variables | None
 ) -> dict[str, Any]:
     options = option_table.from_recipe(recipe, Stage.COLUMNS | Stage.EXPERIMENTS)

@@ -99,7 +99,7 @@ def test_each_sample_is_fresh_unless_it_has_a_seed(lawn, conditions):
 
 @pytest.mark.filterwarnings("ignore:.*into bins")
 @pytest.mark.parametrize("option", ["evidence", "do"])
-@pytest.mark.parametrize("age", [41.5, 30, "52", 1000.0])
+@pytest.mark.parametrize("age", [41.5, 30, "52", 70.0])
 def test_a_sample_keeps_the_number_that_a_binned_variable_was_given(option, age):
     net = bn.fit(bn.read_table({"age": np.arange(80) % 60}, numeric="bins", bins={"age": 3}), {})
     rows = net.sample(20, numbers=True, **{option: {"age": age}})

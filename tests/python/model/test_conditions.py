@@ -142,8 +142,8 @@ def test_ranges_equal_rejection_sampling(frame, numeric):
 
 def test_a_set_value_is_sampled_as_given_and_moves_only_descendants(frame):
     net = bn.fit(bn.read_table(frame, numeric="copula"), MIXED)
-    rows = net.sample(4000, do={"x": 9.25}, seed=0).to_pandas()
-    assert set(rows["x"]) == {9.25}
+    rows = net.sample(4000, do={"x": 6.25}, seed=0).to_pandas()
+    assert set(rows["x"]) == {6.25}
     assert rows["group"].mean() == pytest.approx(net.query("group")["group"][1], abs=0.03)
     assert rows["age"].mean() > frame["age"].quantile(0.95)
     assert (

@@ -18,6 +18,13 @@ from equivalents import equivalent_graphs, random_dag
 from oracles import LAWN
 
 
+def as_learned(table, parents, **options):
+    """A network of this graph, whose directions count only as far as a search's would."""
+    net = bn.fit(table, parents, **options)
+    net._net.origin = "learned"
+    return net
+
+
 def truncated_product(joint, arcs, cause, value, outcome):
     """P(outcome = 1 | do), with the conditionals that the joint table gives to this graph."""
     axes, product = range(joint.ndim), np.ones(joint.shape)
@@ -33,7 +40,7 @@ def test_discrete_effects_range_over_the_equivalent_graphs():
     for seed in range(8):
         arcs = random_dag(rng, 5, 0.6)[0]
         table = dict(enumerate(np.random.default_rng(seed).integers(0, 2, (5, 40))))
-        net = bn.fit(table, {child: [a for a, b in arcs if b == child] for child in range(5)})
+        net = as_learned(table, {child: [a for a, b in arcs if b == child] for child in range(5)})
         joint = np.reshape(list(net.joint(range(5)).values()), [2] * 5)
         members = [arcs, *equivalent_graphs(5, arcs)]
         for cause, outcome in itertools.permutations(range(5), 2):
@@ -43,7 +50,10 @@ def test_discrete_effects_range_over_the_equivalent_graphs():
                 for it in members
             ]
             effect = net.effect(cause, outcome)
-            wanted = values[0], min(values), max(values)
+            if "No effect" in str(effect):
+                assert values == pytest.approx([effect.value] * len(values), abs=1e-12)
+                continue
+            wanted = min(values, key=abs), min(values), max(values)
             assert (effect.value, effect.low, effect.high) == pytest.approx(wanted, abs=1e-12)
             assert effect.identified == ("not identified" not in str(effect))
             assert not effect.identified or max(values) - min(values) < 1e-12
@@ -55,7 +65,7 @@ def test_a_sampled_effect_is_within_its_standard_errors(lawn):
     exact = lawn.effect("sky", "grass")
     assert lawn.effect("sky", "grass", samples=8000) == exact
     sampling = Sampling(samples=8000, most_exact_cells=0)
-    sampled = effects.effect(lawn._net, "sky", "grass", None, None, sampling)
+    sampled = effects.own(lawn._net, "sky", "grass", None, None, sampling)
     assert not exact.identified
     assert 0 == exact.standard_error < sampled.standard_error < 0.03
     found, wanted = ((it.value, it.low, it.high) for it in (sampled, exact))
@@ -74,16 +84,18 @@ def test_a_linear_effect_is_the_adjusted_regression(frame):
     effect = bn.fit(data, {"x": ["z", "w"], "y": ["x", "z"]}).effect("x", "y")
     assert (effect.identified, effect.adjustment, effect.standard_error) == (True, ("z",), 0)
     assert effect.value == effect.low == effect.high == pytest.approx(2, abs=0.1)
-    assert str(effect).endswith(" per unit. Adjust for z.")
+    assert " per unit. It is adjusted for z. This is the network's own" in str(effect)
 
     full = {"x": ["z"], "y": ["x", "z"]}
-    effect = bn.fit(data, full).effect("x", "y", between=(5, 1))
-    plain, adjusted = np.polyfit(frame["x"], frame["y"], 1)[0], effect.value
-    assert 0 < plain < adjusted
-    assert (effect.identified, effect.low, effect.high) == (False, 0, adjusted)
-    backwards = bn.fit(data, full).effect("y", "x")
+    given = bn.fit(data, full).effect("x", "y", between=(5, 1))
+    effect = as_learned(data, full).effect("x", "y", between=(5, 1))
+    plain = np.polyfit(frame["x"], frame["y"], 1)[0]
+    assert given.identified and 0 < plain < given.value
+    assert [one.value for one in effect.estimates] == pytest.approx([0, plain, given.value])
+    assert (effect.identified, effect.low, effect.high) == (False, 0, given.value)
+    backwards = as_learned(data, full).effect("y", "x")
     assert (backwards.value, backwards.adjustment) == (0, None)
-    both = bn.fit(data, {"y": ["z"], "x": ["y", "z"]}).effect("y", "x")
+    both = as_learned(data, {"y": ["z"], "x": ["y", "z"]}).effect("y", "x")
     assert (backwards.low, backwards.high) == pytest.approx((both.low, both.high))
 
 
@@ -91,9 +103,9 @@ def test_a_linear_effect_is_the_adjusted_regression(frame):
 def test_equivalent_mixed_networks_agree_on_the_range(frame, numeric):
     data = bn.read_table(frame.assign(w=frame["w"] > 0), numeric=numeric)
     graphs = {"x": ["z"], "y": ["x", "z"]}, {"y": ["z"], "x": ["y", "z"]}
-    own, other = (bn.fit(data, it).effect("x", "y", between=(-1, 1)) for it in graphs)
+    own, other = (as_learned(data, it).effect("x", "y", between=(-1, 1)) for it in graphs)
     assert (other.value, other.low) == (0, 0)
-    assert other.high == pytest.approx(own.value, abs=4 * other.standard_error + 1e-9)
+    assert other.high == pytest.approx(own.high, abs=4 * other.standard_error + 1e-9)
 
 
 def test_knowledge_identifies_an_effect_and_survives_a_file(frame, tmp_path):
@@ -107,7 +119,7 @@ def test_knowledge_identifies_an_effect_and_survives_a_file(frame, tmp_path):
 
 def test_a_value_that_never_occurs_in_a_stratum_widens_the_range():
     table = {"z": [0, 0, 1, 1, 1, 1], "x": [0, 0, 0, 0, 1, 1], "y": [0, 1, 0, 1, 0, 1]}
-    effect = bn.fit(table, {"y": ["z"], "x": ["y", "z"]}, prior=0).effect("x", "y")
+    effect = as_learned(table, {"y": ["z"], "x": ["y", "z"]}, prior=0).effect("x", "y")
     assert (effect.low, effect.high) == pytest.approx((-1 / 6, 1 / 6))
 
 
@@ -127,6 +139,7 @@ def test_bad_effects_are_refused(lawn, names, options, message):
 
 def test_the_commands_give_what_python_does(lawn, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    lawn = bn.fit(LAWN, lawn.arcs)
     lawn.save("net.json")
 
     def run(line, status=0):

@@ -89,7 +89,7 @@ def test_adjustments_give_the_effects_of_all_equivalent_graphs():
         inference = _core.Inference(model, [])
         for cause, outcome in itertools.permutations(range(size), 2):
             effect = inference.effect(
-                cause, outcome, None, None, knowledge.for_engine(), Sampling()
+                cause, outcome, None, None, knowledge.for_engine(), Sampling(), [], 0
             )
             sets = effect.adjustments
             found = [0 if it is None else regression(outcome, [cause, *it])[0] for it in sets]
@@ -98,6 +98,17 @@ def test_adjustments_give_the_effects_of_all_equivalent_graphs():
             assert found[0] == pytest.approx(mixing[outcome, cause], abs=1e-9)
             assert (effect.low, effect.high) == pytest.approx((min(found), max(found)), abs=1e-6)
             assert effect.identified == (len(expected) == 1)
+
+            parents, known = graph_of(size, arcs).parents, knowledge.for_engine()
+            for is_complete in (False, True):
+                sets = _core.covariates_for(parents, cause, outcome, known, is_complete, [])
+                found = [
+                    0 if own is None else regression(outcome, [cause, *own[0], *own[1]])[0]
+                    for own in sets
+                ]
+                assert {round(value, 6) for value in found} == expected
+            edge = _core.deciding_edge(parents, known, [cause], [], [outcome])
+            assert (edge is None) == (len(expected) == 1)
 
 
 def network_of(size, arcs):

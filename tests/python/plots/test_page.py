@@ -128,3 +128,25 @@ def test_the_longest_tables_are_cut_and_say_so(opened, monkeypatch):
     search(page, "d")
     assert len(rows(page)) == 5
     assert "only the first 5 of the table's 8 rows" in page.text_content("#details")
+
+
+def test_a_report_has_the_method_and_the_check_and_no_row(opened, tmp_path):
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    cause, outcome, kind, other = MARKUP
+    table = {cause: x, outcome: x + x**2 + noise, kind: np.where(x + noise > 0, *MARKUP[:2])}
+    net = bn.learn(table, method="exact", numeric="gaussian", tiers=[[cause], [outcome]])
+    table[other] = [f"person {number}" for number in range(300)]
+    page, check = opened(net.plot(data=table)), net.check(table)
+    assert page.locator("#findings li").all_text_contents() == list(map(str, check.findings)) != []
+    assert page.locator("article h3").first.text_content() == outcome
+    assert "does not make the graph correct" in page.text_content("#method")
+    assert f"tier 2{outcome}" in page.text_content("#options")
+    assert "no variables of the network" in page.text_content("#notices")
+    assert page.locator("img").evaluate_all("all => all.every(one => one.naturalWidth > 100)")
+    assert [page.locator(tag).count() for tag in ("script", "style")] == [2, 1]
+    search(page, outcome)
+    assert page.text_content("#details h2") == outcome
+    text = (tmp_path / "network.html").read_text()
+    assert "person 1" not in text and not any(f"{value:.8f}"[:-1] in text for value in x)
+    with pytest.raises(bn.Error, match=r"a \.html page"):
+        net.plot(tmp_path / "report.png", data=table)

@@ -14,6 +14,7 @@
 
 #include "bnfastcore/graph/cpdag.hpp"
 #include "bnfastcore/graph/separation.hpp"
+#include "bnfastcore/support/function_ref.hpp"
 #include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore {
@@ -22,6 +23,29 @@ namespace bnfastcore {
 using Adjustment = std::optional<std::vector<int>>;
 
 namespace detail {
+
+/// Whether some graph of the class has a directed path from here to a goal, through nothing that is
+/// barred. A shortest one has no chord, and along a chordless path the direction of the first edge
+/// compels the rest.
+inline bool may_lead(const Pdag& pdag, int start, FunctionRef<bool(int)> is_goal,
+                     const std::vector<int>& barred, const Cancellation& cancellation) {
+  constexpr Work kWorkPerNeighbour = 200;
+  std::set<std::pair<int, int>> seen;
+  Arcs stack{{start, start}};
+  while (!stack.empty()) {
+    const auto [before, variable] = stack.back();
+    stack.pop_back();
+    if (is_in(variable, barred)) continue;
+    if (is_goal(variable)) return true;
+    cancellation.tick(kWorkPerNeighbour * pdag.neighbours(variable).size());
+    for (const int next : pdag.neighbours(variable)) {
+      const bool chord = before != variable && (next == before || pdag.adjacent(before, next));
+      if (!chord && !pdag.directed(next, variable) && seen.emplace(variable, next).second)
+        stack.emplace_back(variable, next);
+    }
+  }
+  return false;
+}
 
 class AdjustmentSearch {
  public:
@@ -32,17 +56,21 @@ class AdjustmentSearch {
         outcome_(outcome),
         cancellation_(cancellation) {}
 
-  /// The graph's own comes first, since each edge is first tried as the graph has it.
-  std::vector<Adjustment> run(Pdag whole) const {
-    std::vector<Adjustment> found;
+  /// Splits the class into parts whose graphs agree on the effect. The graph's own comes first,
+  /// since each edge is first tried as the graph has it. In a part, every edge at the cause is
+  /// directed: those that make no difference point away from it.
+  void for_each_part(Pdag whole, FunctionRef<void(const Pdag&, bool has_path)> visit) const {
     std::vector<Pdag> stack{std::move(whole)};
     for (std::size_t classes = 1; !stack.empty();) {
-      const Pdag pdag = std::move(stack.back());
+      Pdag pdag = std::move(stack.back());
       stack.pop_back();
       const std::optional<int> sibling = deciding_sibling(pdag);
       if (!sibling) {
-        const Adjustment set = adjustment(pdag);
-        if (!is_in(set, found)) found.push_back(set);
+        const bool has_path = may_lead_to_outcome(pdag, cause_);
+        for (const int other : pdag.neighbours(cause_)) {
+          if (pdag.undirected(cause_, other)) pdag.orient({{cause_, other}}, cancellation_);
+        }
+        visit(pdag, has_path);
         continue;
       }
       if (++classes > kMostClasses) {
@@ -50,19 +78,40 @@ class AdjustmentSearch {
                             kMostClasses, " effects on ", Named{outcome_},
                             ". Direct some by learning with tiers=, required= or forbidden=");
       }
-      const bool own = is_parent(*sibling);
+      const bool own = is_in(*sibling, dag_[cause_]);
       stack.push_back(with_edge(pdag, *sibling, !own));
       stack.push_back(with_edge(pdag, *sibling, own));
     }
-    return found;
+  }
+
+  /// Whether the variable bears on the outcome only through the cause and these others.
+  bool is_instrument(int variable, std::vector<int> others) const {
+    others.push_back(cause_);
+    return d_separated(dag_, children_, {variable}, {outcome_}, others);
+  }
+
+  /// A member drops out of the adjustment formula if, given the others, it is independent of the
+  /// cause, or of the outcome given the cause too.
+  std::vector<int> reduced(std::vector<int> set) const {
+    for (std::size_t index = 0; index < set.size();) {
+      cancellation_.tick(kWorkPerVariable * dag_.size());
+      std::vector<int> others = set;
+      others.erase(others.begin() + static_cast<std::ptrdiff_t>(index));
+      if (d_separated(dag_, children_, {set[index]}, {cause_}, others) ||
+          is_instrument(set[index], others)) {
+        set = std::move(others);
+        index = 0;
+      } else {
+        ++index;
+      }
+    }
+    return set;
   }
 
  private:
   /// Each may cost a query. Twelve variables that are all linked to each other still fit.
   static constexpr std::size_t kMostClasses = 2048;
   static constexpr Work kWorkPerVariable = 200;
-
-  bool is_parent(int variable) const { return is_in(variable, dag_[cause_]); }
 
   Pdag with_edge(Pdag pdag, int sibling, bool into_cause) const {
     cancellation_.tick(kWorkPerVariable * dag_.size());
@@ -90,52 +139,9 @@ class AdjustmentSearch {
     return std::nullopt;
   }
 
-  /// Whether some graph of the class has a directed path from here. A shortest one has no chord,
-  /// and along a chordless path the direction of the first edge compels the rest.
   bool may_lead_to_outcome(const Pdag& pdag, int start) const {
-    std::set<std::pair<int, int>> seen;
-    Arcs stack{{start, start}};
-    while (!stack.empty()) {
-      const auto [before, variable] = stack.back();
-      stack.pop_back();
-      if (variable == outcome_) return true;
-      cancellation_.tick(kWorkPerVariable * pdag.neighbours(variable).size());
-      for (const int next : pdag.neighbours(variable)) {
-        const bool chord = before != variable && (next == before || pdag.adjacent(before, next));
-        if (!chord && !pdag.directed(next, variable) && seen.emplace(variable, next).second)
-          stack.emplace_back(variable, next);
-      }
-    }
-    return false;
-  }
-
-  /// Of a class whose graphs agree on the effect, so that any one of them will do.
-  Adjustment adjustment(Pdag pdag) const {
-    if (!may_lead_to_outcome(pdag, cause_)) return std::nullopt;
-    for (const int sibling : pdag.neighbours(cause_)) {
-      if (pdag.undirected(cause_, sibling)) pdag.orient({{cause_, sibling}}, cancellation_);
-    }
-    return reduced(pdag.parents(cause_));
-  }
-
-  /// A member drops out of the adjustment formula if, given the others, it is independent of the
-  /// cause, or of the outcome given the cause too.
-  std::vector<int> reduced(std::vector<int> set) const {
-    for (std::size_t index = 0; index < set.size();) {
-      cancellation_.tick(kWorkPerVariable * dag_.size());
-      std::vector<int> others = set;
-      others.erase(others.begin() + static_cast<std::ptrdiff_t>(index));
-      std::vector<int> with_cause = others;
-      with_cause.push_back(cause_);
-      if (d_separated(dag_, children_, {set[index]}, {cause_}, others) ||
-          d_separated(dag_, children_, {set[index]}, {outcome_}, with_cause)) {
-        set = std::move(others);
-        index = 0;
-      } else {
-        ++index;
-      }
-    }
-    return set;
+    return may_lead(
+        pdag, start, [&](int variable) { return variable == outcome_; }, {}, cancellation_);
   }
 
   const Parents& dag_;
@@ -154,8 +160,15 @@ inline std::vector<Adjustment> adjustments(const Parents& parents, int cause, in
   detail::check_graph(parents, parents.size());
   detail::check_distinct({cause, outcome}, parents.size(), "as the cause and the outcome");
   return detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
-    return detail::AdjustmentSearch(parents, cause, outcome, cancellation)
-        .run(detail::Pdag(parents, knowledge, cancellation));
+    const detail::AdjustmentSearch search(parents, cause, outcome, cancellation);
+    std::vector<Adjustment> found;
+    const auto add = [&](const detail::Pdag& part, bool has_path) {
+      const Adjustment set =
+          has_path ? Adjustment(search.reduced(part.parents(cause))) : std::nullopt;
+      if (!detail::is_in(set, found)) found.push_back(set);
+    };
+    search.for_each_part({parents, knowledge, cancellation}, add);
+    return found;
   });
 }
 

@@ -5,15 +5,14 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "bnfastcore/causal/adjustment.hpp"
 #include "bnfastcore/causal/intervention.hpp"
+#include "bnfastcore/causal/strata.hpp"
 #include "bnfastcore/infer/inference.hpp"
-#include "bnfastcore/model/sampling.hpp"
 
 namespace bnfastcore {
 
@@ -24,6 +23,11 @@ struct EffectOptions {
   std::optional<int> state{};
   Knowledge knowledge{};
   InferenceOptions inference{};
+  /// In place of `state`: a number for each state, whose mean is followed. NaN leaves a state out.
+  std::vector<double> numbers{};
+  /// Of the rows that the model was fitted to. With it, strata in which they had only one of the
+  /// cause's two states widen the range.
+  double sample_size = 0;
 };
 
 struct Effect {
@@ -34,9 +38,12 @@ struct Effect {
   /// The least and the greatest value over the equivalence class.
   double low = 0;
   double high = 0;
-  bool identified = true;  ///< Whether all graphs of the class give the same effect.
+  /// Whether all graphs of the class give the same effect, and both values occur everywhere.
+  bool identified = true;
   /// One for each effect that the class allows, that of the model's own arcs first.
   std::vector<Adjustment> adjustments;
+  /// By adjustment: the share of the population in which both values occur, and the effect there.
+  std::vector<double> overlaps, values;
   /// The largest of those of `value`, `low` and `high`; 0 if no sampling was needed.
   double standard_error = 0;
 };
@@ -51,6 +58,8 @@ class Contrast {
     double low = 0;
     double high = 0;
     double variance = 0;
+    double overlap = 1;  ///< The share of the strata in which they do not differ.
+    double known = 0;    ///< Those strata's part of the sum.
   };
 
   Contrast(const Inference& inference, int cause, int outcome, const EffectOptions& options)
@@ -59,10 +68,18 @@ class Contrast {
         cause_(cause),
         outcome_(outcome),
         state_(options.state.value_or(model_.states()[outcome] - 1)),
+        numbers_(options.numbers),
+        sample_size_(options.sample_size),
         options_(options.inference),
         between_(options.between ? *options.between : default_values()) {
     if (!model_.continuous(outcome)) {
       check_value(model_, outcome, state_);
+      if (numbers_.empty()) {
+        numbers_.resize(model_.states()[outcome]);
+        numbers_[state_] = 1;
+      }
+      if (static_cast<int>(numbers_.size()) != model_.states()[outcome])
+        fail(Named{outcome}, " needs a number for each of its states");
     } else if (options.state) {
       fail(Named{outcome}, " is continuous, so it has no state to follow");
     }
@@ -78,40 +95,61 @@ class Contrast {
         [&](double value) { return expectation(set, {{cause_, value}}, options_.samples); });
   }
 
+  bool lacks_overlap(const std::vector<int>& adjusted) const {
+    return sample_size_ > 0 && any_of(between_, [&](double value) {
+             return share_lacking(inference_, {cause_, value}, adjusted, {}, sample_size_,
+                                  options_) > 0;
+           });
+  }
+
   /// Another graph of the class has the same distribution, so this model answers for it.
-  Range by_adjustment(const std::vector<int>& adjusted, const Cancellation& cancellation) {
-    Strata strata = exact_strata(adjusted);
-    const bool drawn = strata.empty();
-    if (drawn) strata = drawn_strata(adjusted);
-    std::optional<std::size_t> samples;
-    if (options_.samples || !model_.all_tables())
-      samples = std::max(kFewestSamples, options_.samples.value_or(kSamplesInAll) / strata.size());
-    Range sum;
+  Range by_adjustment(const std::vector<int>& adjusted, bool lacks_overlap,
+                      const Cancellation& cancellation) {
+    const Strata strata(inference_, adjusted, kDrawnStrata, options_);
+    std::vector<double> overall;
+    if (lacks_overlap) overall = inference_.marginals({cause_}, {}, options_).front().probabilities;
+    Range sum{0, 0, 0, 0, 0};
     double squares = 0;
-    for (const auto& [values, share] : strata) {
+    for (const auto& stratum : strata.shares()) {
       cancellation.check();
-      const Range change = in_stratum(adjusted, values, samples);
+      const double share = stratum.second;
+      const Range change = difference([&](double value) {
+        if (lacks_overlap && strata.lacks({cause_, value}, overall[static_cast<int>(value)],
+                                          stratum.first, share, sample_size_))
+          return anything();
+        std::vector<Observation> evidence = strata.evidence(stratum.first);
+        evidence.push_back({cause_, value});
+        try {
+          return expectation(inference_, evidence, strata.samples());
+        } catch (const ImpossibleEvidence&) {
+          return anything();
+        }
+      });
       sum.low += share * change.low;
       sum.high += share * change.high;
       sum.variance += share * share * change.variance;
       squares += share * change.low * change.low;
+      if (change.low != change.high) continue;
+      sum.overlap += share;
+      sum.known += share * change.low;
     }
-    if (drawn && std::isfinite(sum.low))
+    if (strata.drawn() && std::isfinite(sum.low))
       sum.variance += std::max(0.0, squares - sum.low * sum.low) / kDrawnStrata;
+    if (sum.low == sum.high) sum.overlap = 1;  // and not a rounding error less
     return sum;
   }
 
  private:
-  /// Values of an adjustment set, each with its probability.
-  using Strata = std::map<std::vector<double>, double>;
-
-  /// An adjustment set's configurations are summed over up to so many, and past that so many are
-  /// drawn. Each costs two queries.
-  static constexpr double kMostStrata = 4096;
+  /// Where the strata cannot be listed. Each costs two queries.
   static constexpr std::size_t kDrawnStrata = 1000;
-  /// The draws of a query that cannot be exact are shared among the strata, down to so few each.
-  static constexpr std::size_t kSamplesInAll = 20'000;
-  static constexpr std::size_t kFewestSamples = 200;
+
+  /// What might follow from a value where it never occurs.
+  Range anything() const {
+    Range range{kInfinity, -kInfinity};
+    for (const double number : numbers_)
+      range = {std::fmin(range.low, number), std::fmax(range.high, number)};
+    return model_.continuous(outcome_) ? Range{-kInfinity, kInfinity} : range;
+  }
 
   std::array<double, 2> default_values() const {
     if (!model_.continuous(cause_)) return {0, model_.states()[cause_] - 1.0};
@@ -126,10 +164,18 @@ class Contrast {
     if (samples != options_.samples) options.threads = 1;  // a stratum has too few draws to share
     options.seed = seeds_.next();
     const Posterior answer = inference.marginals({outcome_}, evidence, options).front();
-    const double mean =
-        answer.continuous ? answer.continuous->mean() : answer.probabilities[state_];
-    const double error = answer.exact ? 0 : answer.standard_errors[answer.continuous ? 0 : state_];
-    return {mean, mean, error * error};
+    if (answer.continuous) {
+      const double mean = answer.continuous->mean();
+      return {mean, mean, answer.exact ? 0 : std::pow(answer.standard_errors[0], 2)};
+    }
+    double sum = 0, total = 0, variance = 0;
+    for (std::size_t state = 0; state < numbers_.size(); ++state) {
+      if (std::isnan(numbers_[state])) continue;
+      sum += numbers_[state] * answer.probabilities[state];
+      total += answer.probabilities[state];
+      if (!answer.exact) variance += std::pow(numbers_[state] * answer.standard_errors[state], 2);
+    }
+    return {sum / total, sum / total, variance};
   }
 
   template <class ExpectationAt>
@@ -139,68 +185,14 @@ class Contrast {
     const double unit = model_.continuous(cause_) ? between_[1] - between_[0] : 1;
     const auto [low, high] =
         std::minmax({(after.low - before.high) / unit, (after.high - before.low) / unit});
-    return {low, high, (before.variance + after.variance) / (unit * unit)};
-  }
-
-  Range in_stratum(const std::vector<int>& adjusted, const std::vector<double>& values,
-                   std::optional<std::size_t> samples) {
-    std::vector<Observation> evidence{{cause_, 0}};
-    for (std::size_t place = 0; place < adjusted.size(); ++place)
-      evidence.push_back({adjusted[place], values[place]});
-    return difference([&](double value) -> Range {
-      evidence.front().value = value;
-      try {
-        return expectation(inference_, evidence, samples);
-      } catch (const ImpossibleEvidence&) {  // the value never occurs here: anything might follow
-        return model_.continuous(outcome_) ? Range{-kInfinity, kInfinity} : Range{0, 1};
-      }
-    });
-  }
-
-  /// None if they cannot be listed.
-  Strata exact_strata(const std::vector<int>& adjusted) const {
-    const auto is_linear = [&](int variable) {
-      return model_.local(variable).as_linear_gaussian() && model_.scale(variable)->knots.empty();
-    };
-    if (std::all_of(model_.order().begin(), model_.order().end(), is_linear)) {
-      std::vector<double> means;  // any one stratum will do, since all have the same effect
-      for (const Posterior& prior : inference_.marginals(adjusted, {}, options_))
-        means.push_back(prior.continuous.value().mean());
-      return {{means, 1}};
-    }
-    if (std::any_of(adjusted.begin(), adjusted.end(),
-                    [&](int member) { return model_.continuous(member); }) ||
-        cells_of(adjusted, model_.states()) > kMostStrata)
-      return {};
-    const Posterior joint = inference_.joint(adjusted, {}, options_);
-    Strata strata;
-    std::vector<int> codes(model_.variables());
-    for_each_configuration(adjusted, model_.states(), codes, [&](std::size_t entry) {
-      if (!joint.exact || joint.probabilities[entry] == 0) return;
-      std::vector<double> values(adjusted.begin(), adjusted.end());
-      for (std::size_t place = 0; place < values.size(); ++place)
-        values[place] = codes[adjusted[place]];
-      strata.emplace(std::move(values), joint.probabilities[entry]);
-    });
-    return strata;
-  }
-
-  Strata drawn_strata(const std::vector<int>& adjusted) const {
-    const Dataset rows = sample(model_, kDrawnStrata, options_.seed, options_.progress);
-    Strata strata;
-    std::vector<double> values;
-    for (std::size_t row = 0; row < kDrawnStrata; ++row) {
-      values.clear();
-      for (const int member : adjusted)
-        values.push_back(rows.continuous(member) ? rows.values(member)[row] : rows.at(row, member));
-      strata[values] += 1.0 / kDrawnStrata;
-    }
-    return strata;
+    return {low, high, (before.variance + after.variance) / (unit * unit), 1, low};
   }
 
   const Inference& inference_;
   const Model& model_;
   int cause_, outcome_, state_;
+  std::vector<double> numbers_;
+  double sample_size_;
   const InferenceOptions& options_;
   std::array<double, 2> between_;
   Random seeds_{options_.seed};
@@ -216,17 +208,25 @@ inline Effect effect(const Inference& inference, int cause, int outcome,
   const std::vector<Adjustment> sets =
       adjustments(inference.model().parents(), cause, outcome, options.knowledge, progress);
   detail::Contrast contrast(inference, cause, outcome, options);
-  const auto own = sets.front() ? contrast.by_intervention() : detail::Contrast::Range{};
-  Effect result{contrast.between(),     own.low, own.low, own.high, sets.size() == 1, sets,
-                std::sqrt(own.variance)};
+  Effect result{contrast.between(), 0, detail::kInfinity, -detail::kInfinity, true, sets, {}, {}};
   detail::with_cancellation(progress, [&](const detail::Cancellation& cancellation) {
-    for (auto set = sets.begin() + 1; set != sets.end(); ++set) {
-      const auto other = *set ? contrast.by_adjustment(**set, cancellation) : decltype(own){};
-      result.low = std::min(result.low, other.low);
-      result.high = std::max(result.high, other.high);
-      result.standard_error = std::max(result.standard_error, std::sqrt(other.variance));
+    for (const Adjustment& set : sets) {
+      detail::Contrast::Range range;
+      if (set) {
+        const bool lacks_overlap = contrast.lacks_overlap(*set);
+        range = &set == sets.data() && !lacks_overlap
+                    ? contrast.by_intervention()
+                    : contrast.by_adjustment(*set, lacks_overlap, cancellation);
+      }
+      result.overlaps.push_back(range.overlap);
+      result.values.push_back(range.known / range.overlap);
+      result.low = std::min(result.low, range.low);
+      result.high = std::max(result.high, range.high);
+      result.standard_error = std::max(result.standard_error, std::sqrt(range.variance));
     }
   });
+  result.value = result.values.front();
+  result.identified = sets.size() == 1 && result.overlaps.front() == 1;
   return result;
 }
 

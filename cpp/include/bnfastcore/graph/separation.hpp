@@ -22,6 +22,20 @@ inline Adjacency children_of(const Parents& parents) {
   return children;
 }
 
+/// By variable, whether it is this one or a descendant of it.
+inline std::vector<std::uint8_t> descendants_of(const Adjacency& children, int ancestor) {
+  std::vector<std::uint8_t> reached(children.size());
+  reached[ancestor] = 1;
+  for (std::vector<int> stack{ancestor}; !stack.empty();) {
+    const int variable = stack.back();
+    stack.pop_back();
+    for (const int child : children[variable]) {
+      if (std::exchange(reached[child], 1) == 0) stack.push_back(child);
+    }
+  }
+  return reached;
+}
+
 /// Shachter's (1998) Bayes ball, in time linear in the arcs. The three sets are disjoint.
 inline bool d_separated(const Parents& parents, const Adjacency& children,
                         const std::vector<int>& first, const std::vector<int>& second,

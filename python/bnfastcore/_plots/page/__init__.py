@@ -17,7 +17,7 @@ from bnfastcore._plots.page import contents
 from bnfastcore._plots.picture import inline
 
 
-def write(net: BayesNet, drawing: Drawing) -> str:
+def write(net: BayesNet, drawing: Drawing, article: str = "") -> str:
     script = _asset("page.js")
     data = json.dumps(contents.of(net, drawing), separators=(",", ":"))
     return Template(_asset("page.html")).substitute(
@@ -28,6 +28,7 @@ def write(net: BayesNet, drawing: Drawing) -> str:
         legend=_svg(Drawing({}, legend=drawing.legend)) if drawing.legend else "",
         # No text can then end the element that holds it.
         data=data.replace("<", "\\u003c"),
+        article=article,
         script=script,
         # The page's policy lets the browser run this script alone, and load nothing.
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
