@@ -39,8 +39,7 @@ Dataset lagged_table(const Slices& slices, const Dataset& data, const Array<Time
   std::vector<Time> steps = to_vector(times);
   const ReleaseGil release;
   const detail::Timeline timeline(data, std::move(steps));
-  return after ? detail::lagged_table(data, timeline, slices, *after)
-               : detail::lagged_table(data, timeline, slices);
+  return detail::lagged_table(data, timeline, slices, after);
 }
 
 /// For each variable that changes, the probabilities of its states, or its mean, its sd and these
@@ -77,14 +76,15 @@ py::tuple forecast_numbers(const DynamicModel& dynamic, const Dataset& history, 
 
 void register_dynamic(py::module_& module) {
   py::class_<Baseline>(module, "Baseline")
-      .def(py::init<double, double, Doubles, Doubles, Doubles, Doubles, Doubles>())
+      .def(py::init<double, double, Doubles, Doubles, Doubles, Doubles, Doubles, bool>())
       .def_readonly("first", &Baseline::first)
       .def_readonly("last", &Baseline::last)
       .def_readonly("levels", &Baseline::levels)
       .def_readonly("frequencies", &Baseline::frequencies)
       .def_readonly("cosines", &Baseline::cosines)
       .def_readonly("sines", &Baseline::sines)
-      .def_readonly("edges", &Baseline::edges);
+      .def_readonly("edges", &Baseline::edges)
+      .def_readonly("by_group", &Baseline::by_group);
 
   py::class_<Slices>(module, "Slices")
       .def(py::init<int, const std::vector<int>&, std::vector<Baseline>, Time>())

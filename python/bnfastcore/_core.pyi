@@ -306,7 +306,7 @@ class ParentSets:
     def merge(parts: Sequence[ParentSets], /) -> ParentSets: ...
 
 class Baseline:
-    def __init__(self, first: float, last: float, /, *lists: Sequence[float]) -> None: ...
+    def __init__(self, first: float, last: float, /, *others: Sequence[float] | bool) -> None: ...
     first: float
     last: float
     levels: list[float]
@@ -314,6 +314,7 @@ class Baseline:
     cosines: list[float]
     sines: list[float]
     edges: list[float]
+    by_group: bool
 
 class Slices:
     def __init__(

@@ -34,7 +34,7 @@ class DynamicNetwork(HasSchema):
 
     @property
     def trends(self) -> tuple[Name, ...]:
-        """The variables in which a trend was found."""
+        """The variables that are modelled with a trend."""
         return tuple(name for name, baseline in self._baselines() if len(baseline.levels) > 1)
 
     @property

@@ -161,7 +161,12 @@ OPTIONS: dict[str, Option] = {
         ),
         ("time", "name", "the column of the rows' times; by default one of dates, or their order"),
         ("static", "names", "variables that are constant within a group", {"default": ()}),
-        ("detrend", "switch", "whether to look for trends and seasons", {"default": True}),
+        (
+            "detrend",
+            "switch",
+            "whether to look for trends, seasons and groups' levels",
+            {"default": True},
+        ),
     ),
     **_stage(Stage.THREADS, ("threads", "whole", "by default, all cores", {"lowest": 1})),
 }

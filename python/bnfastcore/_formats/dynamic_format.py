@@ -29,6 +29,7 @@ class _Baseline(msgspec.Struct, omit_defaults=True):
     cosines: list[float] = []
     sines: list[float] = []
     edges: list[float] = []
+    by_group: bool = False
 
 
 class _Head(msgspec.Struct):

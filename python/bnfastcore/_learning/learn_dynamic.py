@@ -42,7 +42,8 @@ def learn_dynamic(
     static
         The variables that are constant within a group.
     detrend
-        Whether to find each variable's trend and seasons, so that they make no arcs.
+        Whether to find each variable's trend and seasons, and each long group's level, so that
+        they make no arcs.
     required, forbidden
         Arcs, as (cause, lag, effect). A pair is required within a step, or forbidden at every lag.
     learn_options
@@ -63,8 +64,9 @@ def learn_dynamic(
         rows = lagging.read(data, options)
         network = lagging.learned(rows, lagging.lagged(rows, options), show)
     found = {"a trend": network.trends, "seasons": network.seasons}
-    if parts := [f"{what} in {listed(names)}" for what, names in found.items() if names]:
-        warn(f"found {' and '.join(parts)}, which make no arcs; detrend=False looks for none")
+    parts = [f"{what} in {listed(names)}" for what, names in found.items() if names]
+    if parts := parts + ["each group's own level"] * network._dynamic.has_levels:
+        warn(f"allowed for {' and for '.join(parts)}; detrend=False looks for none")
     report = network._dynamic.net.report
     for note in report.notes if report else ():
         warn(note)

@@ -37,6 +37,11 @@ class DynamicNet:
         with engine_errors(self.net.variables.names):
             return _core.DynamicModel(self.slices, self.net.get_model())
 
+    @property
+    def has_levels(self) -> bool:
+        """Whether each group's numbers are modelled as distances from its own means."""
+        return any(baseline.by_group for baseline in self.slices.baselines)
+
     def is_shown(self, arc: Arc) -> bool:
         """Arcs within the past, and those from baselines, only serve the others."""
         return arc[1] < len(self.variables) and not self.slots[arc[0]][2]
@@ -62,10 +67,19 @@ class DynamicNet:
         tiers: dict[int | None, list[int]] = {}
         for number, (index, step, _) in enumerate(slots):
             tiers.setdefault(step if index in changing else None, []).append(number)
+        # A direction that one step's network knows, by its constraints too, holds at every step.
+        edges = self.net.graph.cpdag(self.net.knowledge).edges
+        is_open = {edge.pair for edge in edges if not edge.is_arc}
+        graph = Graph(Variables(variables), parents)
+        known = [
+            (tail, head)
+            for tail, head in graph.arcs
+            if slots[tail][1] != slots[head][1] or (slots[tail][0], slots[head][0]) not in is_open
+        ]
         return BayesNet(
-            Graph(Variables(variables), parents),
+            graph,
             model=model,
-            knowledge=Knowledge(tiers=list(tiers.values())),
+            knowledge=Knowledge(tiers=list(tiers.values()), required=known),
             origin=self.net.origin,
             kinds=list(map(model.kind, range(len(slots)))),
         )

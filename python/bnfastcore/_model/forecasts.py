@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bnfastcore._base import options as option_table
-from bnfastcore._base.errors import engine_errors, warn
+from bnfastcore._base.errors import InputError, counted, engine_errors, warn
 from bnfastcore._base.option import Stage
 from bnfastcore._model.dynamic_net import DynamicNet
 from bnfastcore._model.inference import Sampling
@@ -18,6 +18,8 @@ from bnfastcore._schema import Name, Variable, Variables, spelled
 from bnfastcore._tables import build, frames, output, times
 from bnfastcore._tables.options import Values, group
 from bnfastcore._tables.summary_rows import without_summaries
+
+_FEWEST_FOR_LEVEL = 8
 
 
 def forecast(
@@ -39,8 +41,14 @@ def forecast(
     groups, clock, when = codes.groups(), dynamic.clock, np.empty(0, np.int64)
     if clock and (place := found.find(clock.column)) is not None:
         when, _ = times.read(table, place, group(Values, options), groups, clock)
-    elif any(baseline.levels for baseline in dynamic.slices.baselines):
+    elif any(len(own.levels) > 1 or own.frequencies for own in dynamic.slices.baselines):
         _announce_end(dynamic, times.positions(groups, codes.rows))
+    longest = np.bincount(groups).max() if len(groups) else codes.rows
+    if dynamic.has_levels and longest < _FEWEST_FOR_LEVEL:
+        raise InputError(
+            f"each group has its own level, which {counted(longest, 'step')} cannot tell; "
+            f"give a history of at least {_FEWEST_FOR_LEVEL}, and best all of it"
+        )
 
     levels = [(1 - level) / 2, (1 + level) / 2]
     with engine_errors(dynamic.variables.names):

@@ -52,7 +52,10 @@ def test_a_direction_that_time_does_not_tell_is_left_open():
     x, noise = np.random.default_rng(0).normal(size=(2, 300))
     found = bn.learn_dynamic({"x": x, "y": x + noise}).cpdag()
     assert (found.arcs, found.edges) == ([], [("x", "y")])
-    assert bn.learn_dynamic({"x": x, "y": x + noise}, tiers=[["y"], ["x"]]).arcs == [("y", 0, "x")]
+    assert len(bn.learn_dynamic({"x": x, "y": x + noise}).unroll(3).cpdag().edges) == 3
+    told = bn.learn_dynamic({"x": x, "y": x + noise}, tiers=[["y"], ["x"]])
+    assert told.arcs == [("y", 0, "x")]
+    assert ("y[2]", "x[2]") in told.unroll(3).cpdag().arcs
 
 
 def test_unsorted_unequal_groups_with_static_variables():
@@ -153,6 +156,18 @@ def test_trends_and_seasons_make_no_arcs(shape):
     table += np.outer(SHAPES[shape], random.uniform(1, 2, 6))
     assert set(bn.learn_dynamic(table).arcs) == ARCS
     assert len(bn.learn_dynamic(table, detrend=False, effort=0.02).arcs) > 8
+
+
+def test_the_levels_of_long_groups_make_no_arcs_and_are_forecast():
+    levels = 10 * np.random.default_rng(99).normal(size=(8, 3))
+    table = pd.concat([(linear(150, k) + levels[k]).assign(shop=k) for k in range(8)])
+    net = bn.learn_dynamic(table, groups="shop")
+    assert set(net.arcs) == ARCS
+    assert len(bn.learn_dynamic(table, groups="shop", detrend=False).arcs) > len(ARCS)
+    far = pickle.loads(pickle.dumps(net)).forecast(table, 40).groupby("shop").last()
+    assert far[list("abc")].to_numpy() == pytest.approx(table.groupby("shop").mean(), abs=0.2)
+    with pytest.raises(bn.Error, match="own level"):
+        net.forecast(table[-2:])
 
 
 def test_seasons_of_discrete_variables_make_no_arcs_and_are_forecast():

@@ -112,6 +112,16 @@ def test_folds_keep_a_group_whole():
     assert honest.standard_error > bn.cross_validate(people, **settings).standard_error / 2
 
 
+def test_the_interval_of_an_effect_is_that_of_the_groups():
+    random = np.random.default_rng(0)
+    dose = random.integers(2, size=200)
+    once = pd.DataFrame({"dose": dose, "pain": random.normal(size=200) - dose, "who": range(200)})
+    nine_times = once.loc[once.index.repeat(9)]
+    net = bn.learn(nine_times, groups="who", tiers=[["dose"], ["pain"]])
+    error = net.effect("dose", "pain", data=nine_times).standard_error
+    assert error == pytest.approx(np.sqrt(once.groupby("dose")["pain"].sem().pow(2).sum()), rel=0.1)
+
+
 def test_an_estimator_takes_groups():
     table = visits(people=100)
     features, who = table.iloc[:, 1:-1], table["person_id"]
@@ -133,6 +143,9 @@ DEPENDENT = {
     "mild memory": lambda: autoregressions(1000, 10, 0.7),
     "random walks": lambda: autoregressions(150, 3, 1),
     "with a time": lambda: autoregressions(500, 4, 0.9).assign(t=np.arange(500) / 2),
+    "with years and quarters": lambda: autoregressions(200, 4, 1).assign(
+        year=np.arange(200) // 4, quarter=np.arange(200) % 4
+    ),
     "with weekdays": lambda: autoregressions(500, 4, 0.9).assign(day=np.arange(500) % 7),
     "states that stay": lambda: autoregressions(1000, 5, 0.98) > 0,
     "visits without an identifier": lambda: visits().sort_values("person_id").iloc[:, :4],
@@ -182,12 +195,17 @@ def independent_tables(rows, random):
     design = pd.DataFrame({"heat": cells % 2, "light": cells // 2})
     yield "factorial in random order", design.assign(y=cells + noise[0], z=(cells == 1) + noise[1])
     yield "a few blocks", pd.DataFrame(random.integers(3, size=(12, 4))[place * 12 // rows])
+    age = np.sort(random.integers(18, 80, size=rows))
+    yield (
+        "sorted by age",
+        pd.DataFrame({"age": age, "u": age**2 / 9 + noise[0], "v": np.sin(age / 9) + noise[1]}),
+    )
     level = np.sort(random.integers(rows // 6, size=rows))
     effects = random.normal(size=(rows, 3))[level] + noise[:3].T
     yield "sorted by many ties", pd.DataFrame(effects).assign(level=level / 2)
 
 
-@pytest.mark.parametrize("rows", [60, 300, 2000])
+@pytest.mark.parametrize("rows", [60, 100, 300, 2000])
 def test_independent_rows_are_never_refused(rows):
     for seed in range(3):
         for kind, table in independent_tables(rows, np.random.default_rng([rows, seed])):

@@ -24,8 +24,12 @@ struct Baseline {
   std::vector<double> frequencies{}, cosines{}, sines{};
   /// Between the bins of a discrete variable's baseline.
   std::vector<double> edges{};
+  /// Whether a number's baseline is higher for each group by that group's mean distance from it.
+  bool by_group = false;
 
   explicit operator bool() const { return !levels.empty(); }
+
+  bool keeps_time() const { return levels.size() > 1 || !frequencies.empty(); }
 
   /// The piece of the trend that has this time, and how far along it that is.
   std::pair<std::size_t, double> piece(double time) const {

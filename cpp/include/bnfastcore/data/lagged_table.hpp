@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -13,16 +14,34 @@
 
 namespace bnfastcore::detail {
 
-/// A number's distances from its baseline, with a scale of their own.
+/// How far a group's numbers lie above their baseline, on average, up to a time.
+inline double level_of(const std::vector<std::uint32_t>& rows, const Column& column,
+                       const Baseline& baseline, const std::vector<Time>& times,
+                       Time until = kMaxTime) {
+  double mean = 0;
+  double count = 0;
+  for (std::size_t place = 0; baseline.by_group && place < rows.size(); ++place) {
+    const std::uint32_t row = rows[place];
+    const double distance = column.measured()[row] - baseline.at(static_cast<double>(times[row]));
+    if (times[row] <= until && !std::isnan(distance)) mean += (distance - mean) / ++count;
+  }
+  return mean;
+}
+
+/// A number's distances from its baseline, with a scale of their own. The groups' levels are those
+/// up to the time `until`.
 inline Column less_baseline(const Column& column, const Baseline& baseline,
-                            const std::vector<Time>& times) {
+                            const Timeline& timeline, Time until) {
   // Of the least standard deviation that the column can show. What is smaller is rounding.
   constexpr double kNegligible = 1e-3;
   std::vector<double> left = column.measured();
   double largest = 0;
-  for (std::size_t row = 0; row < left.size(); ++row) {
-    left[row] -= baseline.at(static_cast<double>(times[row]));
-    largest = std::max(largest, std::abs(left[row]));
+  for (const std::vector<std::uint32_t>& rows : timeline.sequences) {
+    const double level = level_of(rows, column, baseline, timeline.times, until);
+    for (const std::uint32_t row : rows) {
+      left[row] -= level + baseline.at(static_cast<double>(timeline.times[row]));
+      largest = std::max(largest, std::abs(left[row]));
+    }
   }
   const Scale& own = *column.scale();
   const bool copula = !own.knots.empty();
@@ -99,13 +118,14 @@ inline std::vector<std::vector<std::uint32_t>> rows_by_lag(const Timeline& timel
   return by_lag;
 }
 
-/// It has a row for each step later than `after`. That row's weight and interventions are those of
-/// the present, and no lag crosses a group or a gap.
+/// It has a row for each step, or each later than `after`. That row's weight and interventions are
+/// those of the present, and no lag crosses a group or a gap.
 inline Dataset lagged_table(const Dataset& data, const Timeline& timeline, const Slices& slices,
-                            Time after = -kMaxTime - 1) {
+                            std::optional<Time> after = {}) {
   if (data.variables() != slices.variables())
     fail("the table has ", data.variables(), " columns, not ", slices.variables());
-  const std::vector<std::vector<std::uint32_t>> by_lag = rows_by_lag(timeline, slices, after);
+  const std::vector<std::vector<std::uint32_t>> by_lag =
+      rows_by_lag(timeline, slices, after.value_or(-kMaxTime - 1));
   const std::vector<std::uint32_t>& present = by_lag.front();
   Columns modelled = DatasetAccess::columns(data);
   for (int variable = 0; variable < data.variables(); ++variable) {
@@ -114,7 +134,8 @@ inline Dataset lagged_table(const Dataset& data, const Timeline& timeline, const
       column = std::make_shared<Column>(held_constant(*column, variable, timeline));
     } else if (const Baseline& baseline = slices.baselines()[variable];
                baseline && column->continuous()) {
-      column = std::make_shared<Column>(less_baseline(*column, baseline, timeline.times));
+      column = std::make_shared<Column>(
+          less_baseline(*column, baseline, timeline, after.value_or(kMaxTime)));
     }
   }
   Observations observed = take(DatasetAccess::observations(data), data.rows(), present);

@@ -27,7 +27,6 @@ class Forecaster {
       : dynamic_(dynamic),
         history_(history),
         timeline_(history, times),
-        is_timed_(!times.empty()),
         steps_(steps),
         options_(std::move(options)) {
     check_steps(steps);
@@ -42,6 +41,11 @@ class Forecaster {
       statics_.push_back(slices.is_static(variable)
                              ? std::optional(held_constant(column, variable, timeline_))
                              : std::nullopt);
+    }
+    for (std::size_t number = 0; times.empty() && number < timeline_.sequences.size(); ++number) {
+      const std::vector<std::uint32_t>& rows = timeline_.sequences[number];
+      const Time short_by = std::max<Time>(0, slices.last_time() - timeline_.times[rows.back()]);
+      for (const std::uint32_t row : rows) timeline_.times[row] += short_by;
     }
     options_.samples = options_.samples.value_or(kSamples);
     options_.most_exact_cells = options_.most_exact_cells.value_or(kMostExactCells);
@@ -81,7 +85,7 @@ class Forecaster {
     }
     const Time read =
         std::min<Time>(length, slices.lags() + (has_all_lags(rows) ? 0 : kFurtherSteps));
-    prepare(static_cast<int>(1 - read), is_timed_ ? end : std::max(end, slices.last_time()));
+    prepare(rows, static_cast<int>(1 - read));
 
     std::vector<std::optional<std::uint32_t>> rows_back(read);
     for (auto row = rows.rbegin(); row != rows.rend() && end - timeline_.times[*row] < read; ++row)
@@ -115,11 +119,18 @@ class Forecaster {
     }
   }
 
-  void prepare(int first, Time now) {
-    const bool keeps_time = any_of(dynamic_.slices.baselines(),
-                                   [](const Baseline& own) { return !own.levels.empty(); });
-    if (inference_ && first == first_ && (now == now_ || !keeps_time)) return;
-    Unrolled unrolled = unroll_between(dynamic_, first_ = first, steps_, now_ = now);
+  void prepare(const std::vector<std::uint32_t>& rows, int first) {
+    const std::vector<Baseline>& baselines = dynamic_.slices.baselines();
+    const Time now = timeline_.times[rows.back()];
+    const bool is_alike = !any_of(baselines, [&](const Baseline& own) {
+      return own.by_group || (own.keeps_time() && now != now_);
+    });
+    if (inference_ && first == first_ && is_alike) return;
+    std::vector<double> levels(baselines.size());
+    for (const int variable : continuous_variables(history_))
+      levels[variable] =
+          level_of(rows, column_of(history_, variable), baselines[variable], timeline_.times);
+    Unrolled unrolled = unroll_between(dynamic_, first_ = first, steps_, now_ = now, levels);
     slots_ = std::move(unrolled.slots);
     inference_.emplace(unrolled.model);
   }
@@ -127,7 +138,6 @@ class Forecaster {
   const DynamicModel& dynamic_;
   const Dataset& history_;
   Timeline timeline_;
-  bool is_timed_;
   int steps_;
   InferenceOptions options_;
   std::vector<std::optional<Column>> statics_;  ///< By variable, with their gaps filled.

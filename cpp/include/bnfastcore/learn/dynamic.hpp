@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <optional>
 #include <utility>
@@ -24,7 +25,7 @@ struct LagOptions {
   /// The variables that are constant within a group. They have no lags, and only each other as
   /// parents.
   std::vector<int> statics{};
-  /// Whether to look for trends and seasons.
+  /// Whether to look for trends, seasons, and levels that differ between groups.
   bool detrend = true;
 };
 
@@ -48,8 +49,15 @@ inline Slices slices_for(const Dataset& data, const Timeline& timeline, const La
   };
   for_each_series([&](const Column& column, Baseline& own) { own = find(column); });
   const Baseline all = find.all_terms(baselines);
+  // Static variables are there to explain the groups' levels, so those then stay in.
+  std::atomic<bool> has_levels{false};
   for_each_series([&](const Column& column, Baseline& own) {
-    if (all && column.continuous()) own = find.sharing(column, own, all);
+    if (!column.continuous()) return;
+    if (all) own = find.sharing(column, own, all);
+    if (lagging.statics.empty() && find.has_levels(column, own, lagging.lags)) has_levels = true;
+  });
+  for_each_series([&](const Column& column, Baseline& own) {
+    if (has_levels && column.continuous()) own = find.with_levels(column, std::move(own));
   });
   return {lagging.lags, lagging.statics, std::move(baselines), last_time};
 }

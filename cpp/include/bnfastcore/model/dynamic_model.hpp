@@ -64,7 +64,8 @@ inline AnyDistribution shifted(const AnyDistribution& local, double shift) {
 }
 
 /// The distribution of a column of the lagged table at a time, in its variable's own units.
-inline AnyDistribution local_at(const DynamicModel& dynamic, int column, double time) {
+inline AnyDistribution local_at(const DynamicModel& dynamic, int column, double time,
+                                double level) {
   const Slot& slot = dynamic.slices.slots()[column];
   const Baseline& baseline = dynamic.slices.baselines()[slot.variable];
   if (slot.is_baseline) {
@@ -73,12 +74,15 @@ inline AnyDistribution local_at(const DynamicModel& dynamic, int column, double 
     return certain;
   }
   const AnyDistribution& local = dynamic.model.locals()[column];
-  return baseline && dynamic.model.continuous(column) ? shifted(local, baseline.at(time)) : local;
+  return baseline && dynamic.model.continuous(column) ? shifted(local, level + baseline.at(time))
+                                                      : local;
 }
 
 /// Over the steps from `first` to `last`, where step 0 is at the time `now`. The earliest steps, as
-/// many as there are lags, stand for the past columns of the lagged table.
-inline Unrolled unroll_between(const DynamicModel& dynamic, int first, int last, Time now) {
+/// many as there are lags, stand for the past columns of the lagged table. `levels` are a group's,
+/// by variable.
+inline Unrolled unroll_between(const DynamicModel& dynamic, int first, int last, Time now,
+                               const std::vector<double>& levels) {
   const Slices& slices = dynamic.slices;
   const std::vector<Slot>& columns = slices.slots();
   const int first_present = first + slices.lags();
@@ -125,7 +129,8 @@ inline Unrolled unroll_between(const DynamicModel& dynamic, int first, int last,
       moved.step += slots[number].step - columns[column].step;
       parents[number].push_back(numbers[key(moved)]);
     }
-    locals.push_back(local_at(dynamic, column, static_cast<double>(now + slots[number].step)));
+    const auto time = static_cast<double>(now + slots[number].step);
+    locals.push_back(local_at(dynamic, column, time, levels[slots[number].variable]));
   }
   return {{std::move(parents), std::move(locals)}, std::move(slots)};
 }
@@ -138,11 +143,13 @@ inline void check_steps(int steps) {
 }  // namespace detail
 
 /// The network over so many steps after the table that was learned from. Step 0 and the steps
-/// before it are there for evidence, and know nothing of each other.
+/// before it are there for evidence, and know nothing of each other. Where groups have
+/// levels of their own, it is for one at the mean.
 inline Unrolled unroll(const DynamicModel& dynamic, int steps) {
   detail::check_steps(steps);
   return detail::unroll_between(dynamic, 1 - dynamic.slices.lags(), steps,
-                                dynamic.slices.last_time());
+                                dynamic.slices.last_time(),
+                                std::vector<double>(dynamic.slices.variables()));
 }
 
 }  // namespace bnfastcore

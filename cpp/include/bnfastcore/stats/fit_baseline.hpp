@@ -28,6 +28,7 @@ class BaselineFinder {
     std::sort(instants_.begin(), instants_.end());
     instants_.erase(std::unique(instants_.begin(), instants_.end()), instants_.end());
     for (const std::vector<std::uint32_t>& sequence : timeline.sequences) {
+      starts_.push_back(steps_.size());
       for (const std::uint32_t row : sequence) {
         const auto instant = std::lower_bound(instants_.begin(), instants_.end(),
                                               static_cast<double>(timeline.times[row]));
@@ -35,6 +36,7 @@ class BaselineFinder {
                           timeline.depths[row] > 0});
       }
     }
+    starts_.push_back(steps_.size());
     if (span() >= kShortestSeasonal && span() <= kMostSparse * static_cast<double>(steps_.size()))
       periodogram_.emplace(static_cast<std::size_t>(2 * span()));
   }
@@ -98,6 +100,35 @@ class BaselineFinder {
     return fit.baseline;
   }
 
+  /// Whether the groups' numbers lie at levels of their own, which so many lags cannot stand in
+  /// for. Short groups cannot show that.
+  bool has_levels(const Column& column, const Baseline& own, int lags) const {
+    if (starts_.size() <= 2) return false;
+    Series of = series([&](std::uint32_t row) { return column.measured()[row]; });
+    if (!(of.squares > 0)) return false;
+    Fit fit = fitted(of, own ? own.levels.size() - 1 : 0, own.frequencies, 0);
+    const double together = misfit(of, fit, lags);
+    for (std::size_t group = 0; group + 1 < starts_.size(); ++group) {
+      double level = 0;
+      double count = 0;
+      for (std::size_t place = starts_[group]; place < starts_[group + 1]; ++place) {
+        const double left = of.values[place] - fit.values[steps_[place].instant];
+        if (!std::isnan(left)) level += (left - level) / ++count;
+      }
+      for (std::size_t place = starts_[group]; place < starts_[group + 1]; ++place)
+        of.values[place] -= level;
+    }
+    const auto groups = static_cast<double>(starts_.size() - 1);
+    return together - misfit(of, fit, lags) > 2 * kForShape + kPerLevel * groups;
+  }
+
+  /// The same baseline, or a flat one, with a level for each group.
+  Baseline with_levels(const Column& column, Baseline own) const {
+    if (!own) own.levels = {series([&](std::uint32_t row) { return column.measured()[row]; }).mean};
+    own.by_group = true;
+    return own;
+  }
+
  private:
   /// Of the autoregression. A higher order takes fewer slow swings for trends, and can itself mimic
   /// more seasons.
@@ -110,6 +141,8 @@ class BaselineFinder {
   static constexpr double kPerParameter = 1.5;
   static constexpr double kForTrend = 2;
   static constexpr double kForShape = 5;
+  /// For a group's level. A series near a unit root gains half as much by chance.
+  static constexpr double kPerLevel = 3;
   /// For each number of a term that another series has shown to be there.
   static constexpr double kPerShared = 2;
   static constexpr std::size_t kMostPieces = 32;
@@ -119,6 +152,9 @@ class BaselineFinder {
   static constexpr double kShortestSeasonal = 8;
   static constexpr double kMostSparse = 16;
   static constexpr double kFewestCycles = 1.8;
+  /// Fewer cycles are a season only if what is left forgets its past so many times in each.
+  static constexpr double kSureCycles = 5;
+  static constexpr double kLeastForgetting = 3;
   static constexpr double kNear = 0.25;  ///< Cycles over the whole span.
   static constexpr int kMostHarmonic = 12;
   static constexpr int kMostIndicators = 6;
@@ -219,6 +255,8 @@ class BaselineFinder {
       frequencies.push_back(frequency);
       Fit with = fitted(of, without.baseline.levels.size() - 1, std::move(frequencies),
                         without.estimated_frequencies + estimated);
+      const bool is_slow = frequency * span() < kSureCycles;
+      if (is_slow && 1 - with.memory < kLeastForgetting * frequency) return kInfinity;
       const double loss = with.loss;
       keep_better(best, std::move(with));
       return loss;
@@ -293,7 +331,7 @@ class BaselineFinder {
     for (const double instant : instants_) fit.values.push_back(fit.baseline.at(instant));
     const std::size_t waves = fit.baseline.frequencies.size();
     const double parameters = static_cast<double>(pieces + 2 * waves) + estimated_frequencies;
-    fit.misfit = misfit(of, fit);
+    fit.misfit = misfit(of, fit, order_);
     fit.loss = fit.misfit + parameters * (std::log(of.size) / 2 + kPerParameter) +
                (pieces > 0 ? kForTrend : 0) + (pieces > 1 ? kForShape : 0) +
                (waves > 0 ? kForShape : 0);
@@ -339,7 +377,7 @@ class BaselineFinder {
 
   /// The negative log-likelihood of what the baseline leaves, under an autoregression that is
   /// fitted by Burg's method. No lag crosses a gap. Sets the fit's `memory`.
-  double misfit(const Series& of, Fit& fit) const {
+  double misfit(const Series& of, Fit& fit, std::size_t orders) const {
     constexpr double kRounding = 1e-14;  // of the variance
     std::vector<double> forward = of.values;
     double variance = 0;
@@ -350,7 +388,7 @@ class BaselineFinder {
     fit.squares = std::max(variance, kRounding * of.squares);
     std::vector<double> backward = forward;
     double pairs = of.size;
-    for (std::size_t order = 0; order < order_; ++order) {
+    for (std::size_t order = 0; order < orders; ++order) {
       double products = 0;
       double squares = 0;
       double count = 0;
@@ -377,8 +415,9 @@ class BaselineFinder {
   }
 
   std::size_t order_;
-  std::vector<double> instants_;  ///< The distinct times.
-  std::vector<Step> steps_;       ///< The rows, in the timeline's order.
+  std::vector<double> instants_;     ///< The distinct times.
+  std::vector<Step> steps_;          ///< The rows, in the timeline's order.
+  std::vector<std::size_t> starts_;  ///< Each group's first step, and then the end.
   std::optional<Periodogram> periodogram_;
 };
 

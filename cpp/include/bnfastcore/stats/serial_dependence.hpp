@@ -18,6 +18,7 @@
 #include "bnfastcore/data/dataset.hpp"
 #include "bnfastcore/support/ranges.hpp"
 #include "bnfastcore/support/sorting.hpp"
+#include "bnfastcore/support/span.hpp"
 
 namespace bnfastcore::detail {
 
@@ -36,26 +37,30 @@ class SerialDependence {
 
   /// Two variables that each have a memory of their own, or none.
   std::vector<int> variables() && {
-    if (!DatasetAccess::counts(data_).empty() || suspects().size() < 2) return {};
-    const std::vector<int> explaining = split_at_design(split_at_sort_keys());
     std::vector<int> candidates = suspects();
-    remove_where(candidates, [&](int variable) { return is_in(variable, explaining); });
-    for (std::size_t place = 0; place < std::min(explaining.size(), kMostExplaining); ++place)
-      set_aside(explaining[place]);
-    remove_where(candidates, [&](int variable) { return !has_own_memory(variable); });
+    if (!DatasetAccess::counts(data_).empty() || candidates.size() < 2) return {};
+    const std::vector<int> keys = split_at_sort_keys(candidates);
+    const std::vector<int> factors = split_at_design();
+    // Keys that leave the strata whole all follow the row's number, so one stands for them.
+    if (!keys.empty()) set_aside(keys.back());
+    for (const int factor : Span(factors.data(), std::min(factors.size(), kMostExplaining)))
+      set_aside(factor);
+    candidates = suspects();
+    remove_where(candidates, [&](int variable) {
+      return is_in(variable, keys) || is_in(variable, factors) || !has_own_memory(variable);
+    });
+    if (candidates.size() < 2) return {};
     candidates.resize(std::min(candidates.size(), kMostExplaining));
     const std::size_t of_design = basis_.size();
-    std::vector<int> pair;
-    for (const int first : candidates) {
+    const auto explains_all = [&](int variable) {
       basis_.resize(of_design);
-      set_aside(first);
-      const auto second = std::find_if(candidates.begin(), candidates.end(), [&](int other) {
-        return other != first && has_own_memory(other);
-      });
-      if (second == candidates.end()) return {};
-      if (pair.empty()) pair = {first, *second};
-    }
-    return pair;
+      set_aside(variable);
+      return !any_of(candidates,
+                     [&](int other) { return other != variable && has_own_memory(other); });
+    };
+    const std::vector<int> others = indices(std::min(data_.variables(), kMostVariables));
+    if (any_of(candidates, explains_all) || any_of(others, explains_all)) return {};
+    return {candidates[0], candidates[1]};
   }
 
  private:
@@ -193,33 +198,58 @@ class SerialDependence {
     return true;
   }
 
-  /// Each key with ties splits the strata, within which there may be a further key. Returns the
-  /// keys that have few ties.
-  std::vector<int> split_at_sort_keys() {
-    std::vector<int> untied;
+  /// Whether most of these variables pass smoothly from one of a key's many runs to the next, as
+  /// series do from year to year.
+  bool flows_across(int key, const std::vector<int>& smooth) const {
+    constexpr double kJump = 2;  // times the usual step
+    const std::vector<std::size_t> changes = changes_in(values(key));
+    if (changes.size() < kMostBlocks || 3 * changes.size() > 2 * rows_) return false;
+    std::size_t flowing = 0;
+    for (const int variable : smooth) {
+      const Values of = values(variable);
+      const auto step = [&](std::size_t row) {
+        return std::fmax(0.0, std::abs(of[row] - of[row - 1]));
+      };
+      double across = 0;
+      double all = 0;
+      for (const std::size_t row : changes) across += step(row);
+      for (std::size_t row = 1; row < rows_; ++row) all += step(row);
+      const double usual = (all - across) / static_cast<double>(rows_ - 1 - changes.size());
+      if (data_.continuous(variable) &&
+          across < kJump * usual * static_cast<double>(changes.size()))
+        ++flowing;
+    }
+    return 2 * flowing > smooth.size();
+  }
+
+  /// A key with ties splits the strata, within which there may be a further key. Returns the keys
+  /// that split none.
+  std::vector<int> split_at_sort_keys(const std::vector<int>& smooth) {
+    std::vector<int> others;
     for (bool split = true; split && centres_.size() >= kFewestCentres; find_centres()) {
       split = false;
       for (int variable = 0; variable < data_.variables() && !split; ++variable) {
-        if (is_in(variable, untied) || !is_sort_key(variable)) continue;
-        split = split_at_runs(values(variable));
-        if (!split) untied.push_back(variable);
+        if (is_in(variable, others) || !is_sort_key(variable)) continue;
+        split = !flows_across(variable, smooth) && split_at_runs(values(variable));
+        if (!split) others.push_back(variable);
       }
     }
-    return untied;
+    return others;
   }
 
-  /// Likewise for what somebody laid out, and adds those without runs to the variables given.
-  std::vector<int> split_at_design(std::vector<int> untied) {
+  /// Likewise for the variables that somebody laid out.
+  std::vector<int> split_at_design() {
+    std::vector<int> others;
     for (int variable = 0; variable < data_.variables(); ++variable) {
       const Values of = values(variable);
       const std::size_t runs = 1 + changes_in(of).size();
       const bool is_factor = 3 * runs <= rows_ && (runs <= kMostBlocks || is_balanced(variable));
-      const bool is_laid_out =
-          is_factor || data_.interventions().count(variable) > 0 || is_periodic(of);
-      if (is_laid_out && !is_in(variable, untied) && !split_at_runs(of)) untied.push_back(variable);
+      const bool is_set = data_.interventions().count(variable) > 0;
+      if ((is_factor || is_set || is_periodic(of)) && !split_at_runs(of))
+        others.push_back(variable);
     }
     find_centres();
-    return untied;
+    return others;
   }
 
   /// Whether each state has exactly as many rows.
