@@ -18,9 +18,11 @@ using CovariateLists = std::pair<std::vector<int>, std::vector<int>>;
 std::vector<std::optional<CovariateLists>> find_covariates(const Parents& parents, int cause,
                                                            int outcome, const Knowledge& knowledge,
                                                            bool complete,
-                                                           const std::vector<int>& subgroup) {
+                                                           const std::vector<int>& subgroup,
+                                                           bool doubts_reverse) {
   const auto sets = run_here([&](const ProgressCallback& progress) {
-    return covariates_for(parents, cause, outcome, {knowledge, complete, subgroup, progress});
+    return covariates_for(parents, cause, outcome,
+                          {knowledge, complete, subgroup, doubts_reverse, progress});
   });
   std::vector<std::optional<CovariateLists>> lists;
   for (const std::optional<Covariates>& set : sets) {

@@ -20,7 +20,7 @@ class Check(CheckRecord):
     Attributes
     ----------
     findings
-        Each a `Finding`, the surest first.
+        Each a `Finding`, the largest first.
     alpha
         The most that the chance of any finding is, on rows that the network itself drew.
     rows, independences

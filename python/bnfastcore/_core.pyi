@@ -374,6 +374,7 @@ def covariates_for(
     knowledge: Knowledge,
     complete: bool,
     subgroup: Sequence[int],
+    doubts_reverse: bool,
     /,
 ) -> list[_Covariates | None]: ...
 def deciding_edge(

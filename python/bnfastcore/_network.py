@@ -511,7 +511,7 @@ class Network(HasSchema):
             scoring = self._net.scoring
             parts.append(f"{scoring.title if scoring else 'score'} {self.score:,.1f}")
         if self.report and self.report.optimal:
-            parts.append("optimal")
+            parts.append("optimal for that score")
         elif self.report and self.report.gap is not None:
             parts.append(f"gap {self.report.gap:,.1f}")
         return ", ".join(parts)

@@ -51,18 +51,22 @@ class Followed:
         return f"the mean of {name}" if self.state is None else f"P({name} = {spelled(self.label)})"
 
 
-def given_values(between: object) -> list[Any]:
+def given_values(between: object) -> list[Any] | None:
+    if between is None:
+        return None
     values = checks.items(between, "between")
     if len(values) != 2:
         raise InputError(f"between must be two values of the cause, not {len(values)}")
     return values
 
 
-def compared(cause: Variable, between: object, rare: Collection[int]) -> list[float] | None:
+def compared(
+    cause: Variable, between: list[Any] | None, rare: Collection[int]
+) -> list[float] | None:
     """Return two states or numbers. None leaves it to the engine, which takes the quartiles."""
     name = brief(cause.name)
     if between is not None:
-        values = [cause.observed(value) for value in given_values(between)]
+        values = [cause.observed(value) for value in between]
         if cause.edges is not None and values[0] == values[1]:
             raise InputError(f"both values of {name} are in its bin {cause.labels[values[0]]}")
         return values

@@ -48,7 +48,10 @@ def curve(
 ) -> CurveRecord:
     variables, confidence = study.variables, effects.checked_level(level)
     index = variables.index(cause)
-    setter, followed = variables[index], Followed.of(variables[variables.index(outcome)], label)
+    setter, followed = (
+        variables[index],
+        Followed.of(study.variable(outcome, label is not None), label),
+    )
     if not (setter.is_continuous or setter.numbers or setter.edges is not None):
         raise InputError(f"{brief(cause)} is no number, so it has no curve; effect compares states")
     if len(sets) > 1:

@@ -17,7 +17,7 @@ from bnfastcore._model.effect_values import Effect, Estimate
 from bnfastcore._model.identification import causal_knowledge
 from bnfastcore._model.inference import Sampling
 from bnfastcore._model.support import Support
-from bnfastcore._schema import Name, Variables
+from bnfastcore._schema import Name, Variable, Variables
 
 if TYPE_CHECKING:
     from bnfastcore._model.estimates import Adjustment, Study
@@ -32,7 +32,7 @@ def own(
     variables, knowledge, support = net.variables, causal_knowledge(net), net.get_support()
     indices = variables.index(cause), variables.index(outcome)
     setter, followed = variables[indices[0]], Followed.of(variables[indices[1]], label)
-    values = _values(variables, indices[0], between, support)
+    values = _values(setter, indices[0], contrast.given_values(between), support)
     with engine_errors(variables.names):
         found = net.get_inference().effect(
             *indices,
@@ -46,7 +46,7 @@ def own(
         has_path = found.adjustments != [None]
         # With a path, these are what the distributions along it hold fixed.
         sets = _core.covariates_for(
-            net.graph.parents, *indices, knowledge, has_path or net.origin == "given", []
+            net.graph.parents, *indices, knowledge, has_path or net.origin == "given", [], False
         )
     estimates = _in_order(
         Estimate(value, None if set_ is None else named(variables, set_), overlap=overlap)
@@ -88,6 +88,7 @@ def adjustments(net: BayesNet, cause: Name, outcome: Name, study: Study) -> list
             causal_knowledge(net),
             net.origin == "given",
             study.subgroup,
+            True,
         )
     if len(sets) > _MOST_ADJUSTMENTS:
         raise InputError(
@@ -109,16 +110,17 @@ def from_rows(
     assumption: str = statements.NO_HIDDEN_CAUSE,
 ) -> Effect:
     variables, confidence = study.variables, checked_level(level)
-    index = variables.index(cause)
-    setter, followed = variables[index], Followed.of(variables[variables.index(outcome)], label)
-    values = _values(variables, index, between, study.support)
+    index, given = variables.index(cause), contrast.given_values(between)
+    setter = study.variable(cause, any(variables[index].number(end) is None for end in given or ()))
+    followed = Followed.of(study.variable(outcome, label is not None), label)
+    values = _values(setter, index, given, study.support)
     estimates, ends, outer = [], [], []
     for adjustment in sets:
         if adjustment is None:
             estimates.append(Estimate(0, None, (0, 0)))
             ends.append(0.0)
             continue
-        found = study.effect(index, followed, adjustment, values, confidence)
+        found = study.effect(setter, followed, adjustment, values, confidence)
         change, values = found.change, found.between  # all compare the same values
         names = named(variables, [*adjustment.needed, *adjustment.optional])
         interval = change.low, change.high
@@ -160,12 +162,11 @@ def checked_level(level: object) -> float:
 
 
 def _values(
-    variables: Variables, index: int, between: object, support: Support
+    cause: Variable, index: int, given: list[object] | None, support: Support
 ) -> list[float] | None:
-    given = None if between is None else contrast.given_values(between)
-    values = contrast.compared(variables[index], given, support.rare.get(index, ()))
+    values = contrast.compared(cause, given, support.rare.get(index, ()))
     for value in given or ():
-        support.check_setting(variables[index], index, value)
+        support.check_setting(cause, index, value)
     return values
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence, Set
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from bnfastcore._base.errors import InputError, engine_errors
 from bnfastcore._model.contrast import Followed
 from bnfastcore._model.evidence import Between, likelihood
 from bnfastcore._model.support import Support
-from bnfastcore._schema import Variable, Variables, spelled
+from bnfastcore._schema import Name, Variable, Variables, spelled
 from bnfastcore._tables.dataset import row_counts
 from bnfastcore._tables.observed import Observed
 
@@ -58,17 +59,24 @@ class Study:
             self._codes = self._codes.with_counts(counts)
         self.support = Support.of(self._codes)
 
+    def variable(self, name: Name, as_states: bool = False) -> Variable:
+        """Return a variable; as continuous, if the network bins it and the table has numbers."""
+        index = self.variables.index(name)
+        if as_states or self._observed.unbinned(index) is None:
+            return self.variables[index]
+        return replace(self.variables[index], labels=(), edges=None, scale=_core.Scale())
+
     def effect(
         self,
-        cause: int,
+        setter: Variable,
         followed: Followed,
         adjustment: Adjustment,
         between: Sequence[float] | None,
         level: float,
     ) -> _core.Estimate:
-        outcome = self.variables.index(followed.variable.name)
+        cause, outcome = map(self.variables.index, (setter.name, followed.variable.name))
         with engine_errors(self.variables.names):
-            codes = self._table(cause, followed, adjustment)
+            codes = self._table(cause, followed, adjustment, setter.is_continuous)
             return _core.estimate_effect(
                 codes, cause, outcome, adjustment, between, followed.state, level
             )
@@ -89,7 +97,7 @@ class Study:
             )
 
     def _table(
-        self, cause: int, followed: Followed, adjustment: Adjustment, as_number: bool = False
+        self, cause: int, followed: Followed, adjustment: Adjustment, as_number: bool
     ) -> _core.Dataset:
         """Return the rows, with numbers in place of the states that stand for some."""
         outcome = self.variables.index(followed.variable.name)

@@ -89,8 +89,8 @@ def _single(effect: Effect, cause: Variable, followed: Followed, basis: str) -> 
 def _open_direction(effect: Effect, cause: Variable, followed: Followed) -> str:
     return (
         f"The effect of {effect.cause} on {effect.outcome} is not identified: it depends on "
-        "directions that the rows do not settle, and that tiers= could. Among the equivalent "
-        f"graphs, {_setting(effect, cause, followed)} between {_signed(effect.low)} and "
+        "directions that the rows do not settle, and that tiers= could. Over those "
+        f"directions, {_setting(effect, cause, followed)} between {_signed(effect.low)} and "
         f"{_signed(effect.high)}{' per unit' * cause.is_continuous}."
     )
 

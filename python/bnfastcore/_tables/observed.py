@@ -39,7 +39,8 @@ class Observed:
         if isinstance(source, Dataset):
             option_table.refuse(Stage.OBSERVED & ~Stage.THREADS, options, "a Dataset")
             rows = Rows(source, known, "error")
-            self._table, self.codes = None, _with_observations(rows.codes, known, source)
+            self._table = None if rows.codes is source._codes else rows.table()
+            self.codes = _with_observations(rows.codes, known, source)
             self.others = [name for name in source.variables if known.find(name) is None]
             return
         table = build.raw_table(source, options, known)
@@ -66,11 +67,19 @@ class Observed:
         by_state = variable.numbers or variable.medians or range(variable.known_states)
         gaps = [np.nan] * (len(variable.labels) + 1 - len(by_state))
         numbers = np.array([*by_state, *gaps], np.float64)[column.codes()]
-        if variable.edges is None or self._table is None:
+        if (own := self.unbinned(index)) is None:
             return np.asarray(numbers)
-        place = self._table.places(self.variables.names)[str(variable.name)]
-        own = ColumnReader(self._table, place, self._values, variable).numbers()
         return np.asarray(np.where(np.isfinite(own) & ~np.isnan(numbers), own, numbers))
+
+    def unbinned(self, index: int) -> NDArray[np.float64] | None:
+        """Return the table's numbers of a binned variable, unless it has only their bins."""
+        variable = self.variables[index]
+        if variable.edges is None or self._table is None:
+            return None
+        if (place := self._table.places(self.variables.names).get(str(variable.name))) is None:
+            return None
+        own = ColumnReader(self._table, place, self._values, variable).numbers()
+        return own if np.isfinite(own).any() else None
 
 
 def _with_observations(codes: _core.Dataset, known: Variables, source: Dataset) -> _core.Dataset:

@@ -101,7 +101,7 @@ def test_adjustments_give_the_effects_of_all_equivalent_graphs():
 
             parents, known = graph_of(size, arcs).parents, knowledge.for_engine()
             for is_complete in (False, True):
-                sets = _core.covariates_for(parents, cause, outcome, known, is_complete, [])
+                sets = _core.covariates_for(parents, cause, outcome, known, is_complete, [], False)
                 found = [
                     0 if own is None else regression(outcome, [cause, *own[0], *own[1]])[0]
                     for own in sets

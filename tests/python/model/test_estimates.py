@@ -153,10 +153,13 @@ def test_rows_lack_what_the_graph_needs_or_were_set_past_the_cause_are_left_out(
     assert effect.rows == 600 - 50 - 20 - 10 and effect.interval[0] < 1 < effect.interval[1]
 
 
-def test_a_binned_confounder_is_adjusted_for_by_its_numbers():
+def test_what_the_network_bins_is_estimated_from_its_numbers():
     table = confounded(0, 2000)
-    net = bn.fit(table, CONFOUNDED, bins={"z": 4})
-    assert "z" in net.states
+    net = bn.fit(table, CONFOUNDED, bins={"z": 4, "y": 3})
+    slope = net.effect("z", "y", data=table, between=(1, 1.5))
+    assert slope.interval[0] < 2.5 + 0.44 < slope.interval[1]  # by z squared, and through x
+    bins = net.effect("z", "y", data=table, between=net.states["z"][2:], label=net.states["y"][2])
+    assert bins.between == net.states["z"][2:] and 0.3 < bins.value < 1
     assert net.effect("x", "y", data=table).value == pytest.approx(estimate(table).value)
 
 
@@ -205,6 +208,7 @@ def test_a_curve_follows_the_truth_within_its_band(tmp_path):
         ({"x": np.linspace(0, 1, 600)}, {"between": (0, 1.2)}, "'x' is from 0 to 1"),
         ({"x": lambda table: 2 * table["z"]}, {}, "'x' follows from what must be adjusted for"),
         ({"x": lambda table: table["z"] > 0}, {}, "no rows that are alike"),
+        ({"z": np.arange(600) < 200, "x": np.arange(600).clip(250) / 7}, {}, "no overlap"),
         ({}, {"level": 95}, "level must be between 0 and 1"),
         ({}, {"samples": 100}, "does not apply"),
         ({}, {"evidence": {"z": bn.Between(50, None)}}, "no row in which z is 50 or more"),
@@ -231,3 +235,13 @@ def test_the_interval_widens_where_whole_groups_are_treated_alike():
     intervals = [net.effect("x", "y", data=clinics(seed)).interval for seed in range(60)]
     assert sum(low < 1 < high for low, high in intervals) >= 53
     assert np.mean(np.diff(intervals)) == pytest.approx(2 * 2.1 * np.sqrt(1.03 / 5), rel=0.15)
+
+
+def test_an_arrow_that_was_only_learned_gives_no_sure_0():
+    a, y, noise = np.random.default_rng(0).normal(size=(3, 500))
+    table = {"a": a, "y": y, "x": a + y + noise}
+    net = bn.learn(table, numeric="gaussian")
+    assert ("y", "x") in net.cpdag().arcs
+    effect = net.effect("x", "y", data=table)
+    assert (effect.value, effect.identified, effect.interval[0]) == (0, False, 0)
+    assert effect.estimates[1].adjustment == ("a",) and effect.high == pytest.approx(0.5, abs=0.1)

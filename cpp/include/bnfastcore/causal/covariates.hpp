@@ -34,6 +34,8 @@ struct CovariateOptions {
   bool complete = false;
   /// The variables by which the rows are chosen. The cause must not affect them.
   std::vector<int> subgroup{};
+  /// Whether to add what the rows would say if a search was wrong to put the outcome first.
+  bool doubts_reverse = false;
   ProgressCallback progress{};
 };
 
@@ -65,6 +67,18 @@ class CovariateChoice {
            !is_in(std::pair{outcome_, cause_}, forbidden);
   }
 
+  /// Whether only a search says that the outcome comes first, and no knowledge or experiment.
+  bool is_order_learned() const {
+    const Knowledge& known = options_.knowledge;
+    const auto sets_either = [&](const std::vector<int>& set) {
+      return is_in(cause_, set) || is_in(outcome_, set);
+    };
+    return !options_.complete && !cannot_cause(cause_, outcome_) &&
+           !is_in(std::pair{outcome_, cause_}, known.required) &&
+           !is_in(std::pair{cause_, outcome_}, known.forbidden) &&
+           !any_of(known.interventions, sets_either);
+  }
+
   bool outcome_comes_first(const Pdag& part) const {
     const auto is_arc_to = [&](int child, int other) { return part.directed(other, child); };
     return cannot_cause(cause_, outcome_) || reached(part, {cause_}, is_arc_to)[outcome_] != 0;
@@ -81,8 +95,9 @@ class CovariateChoice {
         later.push_back(variable);
       }
     }
+    const bool is_reversed = outcome_comes_first(part);
     const auto may_follow = reached(part, later, [&](int from, int next) {
-      return !part.directed(next, from) && !is_in(next, parents);
+      return !part.directed(next, from) && (is_reversed || !is_in(next, parents));
     });
     for (const int variable : options_.subgroup) {
       if (may_follow[variable] == 0) continue;
@@ -157,11 +172,15 @@ inline std::vector<std::optional<Covariates>> covariates_for(const Parents& pare
     const auto add = [&](const std::optional<Covariates>& set) {
       if (!detail::is_in(set, found)) found.push_back(set);
     };
+    std::optional<detail::Pdag> reversed;
     search.for_each_part(std::move(whole), [&](const detail::Pdag& part, bool has_path) {
       const bool is_first = !has_path && choice.outcome_comes_first(part);
       if (!is_first) add(choice.choose(part, search));
+      if (is_first && !reversed) reversed = part;
       if (is_first || (!has_path && choice.may_be_reversed())) add(std::nullopt);
     });
+    if (found.size() == 1 && reversed && options.doubts_reverse && choice.is_order_learned())
+      add(choice.choose(*reversed, search));
     return found;
   });
 }

@@ -214,6 +214,7 @@ class Study {
       }
       return;
     }
+    for (const int covariate : adjusted_) check_varies_within(covariate);
     const Quantiles seen(data_.values(cause_), rows_.fit_weights);
     const double lowest = seen.at(0);
     const double highest = seen.at(1);
@@ -222,6 +223,31 @@ class Study {
       if (value >= lowest - margin && value <= highest + margin) continue;
       fail(Named{cause_}, " is from ", lowest, " to ", highest,
            " in these rows, so they cannot tell what it does at ", value);
+    }
+  }
+
+  /// Refuses a covariate's state in which a number has just one value, as a dose that children
+  /// never get.
+  void check_varies_within(int covariate) const {
+    if (data_.continuous(covariate)) return;
+    const Column& column = column_of(data_, covariate);
+    const std::vector<double>& values = data_.values(cause_);
+    const std::vector<double>& weights = rows_.fit_weights;
+    const std::vector<double> sizes = state_weights(column, weights);
+    const double total = std::accumulate(sizes.begin(), sizes.end(), 0.0);
+    for (int state = 0; state < column.states(); ++state) {
+      if (sizes[state] < kNegligibleShare * total) continue;
+      std::size_t first = 0;
+      while (weights[first] == 0 || column[first] != state) ++first;
+      double inside = 0, anywhere = 0;  // the weight of the other values
+      cancellation_.for_each(weights.size(), [&](std::size_t row) {
+        const double weight = values[row] == values[first] ? 0 : weights[row];
+        anywhere += weight;
+        inside += column[row] == state ? weight : 0;
+      });
+      if (inside > 0 || sizes[state] * anywhere / total < kTellingAbsence) continue;
+      fail("the rows have no overlap: ", Named{cause_}, " is always ", values[first],
+           " at one state of ", Named{covariate}, "; evidence= can choose the others");
     }
   }
 

@@ -43,7 +43,7 @@ struct Finding {
 };
 
 struct ModelCheck {
-  std::vector<Finding> findings;  ///< The surest first.
+  std::vector<Finding> findings;  ///< The largest first.
   std::size_t independences = 0;  ///< The pairs that were tested.
   std::vector<Profile> profiles;  ///< By variable.
 };
@@ -207,9 +207,9 @@ class Checker {
       finding.log_p += std::log(2 * (of_arc ? tests_of_arcs_ : tests_of_fit_));
     }
     std::sort(all.begin(), all.end(),
-              [](const Finding& a, const Finding& b) { return a.log_p < b.log_p; });
+              [](const Finding& a, const Finding& b) { return a.size > b.size; });
     for (const Finding& finding : all) {
-      if (finding.log_p >= std::log(options_.alpha)) break;
+      if (finding.log_p >= std::log(options_.alpha)) continue;
       if (finding.kind == Finding::kDependence) {
         // The pair's other side, if it comes later, is then skipped.
         if (follows_[finding.variable][finding.other] != 0) continue;

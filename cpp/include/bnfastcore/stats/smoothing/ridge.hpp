@@ -193,8 +193,9 @@ class Ridge {
   /// Returns whether any block that still matters has changed.
   bool tune(Span<int> blocks) {
     const int last = *std::max_element(blocks.begin(), blocks.end());
-    std::vector<double> degrees(last + 1), squares(last + 1);
+    std::vector<double> degrees(last + 1), squares(last + 1), sizes(last + 1);
     for (std::size_t term = 0; term < size_; ++term) {
+      ++sizes[blocks[term]];
       degrees[blocks[term]] += degrees_of(term);
       squares[blocks[term]] += coefficients_[term] * coefficients_[term];
     }
@@ -202,8 +203,10 @@ class Ridge {
     for (std::size_t term = 0; term < size_; ++term) {
       const int block = blocks[term];
       if (block == kFreeBlock || !(squares[block] > 0 && degrees[block] > 0)) continue;
-      const double penalty = std::clamp(dispersion_ * degrees[block] / squares[block],
-                                        least_penalty_, kGreatestPenalty);
+      // One coefficient tells little of its own variance, so it must be 2.4 errors from 0 to stay.
+      const double asked = degrees[block] + (sizes[block] == 1 ? 1 : 0);
+      const double penalty =
+          std::clamp(dispersion_ * asked / squares[block], least_penalty_, kGreatestPenalty);
       changed = changed || degrees[block] * std::abs(std::log(penalty / penalties_[term])) > 0.1;
       penalties_[term] = penalty;
     }
