@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/stats/gamma_sum.hpp"
 #include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/log_gamma.hpp"
 
@@ -27,7 +28,8 @@ class FittedPrior {
   void reset(int states) {
     states_ = states;
     tallies_.assign(states + 1, {});
-    listed_.clear();
+    large_.clear();
+    fractions_.clear();
     work_ = 0;
   }
   void add_cell(int state, double count) { add(state, count); }
@@ -36,6 +38,7 @@ class FittedPrior {
   /// Returns the logarithm of the marginal likelihood.
   double fit() {
     find_mean();
+    list_terms();
     const int highest = static_cast<int>(std::log(kStrongestPerState * states_) / std::log(kStep));
     const auto at = [&](int power) {
       return power < kLowestPower || power > highest ? -kInfinity
@@ -85,12 +88,13 @@ class FittedPrior {
   /// A smaller difference is rounding, as where every configuration has one row.
   static constexpr double kFlat = 1e-6;
   /// Whole counts below this are tallied, and so share their logarithms.
-  static constexpr int kSmall = 12;
+  static constexpr int kSmall = GammaSum::kLarge + 1;
 
   /// The cells of one state, or the configurations.
   struct Tally {
     std::array<int, kSmall> small{};  ///< How many have each count; after `fit`, at least that.
-    int listed = 0;
+    int large = 0;
+    int fractions = 0;
     double occurrences = 0;
     double share = 1;  ///< Of the strength.
   };
@@ -104,8 +108,9 @@ class FittedPrior {
     if (const auto whole = static_cast<int>(count); whole < kSmall && whole == count) {
       ++tally.small[whole];
     } else {
-      listed_.push_back({count, index});
-      ++tally.listed;
+      const bool is_large = count >= GammaSum::kLarge;
+      (is_large ? large_ : fractions_).push_back({count, index});
+      ++(is_large ? tally.large : tally.fractions);
       tally.occurrences += std::min(1.0, count);
     }
   }
@@ -121,29 +126,41 @@ class FittedPrior {
       tallies_[state].share = (1.0 / states_ + tallies_[state].occurrences) / total;
   }
 
-  double log_likelihood(double strength) {
-    const auto sign = [&](int index) { return index < states_ ? 1.0 : -1.0; };
-    double sum = 0;
-    std::size_t logarithms = 2 * listed_.size();
+  double sign(int index) const { return index < states_ ? 1 : -1; }
+
+  /// Gamma(x + n) / Gamma(x) is a product of n factors. A large count takes the first kLarge of
+  /// them so, and the rest by Stirling's series.
+  void list_terms() {
+    sum_.clear();
     for (int index = 0; index <= states_; ++index) {
       const Tally& tally = tallies_[index];
-      const double prior = strength * tally.share;
-      double part = tally.listed > 0 ? -tally.listed * log_gamma(prior) : 0;
-      int count = 1;
-      for (; count < kSmall && tally.small[count] > 0; ++count)
-        part += tally.small[count] * std::log(prior + (count - 1));
-      sum += sign(index) * part;
-      logarithms += count + 2;
+      for (int count = 1; count < kSmall && tally.small[count] + tally.large > 0; ++count)
+        sum_.add_log(sign(index) * (tally.small[count] + tally.large), tally.share, count - 1);
+      if (tally.large > 0)
+        sum_.add_gamma(-sign(index) * tally.large, tally.share, GammaSum::kLarge);
     }
-    for (const auto& [count, index] : listed_)
+    for (const auto& [count, index] : large_)
+      sum_.add_gamma(sign(index), tallies_[index].share, count);
+  }
+
+  double log_likelihood(double strength) {
+    double sum = sum_.at(strength);
+    for (int index = 0; index <= states_; ++index) {
+      const Tally& tally = tallies_[index];
+      if (tally.fractions > 0)
+        sum -= sign(index) * tally.fractions * log_gamma(strength * tally.share);
+    }
+    for (const auto& [count, index] : fractions_)
       sum += sign(index) * log_gamma(strength * tallies_[index].share + count);
-    work_ += 30 + 6 * logarithms;
+    work_ += 40 + 5 * sum_.terms() + 12 * fractions_.size();
     return sum;
   }
 
   int states_ = 0;
   std::vector<Tally> tallies_;  ///< By state, and then that of the configurations.
-  std::vector<Listed> listed_;  ///< The counts that are large, or not whole.
+  std::vector<Listed> large_;
+  std::vector<Listed> fractions_;  ///< The small counts that are not whole.
+  GammaSum sum_;
   double strength_ = 1;
   Work work_ = 0;
 };
