@@ -77,6 +77,20 @@ class GrowingCaches {
           budget);
   }
 
+  /// Offers each parent the family that it would have as the child of its child and spouses. Growth
+  /// tries such sets at random, and so seldom for any one child of a variable that has many.
+  void offer_reversals(const ScoredGraph& graph, const Budget& budget) {
+    std::vector<std::vector<ParentSet>> sets(graph.size());
+    for (int child = 0; child < problem_.variables(); ++child) {
+      const ParentSet& parents = graph[child].parents;
+      for (const int parent : parents) {
+        const ParentSet turned = parents.without(parent).with(child);
+        sets[parent].push_back(problem_.base[parent].parents.with_all(turned));
+      }
+    }
+    add(sets, budget);
+  }
+
   /// Explores around these states, taking the variables in turn, for about this much work.
   void grow(double work, const std::vector<const ChainState*>& states, const Budget& budget) {
     owed_ += work;

@@ -52,6 +52,7 @@ class OrderingAnnealer {
     heat_ = heat;
     const std::size_t limit = problem_.constraints.max_parents;
     if (std::exchange(most_parents_, limit) != limit) caches_.forget_memos();
+    caches_.offer_reversals(graph, budget);
     return_to(graph, budget);
   }
 
