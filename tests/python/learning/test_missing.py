@@ -86,3 +86,10 @@ def test_structural_em_obeys_constraints_and_any_time_limit(incomplete):
     assert ("rain", "grass") not in net.arcs
     with pytest.warns(bn.DataWarning, match="before every pair"):
         assert bn.learn(incomplete, time_limit=1e-9).query("rain")
+
+
+def test_structural_em_gives_one_network_on_any_number_of_threads():
+    truth = bn.load(oracles.classic_networks()["child"])
+    frame = with_missing_values(truth.sample(700, seed=0).to_pandas(), 0.2)
+    one, three = (bn.learn(frame, threads=threads) for threads in (1, 3))
+    assert (one.arcs, one.score) == (three.arcs, three.score)

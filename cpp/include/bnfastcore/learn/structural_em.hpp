@@ -1,14 +1,13 @@
-// Structural EM (Friedman 1997) with networks of bounded treewidth (Scanagatta et al. 2018).
+// Structural EM (Friedman 1997).
 //
-// Each round learns a narrow network from the table as last completed, refines its parameters by
-// EM on the table as given, and draws every missing value anew from its exact posterior. They are
-// drawn rather than set to their most probable values, which would make dependences look too
-// strong. With continuous columns the networks need not be narrow: Gaussian inference is
-// polynomial, and whatever else is too wide is sampled.
+// Each round learns a network from the table as last completed, and then refits its parameters and
+// draws every missing value anew, a few times over. They are drawn rather than set to their most
+// probable values, which would make dependences look too strong. A discrete table's draws come from
+// Markov blankets, so its networks need not be narrow. With continuous columns Gaussian inference
+// is polynomial, and whatever else is too wide is sampled.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -16,6 +15,7 @@
 #include <vector>
 
 #include "bnfastcore/data/missing_values.hpp"
+#include "bnfastcore/infer/sampling/gibbs.hpp"
 #include "bnfastcore/learn/fit.hpp"
 #include "bnfastcore/learn/search.hpp"
 
@@ -35,21 +35,22 @@ class StructuralEm {
   Result run() {
     const Budget filling = limit_.whole.share(kFillingShare);
     const int rounds = planned_rounds();
-    std::optional<Result> narrow;
+    std::optional<Result> last;
     int done = 0;
     for (; done < rounds && !filling.interrupted(); ++done) {
       // Time that is short goes to fewer rounds, each long enough to fill the table once.
       const double affordable = filling.work_left(problem_.threads) / (kFillsPerRound * fill_work_);
       if (done > 0 && affordable < 0.5) break;
-      narrow = round(filling.share(1 / std::clamp<double>(affordable, 1, rounds - done)), filling,
-                     narrow);
+      last =
+          round(filling.share(1 / std::clamp<double>(affordable, 1, rounds - done)), filling, last);
     }
 
-    // Only annealing can build on the narrow network; other methods keep to their own results.
-    const bool builds_on = narrow && (options_.method == "auto" || options_.method == "anneal");
+    // Only annealing can build on the last round's network; other methods keep to their own
+    // results.
+    const bool builds_on = last && (options_.method == "auto" || options_.method == "anneal");
     Result result =
         search_data(completed_, options_, {limit_.whole.share(kSearchShare), limit_.effort},
-                    builds_on ? &*narrow : nullptr);
+                    builds_on ? &*last : nullptr);
     result.model = last_model(result);
     result.completed = completed_;
     const ProgressMonitor& monitor = limit_.whole.monitor();
@@ -72,14 +73,14 @@ class StructuralEm {
   static constexpr double kSearchShare = 0.55;
   static constexpr double kParametersShare = 0.7;
   /// A round's search starts from the last one's result, so it needs a small part of the default.
-  static constexpr double kRoundEffort = 0.08;
+  static constexpr double kRoundEffort = 0.04;
   static constexpr int kIterationsPerRound = 2;
   static constexpr double kFillsPerRound = 2 * (kIterationsPerRound + 1);
   static constexpr int kLastIterations = 10;
   /// Under a time limit the last EM is also limited by work, counted in fillings.
   static constexpr double kLastFills = 20;
-  /// The narrow networks' cliques have about this many entries, unless a treewidth is given.
-  static constexpr double kCliqueCells = 256;
+  /// Sweeps over the gaps between two fits. More forget the last completion better.
+  static constexpr int kSweeps = 3;
 
   /// EM closes in on its answer at a rate set by the share of the information that is missing.
   int planned_rounds() const {
@@ -88,19 +89,6 @@ class StructuralEm {
       missing += static_cast<double>(column->missing());
     return std::min(14, 3 + static_cast<int>(20 * missing / static_cast<double>(data_.rows()) /
                                              data_.variables()));
-  }
-
-  int narrow_width() const {
-    if (options_.treewidth) return *options_.treewidth;
-    double log_states = 0;
-    for (const int states : states_of(data_))
-      log_states += std::log(std::max(2, states)) / data_.variables();
-    const Scopes required = families_of(parents_of(problem_.base));
-    const Budget until_cancelled(limit_.whole.monitor());
-    const std::vector<int> order = best_order(required, std::vector<int>(required.size(), 2),
-                                              Prefer::kNarrow, {}, Cancellation(until_cancelled));
-    return std::max({2, static_cast<int>(std::log(kCliqueCells) / log_states) - 1,
-                     EliminationTree(required, order).width()});
   }
 
   Model fitted(const Result& result, Prior prior, int iterations, const Budget& budget) {
@@ -126,16 +114,19 @@ class StructuralEm {
   }
 
   Result round(const Budget& budget, const Budget& all_rounds, const std::optional<Result>& last) {
-    Options narrow = options_;
-    narrow.method = "anneal";
-    narrow.method_options.clear();
-    if (!data_.has_continuous()) narrow.treewidth = narrow_width();
-    narrow.seed = random_.next();
-    if (!options_.treewidth) narrow.start.clear();
+    Options brief = options_;
+    brief.method = "anneal";
+    brief.method_options.clear();
+    brief.seed = random_.next();
     Result result = search_data(
-        completed_, narrow, {budget.share(kSearchShare), kRoundEffort * limit_.effort.value_or(1)},
+        completed_, brief, {budget.share(kSearchShare), kRoundEffort * limit_.effort.value_or(1)},
         last ? &*last : nullptr);
 
+    const Estimator estimator(data_, result.parents, result.kinds);
+    if (estimator.all_tables()) {
+      redraw_from_blankets(estimator, budget, all_rounds);
+      return result;
+    }
     const Model model =
         fitted(result, kDefaultPrior, kIterationsPerRound, budget.share(kParametersShare));
     budget.monitor().enter("imputing");
@@ -145,6 +136,26 @@ class StructuralEm {
                      .value_or(completed_);
     fill_work_ = std::max(1.0, budget.monitor().work() - before);
     return result;
+  }
+
+  /// Stochastic EM, for longer the more is missing. The first step may outlast the round's budget.
+  void redraw_from_blankets(const Estimator& estimator, const Budget& budget,
+                            const Budget& all_rounds) {
+    budget.monitor().enter("imputing");
+    const Regimes given(data_);
+    const int steps = (settling_iterations(data_) + 2) / 3;
+    for (int step = 0; step < steps && (step == 0 || !budget.interrupted()); ++step) {
+      const double before = budget.monitor().work();
+      const Model model = given.model(estimator.fit(completed_, kDefaultPrior, problem_.threads));
+      try {
+        completed_ = given.completed(
+            GibbsSampler(model).redrawn(given.table(), Regimes(completed_).table(), kSweeps,
+                                        random_.next(), problem_.threads, all_rounds));
+      } catch (const Cancelled&) {
+        return;
+      }
+      fill_work_ = std::max(1.0, budget.monitor().work() - before);
+    }
   }
 
   const Options& options_;
