@@ -37,9 +37,9 @@ std::vector<double> family_scores(const Dataset& data, const Parents& families,
   return detail::family_scores(data, families, options);
 }
 
-Model fit_conditional(const Dataset& data, const Parents& parents, int target, double prior,
-                      std::optional<double> time_limit, const ProgressCallback& progress) {
-  return detail::fit_conditional(data, parents, target, prior, time_limit, progress);
+detail::ConditionalModel fit_conditional(const Dataset& data, const Parents& parents, int target,
+                                         const detail::ConditionalOptions& options) {
+  return detail::fit_conditional(data, parents, target, options);
 }
 
 }  // namespace bnfastcore::bindings::engine

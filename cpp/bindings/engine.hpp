@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bnfastcore/learn/learn.hpp"
+#include "bnfastcore/model/conditional/conditional_options.hpp"
 
 namespace bnfastcore::bindings::engine {
 
@@ -28,7 +29,7 @@ std::pair<ParentSets, bool> parent_sets_of(const Dataset& data, const std::vecto
                                            const Options& options, bool exhaustive);
 std::vector<double> family_scores(const Dataset& data, const Parents& families,
                                   const Options& options);
-Model fit_conditional(const Dataset& data, const Parents& parents, int target, double prior,
-                      std::optional<double> time_limit, const ProgressCallback& progress);
+detail::ConditionalModel fit_conditional(const Dataset& data, const Parents& parents, int target,
+                                         const detail::ConditionalOptions& options);
 
 }  // namespace bnfastcore::bindings::engine

@@ -189,10 +189,13 @@ void register_learn(py::module_& module) {
   module.def("learn", &learn_from<ParentSets>);
   module.def("fit", &fit_model);
   module.def("fit_conditional", [](const Dataset& data, const Parents& parents, int target,
-                                   double prior, std::optional<double> time_limit) {
-    return run_here([&](const ProgressCallback& progress) {
-      return engine::fit_conditional(data, parents, target, prior, time_limit, progress);
+                                   double prior, std::optional<double> time_limit, double effort,
+                                   std::optional<int> threads, const std::vector<double>& start) {
+    auto [model, effects] = run_here([&](const ProgressCallback& progress) {
+      return engine::fit_conditional(data, parents, target,
+                                     {prior, time_limit, effort, threads, start, progress});
     });
+    return std::pair(std::move(model), std::move(effects));
   });
   module.def("parent_sets", [](const Dataset& data, const std::vector<int>& children,
                                const Options& options, bool exhaustive, const py::object& show) {

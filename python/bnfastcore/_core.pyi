@@ -433,8 +433,16 @@ def fit(
     /,
 ) -> Model: ...
 def fit_conditional(
-    data: Dataset, parents: _Lists, target: int, prior: float, time_limit: float | None, /
-) -> Model: ...
+    data: Dataset,
+    parents: _Lists,
+    target: int,
+    prior: float,
+    time_limit: float | None,
+    effort: float,
+    threads: int | None,
+    start: Sequence[float],
+    /,
+) -> tuple[Model, list[float]]: ...
 def learn(data: Dataset | ParentSets, options: Options, show: _Show, /) -> Result: ...
 def structure_choices(
     data: Dataset, score: str | None, threads: int | None, /

@@ -63,8 +63,18 @@ def searched(source: Dataset | ParentSets, search: Search, show: Show | None) ->
         raise Interrupted(Network(net)) from None
 
 
-def parameters(table: Dataset, net: BayesNet, search: Search, seconds: float | None) -> _core.Model:
-    """Fit the network's graph. Only the conditional likelihood heeds ``seconds``."""
+def parameters(
+    table: Dataset,
+    net: BayesNet,
+    search: Search,
+    seconds: float | None,
+    effects: list[float] | None = None,
+) -> _core.Model:
+    """Fit the network's graph.
+
+    Only the conditional likelihood heeds ``seconds``. Its fit starts from the ``effects`` of an
+    earlier one of this graph and table, if there are any, and replaces them with its own.
+    """
     codes, parents, threads = table._codes, net.graph.parents, search.values["threads"]
     with engine_errors(table.variables):
         if search.target is None or search.prior is None or not search.is_conditional:
@@ -73,7 +83,13 @@ def parameters(table: Dataset, net: BayesNet, search: Search, seconds: float | N
             joint = net.model or _core.fit(codes, parents, DEFAULT_PRIOR, threads, net.kinds)
             inference = _core.Inference(joint, net.graph.known_order)
             codes = inference.draw_missing(codes, DEFAULT_SAMPLING._replace(threads=threads)).data
-        return _core.fit_conditional(codes, parents, search.target, search.prior, seconds)
+        effort = search.values["effort"] or 1
+        model, found = _core.fit_conditional(
+            codes, parents, search.target, search.prior, seconds, effort, threads, effects or ()
+        )
+        if effects is not None:
+            effects[:] = found
+        return model
 
 
 def _with_parameters(

@@ -90,6 +90,8 @@ class Trials:
         self._effort = (search.values["effort"] or 1) * share if limit is None else None
         self._tables: dict[str, list[tuple[Dataset, HeldOut]]] = {}
         self._graphs: dict[str, list[BayesNet]] = {}
+        # By graph and fold. A conditional fit starts from that under the last prior.
+        self._effects: dict[tuple[str, int], list[float]] = {}
         self._outcomes: dict[str, Outcome | None] = {}
 
     def offer(self, choices: Choices, priors: Sequence[float | str] = ()) -> bool:
@@ -143,7 +145,8 @@ class Trials:
             assert found.data is not None
             # Later searches take the table as structural EM filled it, which is most of their cost.
             tables[place] = found.data, tables[place][1]
-            model = run.parameters(found.data, found, search, self._seconds)
+            effects = self._effects.setdefault((key, place), [])
+            model = run.parameters(found.data, found, search, self._seconds, effects)
             nets.append(replace(found, model=model))
             losses.append(tables[place][1].losses(nets[-1], self._threads))
             self._tick()

@@ -113,6 +113,20 @@ TEST(the_conditional_gradient_equals_finite_differences) {
   }
 }
 
+TEST(a_conditional_fit_depends_on_neither_its_threads_nor_its_start) {
+  const Dataset data = mixed_rows();
+  const Parents parents = graph();
+  const auto fitted = [&](double prior, int threads, const std::vector<double>& start) {
+    return fit_conditional(data, parents, kClass, {prior, {}, 20, threads, start}).effects;
+  };
+  const std::vector<double> cold = fitted(30, 1, {});
+  CHECK(cold == fitted(30, 3, {}));
+  const std::vector<double> warm = fitted(30, 1, fitted(100, 1, {}));
+  ConditionalFit fit(data, parents, kClass, 30, {});
+  std::vector<double> gradient(fit.parameters());
+  CHECK(warm != cold && std::abs(fit.loss(warm, gradient) - fit.loss(cold, gradient)) < 0.05);
+}
+
 TEST(lbfgs_finds_the_minimum_of_rosenbrocks_valley) {
   const auto valley = [](const std::vector<double>& at, std::vector<double>& gradient) {
     const double across = at[1] - at[0] * at[0];

@@ -18,13 +18,15 @@ class Lbfgs {
   /// `curvature` is a positive guess at the Hessian's diagonal.
   explicit Lbfgs(Vector curvature) : curvature_(std::move(curvature)) {}
 
-  /// Starts at 0, and ends once a few steps in a row have each gained under `tolerance`, or once
-  /// `goes_on(steps so far)` is false.
-  /// `evaluate(point, gradient)` returns the value and fills in the gradient.
+  /// Starts at `point`, by default 0, and ends once a few steps in a row have each gained under
+  /// `tolerance`, or once `goes_on(steps so far)` is false. `evaluate(point, gradient)` returns the
+  /// value and fills in the gradient.
   template <class Evaluate, class GoesOn>
-  Vector minimise(const Evaluate& evaluate, double tolerance, const GoesOn& goes_on) {
+  Vector minimise(const Evaluate& evaluate, double tolerance, const GoesOn& goes_on,
+                  Vector point = {}) {
     const std::size_t size = curvature_.size();
-    Vector point(size), gradient(size), next(size), next_gradient(size);
+    point.resize(size);
+    Vector gradient(size), next(size), next_gradient(size);
     double value = evaluate(point, gradient);
     for (int step = 0, idle = 0; idle < kIdleSteps && goes_on(step); ++step) {
       const Vector ascent = inverse_hessian_times(gradient);

@@ -10,15 +10,17 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
-#include <optional>
+#include <numeric>
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/model/conditional/conditional_options.hpp"
 #include "bnfastcore/model/conditional/cpt_tilt.hpp"
 #include "bnfastcore/model/conditional/gaussian_tilt.hpp"
 #include "bnfastcore/model/estimate.hpp"
 #include "bnfastcore/support/cancellation.hpp"
 #include "bnfastcore/support/lbfgs.hpp"
+#include "bnfastcore/support/parallel.hpp"
 #include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
@@ -31,18 +33,19 @@ class ConditionalFit {
 
   /// `prior` is the precision of a main effect. The table has no missing value.
   ConditionalFit(const Dataset& data, const Parents& parents, int target, double prior,
-                 const Cancellation& cancellation)
+                 const Cancellation& cancellation, int threads = 1)
       : parents_(parents),
         class_(column_of(data, target)),
         classes_(class_.states()),
         prior_(prior),
+        threads_(threads),
         cancellation_(cancellation),
         factors_(cancellation.zeros(data.rows() * classes_)) {
     for (std::size_t row = 0; row < data.rows(); ++row) weights_.push_back(weight_of(data, row));
     Parents others = parents;
     for (std::vector<int>& of : others)
       of.erase(std::remove(of.begin(), of.end(), target), of.end());
-    const Model pooled = Estimator(data, others).fit(data, kDefaultPrior, 1, cancellation);
+    const Model pooled = Estimator(data, others).fit(data, kDefaultPrior, threads, cancellation);
     const Estimator whole(data, parents);
     locals_ = pooled.locals();
     for (int child = 0; child < data.variables(); ++child) {
@@ -61,22 +64,26 @@ class ConditionalFit {
 
   /// The negative log of the conditional likelihood times the prior.
   double loss(const std::vector<double>& parameters, std::vector<double>& gradient) {
-    std::fill(factors_.begin(), factors_.end(), 0);
-    for (const Family& family : families_) {
-      family.tilt->set(&parameters[family.first]);
-      family.tilt->add_logs(factors_.data());
-      cancellation_.tick(factors_.size() + parameters.size() / families_.size());
-    }
-    double sum = 0;
-    cancellation_.for_each(weights_.size(), [&](std::size_t row) { sum += row_loss(row); });
+    for_each_family([&](const Family& family) { family.tilt->set(&parameters[family.first]); });
+    std::vector<double> losses((weights_.size() + kRowsPerTask - 1) / kRowsPerTask);
+    parallel_for(losses.size(), threads_, [&](int task, int /*worker*/) {
+      Cancellation(cancellation_).check();
+      const std::size_t first = task * kRowsPerTask;
+      const std::size_t end = std::min(weights_.size(), first + kRowsPerTask);
+      std::fill_n(&factors_[first * classes_], (end - first) * classes_, 0);
+      for (const Family& family : families_) family.tilt->add_logs(first, end, factors_.data());
+      double part = 0;
+      for (std::size_t row = first; row < end; ++row) part += row_loss(row);
+      losses[task] = part;
+    });
+    double sum = std::accumulate(losses.begin(), losses.end(), 0.0);
     for (std::size_t index = 0; index < parameters.size(); ++index) {
       sum += prior_ * parameters[index] * parameters[index] / 2;
       gradient[index] = prior_ * parameters[index];
     }
-    for (const Family& family : families_) {
+    for_each_family([&](const Family& family) {
       family.tilt->add_gradient(factors_.data(), &gradient[family.first]);
-      cancellation_.tick(factors_.size());
-    }
+    });
     return sum;
   }
 
@@ -90,20 +97,25 @@ class ConditionalFit {
 
   /// Ends early with the budget, after the few steps without which the model would ignore the
   /// class.
-  Model best_model(const Budget& budget) {
+  ConditionalModel best_model(const ConditionalOptions& options, const Budget& budget) {
     constexpr int kLeastSteps = 5;
     constexpr double kTolerance = 0.02;  // nats, in all rows together
-    constexpr int kMostSteps = 200;
-    return model(
+    constexpr double kMostSteps = 200;
+    if (!options.start.empty() && options.start.size() != parameters())
+      fail("the start has ", options.start.size(), " effects, and the graph ", parameters());
+    const auto goes_on = [&](int steps) {
+      return steps < kLeastSteps || (steps < options.effort * kMostSteps && !budget.interrupted());
+    };
+    std::vector<double> effects =
         Lbfgs(curvature_)
             .minimise([&](const auto& point, auto& gradient) { return loss(point, gradient); },
-                      kTolerance,
-                      [&](int steps) {
-                        return steps < kLeastSteps || (steps < kMostSteps && !budget.interrupted());
-                      }));
+                      kTolerance / std::max(1.0, options.effort), goes_on, options.start);
+    return {model(effects), std::move(effects)};
   }
 
  private:
+  /// Their number decides how the loss is rounded, so it must not follow the threads.
+  static constexpr std::size_t kRowsPerTask = 512;
   /// A typical p(1 − p) of a row's posterior, for the optimiser's first guess.
   static constexpr double kUsualCurvature = 0.2;
 
@@ -112,6 +124,13 @@ class ConditionalFit {
     std::size_t first;  ///< Of its parameters.
     std::unique_ptr<Tilt> tilt;
   };
+
+  void for_each_family(FunctionRef<void(const Family&)> task) const {
+    parallel_for(families_.size(), threads_, [&](int family, int /*worker*/) {
+      Cancellation(cancellation_).check();
+      task(families_[family]);
+    });
+  }
 
   void add(int child, std::unique_ptr<Tilt> tilt) {
     const std::vector<double> sums = tilt->sums_of_squares(weights_);
@@ -137,6 +156,7 @@ class ConditionalFit {
   const Column& class_;
   std::size_t classes_;
   double prior_;
+  int threads_;
   Cancellation cancellation_;
   std::vector<double> factors_;  ///< [row][class]
   std::vector<double> weights_, curvature_;
@@ -144,9 +164,8 @@ class ConditionalFit {
   std::vector<Family> families_;
 };
 
-inline Model fit_conditional(const Dataset& data, const Parents& parents, int target, double prior,
-                             std::optional<double> time_limit = {},
-                             const ProgressCallback& progress = {}) {
+inline ConditionalModel fit_conditional(const Dataset& data, const Parents& parents, int target,
+                                        const ConditionalOptions& options) {
   // The optimiser keeps about thirty numbers for each parameter.
   constexpr double kMostCells = 1 << 22;
   constexpr double kMostPosteriors = 1 << 28;
@@ -156,6 +175,7 @@ inline Model fit_conditional(const Dataset& data, const Parents& parents, int ta
   if (data.has_missing()) fail("the conditional likelihood needs a complete table");
   if (!data.interventions().empty())
     fail("the conditional likelihood does not apply to a table with interventions");
+  const double prior = options.prior;
   if (!(prior >= 1e-6 && prior <= 1e12))
     fail("for the conditional likelihood, prior must be from 1e-6 to 1e12, not ", prior);
   const Estimator whole(data, parents);
@@ -166,10 +186,13 @@ inline Model fit_conditional(const Dataset& data, const Parents& parents, int ta
   if (cells > kMostCells ||
       static_cast<double>(data.rows()) * data.states(target) > kMostPosteriors)
     fail<TooLargeError>("the target ", Named{target}, " has too many states or too large families");
-  ProgressMonitor monitor(progress);
+  ProgressMonitor monitor(options.progress);
   const Budget untimed(monitor);
-  return ConditionalFit(data, parents, target, prior, Cancellation(untimed))
-      .best_model(Budget(monitor, time_limit));
+  const int threads = thread_count(options.threads);
+  return with_team(threads, [&] {
+    return ConditionalFit(data, parents, target, prior, Cancellation(untimed), threads)
+        .best_model(options, Budget(monitor, options.time_limit));
+  });
 }
 
 }  // namespace bnfastcore::detail

@@ -66,10 +66,11 @@ class CptTilt final : public Tilt {
     });
   }
 
-  void add_logs(double* logs) const override {
-    for (const std::size_t cell : cell_of_row_) {
+  void add_logs(std::size_t first_row, std::size_t end_row, double* logs) const override {
+    for (std::size_t row = first_row; row < end_row; ++row) {
+      const double* const own = &logs_[cell_of_row_[row] * classes_];
       for (std::size_t label = 0; label < classes_; ++label)
-        *logs++ += logs_[cell * classes_ + label];
+        logs[row * classes_ + label] += own[label];
     }
   }
 

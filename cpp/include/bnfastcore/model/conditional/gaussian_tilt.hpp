@@ -71,10 +71,10 @@ class GaussianTilt final : public Tilt {
       intercepts_[at] += EffectScales::kInteraction * parameters[first_interaction() + at];
   }
 
-  void add_logs(double* logs) const override {
+  void add_logs(std::size_t first_row, std::size_t end_row, double* logs) const override {
     for (std::size_t label = 0; label < classes_; ++label) {
       const double precision = 1 / variances_[label];
-      for (std::size_t row = 0; row < residuals_.size(); ++row) {
+      for (std::size_t row = first_row; row < end_row; ++row) {
         const double error = residuals_[row] - mean(row, label);
         logs[row * classes_ + label] += (log_precisions_[label] - precision * error * error) / 2;
       }

@@ -34,8 +34,8 @@ class Tilt {
   /// For each parameter, the weighted sum over the rows of the square of what it multiplies.
   virtual std::vector<double> sums_of_squares(const std::vector<double>& weights) const = 0;
   virtual void set(const double* parameters) = 0;
-  /// Adds each row's log-probability under each class, up to a constant of the row.
-  virtual void add_logs(double* logs) const = 0;
+  /// Adds these rows' log-probabilities under each class, up to a constant of the row.
+  virtual void add_logs(std::size_t first_row, std::size_t end_row, double* logs) const = 0;
   /// Adds the gradient of the sum of `factors` times those logs.
   virtual void add_gradient(const double* factors, double* gradient) const = 0;
   virtual AnyDistribution distribution() const = 0;
