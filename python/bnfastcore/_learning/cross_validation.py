@@ -160,4 +160,5 @@ def _fold(
     table, search = goals.planned(sample, options, show)
     net = run.searched(table, search, show)
     held_out = HeldOut(sample, sample.all_rows(search.view), task[1], target)
+    net.forget_data()  # or the result would hold a copy of the table for each fold
     return Network(net), held_out.losses(net, search.values["threads"])

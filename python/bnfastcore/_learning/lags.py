@@ -134,6 +134,7 @@ def forward_fold(
     request = lagged(rows.until(ends[0]), options, is_judged=True)
     network = learned(rows, request, show)
     net, threads = network._dynamic.net, options.get("threads")
+    net.forget_data()
     later = rows.until(ends[1]).lagged(request.slices, after=ends[0])
     target = rows.data._variables.index(options["target"]) if "target" in options else None
     if not (counts := judged(later, later._counts(), target)).any():

@@ -80,6 +80,13 @@ class BayesNet:
             self.support = Support.of(self.data._codes)
         return self.support or UNKNOWN_SUPPORT
 
+    def forget_data(self) -> None:
+        """Work out all that needs the table, and let it go."""
+        self.get_model()
+        self.get_gains()
+        self.get_support()
+        self.data = None
+
     def get_inference(self) -> _core.Inference:
         if self.inference is None:
             self.inference = _core.Inference(self.get_model(), self.graph.known_order)

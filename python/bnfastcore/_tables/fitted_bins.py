@@ -73,31 +73,24 @@ class FittedBins:
         return np.asarray(counts, np.float64).reshape(height, width)[:-1, :-1]
 
     def _partners(self, index: int) -> list[int]:
-        others = [other for other in self._columns if other != index]
-        if len(others) <= _MOST_PARTNERS:
-            return others
-        indicators, starts = self._indicators
-        products = indicators[starts[index] : starts[index + 1]] @ indicators.T
-        chi_square = np.add.reduceat((products**2).sum(axis=0), starts[:-1])
-        excess = chi_square - (np.diff(starts) - 1) * (len(products) - 1) / indicators.shape[1]
-        return sorted(others, key=lambda other: -excess[other])[:_MOST_PARTNERS]
+        if len(self._columns) - (index in self._columns) <= _MOST_PARTNERS:
+            return [other for other in self._columns if other != index]
+        sets = self._single_parents.of(index)
+        return [parents[0] for _, parents in sets[:_MOST_PARTNERS] if parents]
 
     @cached_property
-    def _indicators(self) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
-        """A row for each state of each column, so scaled that products are Pearson's residuals."""
+    def _single_parents(self) -> _core.ParentSets:
+        """Those that gain most. The engine counts all pairs in bits, as a search begins by doing."""
         step = -(-len(self._rows) // _ROWS_TO_FIND_PARTNERS)
-        sizes = [states for _, states in self._columns.values()]
-        indicators = np.concatenate(
-            [
-                codes[::step] == np.arange(states)[:, None]
-                for codes, states in self._columns.values()
-            ],
-            dtype=np.float32,
-        )
-        norms = np.sqrt(np.maximum(1, indicators.sum(axis=1, keepdims=True)))
-        indicators -= indicators.mean(axis=1, keepdims=True)
-        indicators /= norms
-        return indicators, np.cumsum([0, *sizes])
+        columns = []
+        for codes, states in self._columns.values():
+            sample = codes[::step].astype(np.int32)
+            seen = states + int(sample.max() == states)  # a missing value is a state here
+            columns.append(_core.Column(sample, range(states + 1), seen))
+        options = _core.Options()
+        options.score, options.max_parents, options.threads = "aic", 1, 1
+        table = _core.Dataset(columns, np.empty(0, np.uint32))
+        return _core.parent_sets(table, range(len(columns)), options, False, None)[0]
 
 
 def _log_likelihoods(counts: Floats) -> Floats:

@@ -1,5 +1,9 @@
 // Any score, for a table with interventions: each family is scored on the rows in which its child
 // was not set. Variables that were set in the same rows share one inner score.
+//
+// Each inner score has covariances of its own, which for an experiment on every variable would take
+// cubic memory. So only some are built. The others score single families from the rows, and take
+// their passes as estimates from the score that leaves out the fewest.
 #pragma once
 
 #include <algorithm>
@@ -8,12 +12,14 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "bnfastcore/data/interventions.hpp"
 #include "bnfastcore/score/data_score.hpp"
 #include "bnfastcore/score/enumeration.hpp"
 #include "bnfastcore/support/ranges.hpp"
+#include "bnfastcore/support/sorting.hpp"
 
 namespace bnfastcore::detail {
 
@@ -37,7 +43,9 @@ class InterventionalScore final : public DataScore {
   /// `make(table)` returns the score of a table without interventions.
   template <class Make>
   InterventionalScore(const Dataset& data, const Make& make)
-      : DataScore(data.variables()), rows_(static_cast<double>(data.rows())) {
+      : DataScore(data.variables()),
+        rows_(static_cast<double>(data.rows())),
+        has_continuous_(data.has_continuous()) {
     std::map<std::vector<std::uint32_t>, std::size_t> numbers;  // by the rows left out
     const std::vector<std::uint32_t> none;
     for (int child = 0; child < variables(); ++child) {
@@ -47,19 +55,26 @@ class InterventionalScore final : public DataScore {
     }
     check_memory(data, numbers.size());
     parts_.resize(numbers.size());
+    std::vector<std::size_t> left_out(numbers.size());
     for (const auto& [rows, number] : numbers) {
+      left_out[number] = rows.size();
       if (const std::optional<Dataset> left = without_rows(data, rows)) {
         parts_[number] = make(*left);
-        informed_.push_back(parts_[number].get());
+        informed_.push_back(number);
       } else {
         parts_[number] = std::make_unique<NoEvidence>(variables());
       }
     }
+    sort_stably(informed_, [&](std::size_t a, std::size_t b) { return left_out[a] < left_out[b]; });
+    // Estimates serve worst where the most rows are left out, so those parts are built.
+    borrows_.resize(parts_.size());
+    for (std::size_t rank = 1; rank + most_built(data) <= informed_.size(); ++rank)
+      borrows_[informed_[rank]] = true;
   }
 
   void build(int threads, const Budget& budget) override {
-    for (const auto& part : parts_) {
-      if (!budget.interrupted()) part->build(threads, budget);
+    for (std::size_t number = 0; number < parts_.size(); ++number) {
+      if (!borrows_[number] && !budget.interrupted()) parts_[number]->build(threads, budget);
       built_ = built_ && !budget.interrupted();
     }
   }
@@ -76,12 +91,17 @@ class InterventionalScore final : public DataScore {
 
   void extend(Span<Pass> batch, Extensions* out, Worker& worker) const override {
     const auto is_short = [](const Pass& pass) { return pass.among != nullptr; };
-    if (!built_ || any_of(batch, is_short))
-      return LocalScore::extend(batch, out, worker);  // the parts know no list but their own
+    // A discrete table's parts know no shortlist but their own.
+    if (!built_ || (!has_continuous_ && any_of(batch, is_short)))
+      return LocalScore::extend(batch, out, worker);
     for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
       const int child = batch[first].family.child;
       while (end < batch.size() && &part_of(batch[end].family.child) == &part_of(child)) ++end;
-      part_of(child).extend({&batch[first], end - first}, out + first, worker_of(child, worker));
+      if (borrows_[part_numbers_[child]]) {
+        for (std::size_t at = first; at < end; ++at) estimate(batch[at], out[at], worker);
+      } else {
+        part_of(child).extend({&batch[first], end - first}, out + first, worker_of(child, worker));
+      }
     }
   }
 
@@ -104,6 +124,9 @@ class InterventionalScore final : public DataScore {
   double usual_cost() const override { return typical().usual_cost(); }
   std::size_t batch_size() const override { return typical().batch_size(); }
   bool favours_stages() const override { return typical().favours_stages(); }
+  bool favours_shortlists() const override {
+    return built_ && has_continuous_ && typical().favours_shortlists();
+  }
   bool favours_regrowing() const override { return built_ && typical().favours_regrowing(); }
 
   std::vector<Adjacency> suggested_graphs(const Budget& budget) const override {
@@ -122,34 +145,59 @@ class InterventionalScore final : public DataScore {
     std::vector<std::unique_ptr<Worker>> parts;
   };
 
-  /// A part has its own covariances and, unless all columns are continuous, its own rows.
+  /// The bytes of a part's rows, unless all columns are continuous, and of what building it adds.
+  static std::pair<double, double> bytes_of_part(const Dataset& data) {
+    const auto continuous = static_cast<double>(continuous_variables(data).size());
+    const auto rows = static_cast<double>(data.rows());
+    const double covariances = 8 * continuous * continuous;
+    if (continuous == data.variables()) return {12 * rows + 64 * continuous, covariances};
+    return {(40 + 3.0 * data.variables() + 8 * continuous) * rows,
+            covariances + 8 * continuous * rows};
+  }
+
+  static std::size_t most_built(const Dataset& data) {
+    constexpr double kBytes = 1e8;
+    constexpr double kFewest = 8;
+    return static_cast<std::size_t>(std::max(kFewest, kBytes / (1 + bytes_of_part(data).second)));
+  }
+
   static void check_memory(const Dataset& data, std::size_t parts) {
     constexpr double kMostBytes = 8e9;
-    const auto continuous = static_cast<double>(continuous_variables(data).size());
-    const double per_row =
-        continuous == data.variables() ? 12 : 40 + 3.0 * data.variables() + 16 * continuous;
-    const double each = per_row * static_cast<double>(data.rows()) + 8 * continuous * continuous;
-    if (const double more = each * static_cast<double>(parts - 1); more > kMostBytes) {
+    const auto [each, built] = bytes_of_part(data);
+    const double more = each * static_cast<double>(parts - 1) +
+                        built * static_cast<double>(std::min(parts, most_built(data)) - 1);
+    if (more > kMostBytes) {
       fail<TooLargeError>("the variables were set in ", parts - 1,
                           " different sets of rows, whose statistics need ", readable_bytes(more),
                           "; the limit is ", readable_bytes(kMostBytes));
     }
   }
 
+  /// Answers a pass from the typical part, unless its gains must be sure.
+  void estimate(Pass pass, Extensions& out, Worker& worker) const {
+    if (pass.to_beat < kInfinity) return LocalScore::extend({&pass, 1}, &out, worker);
+    Worker& typical_worker = *static_cast<Scratch&>(worker).parts[informed_.front()];
+    const FamilyScore there = typical().score_one(pass.family, typical_worker);
+    pass.score = there.score;
+    out.work += there.work;
+    typical().extend({&pass, 1}, &out, typical_worker);
+    for (Extension& by : out.found) by.exact = false;
+  }
+
   const DataScore& part_of(int child) const { return *parts_[part_numbers_[child]]; }
   Worker& worker_of(int child, Worker& worker) const {
     return *static_cast<Scratch&>(worker).parts[part_numbers_[child]];
   }
-  /// The part that leaves out no rows, if there is one.
-  const DataScore& typical() const {
-    return informed_.empty() ? *parts_.front() : *informed_.front();
-  }
+  /// The part that leaves out the fewest rows.
+  const DataScore& typical() const { return *parts_[informed_.empty() ? 0 : informed_.front()]; }
 
   double rows_;
+  bool has_continuous_;
   std::vector<std::unique_ptr<DataScore>> parts_;
-  std::vector<const DataScore*> informed_;  ///< Those that have rows.
-  std::vector<std::size_t> part_numbers_;   ///< By child.
-  bool built_ = true;                       ///< Until a `build` is interrupted.
+  std::vector<std::size_t> informed_;      ///< Those that have rows, the fullest first.
+  std::vector<bool> borrows_;              ///< By part, whether it is never built.
+  std::vector<std::size_t> part_numbers_;  ///< By child.
+  bool built_ = true;                      ///< Until a `build` is interrupted.
 };
 
 }  // namespace bnfastcore::detail

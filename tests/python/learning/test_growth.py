@@ -1,0 +1,51 @@
+"""Work that grows with the job: interventions, folds and conditional fits."""
+
+import numpy as np
+import pytest
+
+import bnfastcore as bn
+
+
+def chain(variables, rows):
+    values = np.random.default_rng(0).normal(size=(variables, rows))
+    for place in range(1, variables):
+        values[place] = 0.7 * values[place - 1] + 0.7 * values[place]
+    return {f"x{place}": column for place, column in enumerate(values)}
+
+
+def skeleton(net):
+    return set(map(frozenset, net.arcs))
+
+
+def test_an_experiment_on_every_variable_still_gives_the_graph_and_its_exact_score():
+    """At this width, half of the variables' covariances are never built."""
+    table = chain(300, 600)
+    names = list(table)
+    data = bn.read_table(table | {"set": names + [None] * 300}, interventions="set")
+    net = bn.learn(data, score="bic", penalty=3)
+    true = set(map(frozenset, zip(names, names[1:], strict=False)))
+    assert skeleton(net) == true
+    assert net.score == pytest.approx(bn.score(data, net.parents, score="bic", penalty=3))
+
+
+def test_folds_keep_their_networks_and_not_their_rows():
+    result = bn.cross_validate(chain(4, 200), folds=3, score="bic")
+    for net in result.networks:
+        assert net._net.data is None
+        assert len(net._net.get_gains()) == len(net.arcs) > 0
+        assert net.sample(2, seed=0).num_rows == 2
+
+
+def test_effort_limits_the_steps_of_a_conditional_fit():
+    random = np.random.default_rng(0)
+    labels = random.integers(0, 5, 400)
+    table = {name: column + labels / 2 for name, column in chain(6, 400).items()} | {"y": labels}
+    options = {"score": "bic", "likelihood": "conditional", "target": "y", "max_parents": 1}
+    options |= {"required": [("y", f"x{place}") for place in range(6)], "prior": 0.01}
+
+    def loss(effort):
+        found = bn.learn(table, effort=effort, **options).predict_proba(table, "y")
+        chances = np.column_stack([column.to_numpy() for column in found.columns])
+        return -np.log(chances[np.arange(400), labels]).sum()
+
+    assert loss(0.001) > loss(1) + 0.1
