@@ -21,7 +21,7 @@ PROBLEMS = [(50, 8, 1000, 20), (100, 8, 1000, 20), (25, 16, 50_000, 20), (500, 8
 SHARES = (0.01, 0.1)
 
 
-def _member(cpdag: Any, names: list[str]) -> tables.Parents:
+def member(cpdag: Any, names: list[str]) -> tables.Parents:
     """Return a graph of the class in which 1 marks an arc, and 2 an edge.
 
     Maximum cardinality search orders the edges so that they make no new collider.
@@ -48,7 +48,7 @@ def compare(variables: int, degree: int, rows: int, restarts: int, seed: int) ->
     cpdag, seconds = timed(flopsearch.flop, matrix, 2.0, restarts=restarts)
     data = bn.read_table(columns, numeric="gaussian")
     ours = [bn.learn(data, penalty=2, time_limit=it * seconds, threads=1) for it in SHARES]
-    theirs = judged(_member(cpdag, list(columns)))
+    theirs = judged(member(cpdag, list(columns)))
     row(
         variables,
         degree,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,8 +22,10 @@ from bnfastcore._learning.strengths import ArcStrengths
 from bnfastcore._model.graph import Graph
 from bnfastcore._tables.dataset import Dataset, row_counts
 
-# Resampling moves a network far more than the last three quarters of a search does.
-_DEFAULT_EFFORT = 0.5
+# Resampling moves a network far more than the rest of a search would. A replicate that starts from
+# the whole table's network needs the least.
+_WARM_EFFORT = 0.1
+_COLD_EFFORT = 0.5
 _DEFAULT_CHAINS = 4
 _MOST_REPLICATES = 1_000_000
 # The share of the observations that a bootstrap sample holds.
@@ -50,8 +53,9 @@ def bootstrap(
         A ``concurrent.futures`` executor or a Dask client. Without one, ``threads`` replicates
         run at a time.
     learn_options
-        Those of `learn` and `read_table`. A time limit or an effort is for each replicate, which by
-        default has an effort of 0.5 and four chains. A goal chooses once, on the whole table.
+        Those of `learn` and `read_table`. A time limit or an effort is for each replicate. Without
+        either, each is a short search from the whole table's network. A goal chooses once, on the
+        whole table.
         With ``groups``, whole groups are drawn. With ``lags`` they are those of `learn_dynamic`,
         blocks of steps are drawn, and a variable's past has a name such as "x[t-1]".
 
@@ -77,11 +81,6 @@ def bootstrap(
         table, search = goals.planned(*goals.requested(data, options), None)
     if limit is not None:  # a goal's trials take none of a replicate's time
         search.values["time_limit"] = limit
-    if search.values["time_limit"] is None:
-        defaults = {"effort": _DEFAULT_EFFORT, "chains": _DEFAULT_CHAINS}
-        search.values |= {
-            name: it for name, it in defaults.items() if search.values.get(name) is None
-        }
     if executor is not None and search.values["threads"] not in (None, 1):
         raise InputTypeError("give threads or an executor, not both: a replicate has one thread")
     if table._codes.has_missing:
@@ -94,11 +93,28 @@ def bootstrap(
             threads = _core.thread_count(search.values["threads"])
             executor = stack.enter_context(ThreadPoolExecutor(threads))
         show = stack.enter_context(showing(progress))
-        job = partial(_replicate, search)
+        job = partial(_replicate, _for_replicates(search, table._codes, show))
         found = workers.run(executor, job, table._codes, indices, show, "replicates")
     notices.announce_limits(reason for _, _, reason in found)
     graphs = (Graph(table._variables, parents, order) for parents, order, _ in found)
     return ArcStrengths(Dataset(table._variables, table._codes), search, graphs)
+
+
+def _for_replicates(search: Search, table: _core.Dataset, show: Show | None) -> Search:
+    """Return the search that each replicate runs. A time limit or an effort keeps them cold."""
+    values = search.values
+    if values["time_limit"] is not None:
+        return search
+    defaults: dict[str, Any] = {"effort": _COLD_EFFORT, "chains": _DEFAULT_CHAINS}
+    is_open = values["effort"] is None and values["start"] is None
+    # The papers' methods build on no start.
+    if is_open and values["method"] in ("auto", "anneal"):
+        whole = _core.learn(table, search.options(), show)
+        defaults |= {"start": whole.parents, "start_order": whole.elimination_order}
+        # Where a proof was quick, the effort must leave room for the replicates' own.
+        defaults["effort"] = None if whole.report.method == "exact" else _WARM_EFFORT
+    unset = {name: value for name, value in defaults.items() if values.get(name) is None}
+    return replace(search, values=values | unset)
 
 
 def _replicate(

@@ -80,7 +80,7 @@ class FittedBins:
 
     @cached_property
     def _single_parents(self) -> _core.ParentSets:
-        """Those that gain most. The engine counts all pairs in bits, as a search begins by doing."""
+        """Those that gain most. The engine counts all pairs in bits, as a search does first."""
         step = -(-len(self._rows) // _ROWS_TO_FIND_PARTNERS)
         columns = []
         for codes, states in self._columns.values():

@@ -126,7 +126,9 @@ def test_every_executor_gives_the_same_results(strengths, client):
             assert shared.complete
             assert list(map(shared.of, sets.variables)) == list(map(sets.of, sets.variables))
             with pytest.raises(bn.Error, match="cycle: 'rain' -> 'rain'"):
-                bn.bootstrap(LAWN, replicates=2, executor=executor, required=[("rain", "rain")])
+                bn.bootstrap(
+                    LAWN, replicates=2, executor=executor, effort=1, required=[("rain", "rain")]
+                )
     assert pool.tables_sent == 3 * 2
 
 

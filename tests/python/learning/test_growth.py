@@ -1,5 +1,7 @@
 """Work that grows with the job: interventions, folds and conditional fits."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -23,7 +25,7 @@ def test_an_experiment_on_every_variable_still_gives_the_graph_and_its_exact_sco
     names = list(table)
     data = bn.read_table(table | {"set": names + [None] * 300}, interventions="set")
     net = bn.learn(data, score="bic", penalty=3)
-    true = set(map(frozenset, zip(names, names[1:], strict=False)))
+    true = set(map(frozenset, pairwise(names)))
     assert skeleton(net) == true
     assert net.score == pytest.approx(bn.score(data, net.parents, score="bic", penalty=3))
 
