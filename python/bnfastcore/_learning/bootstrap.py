@@ -24,7 +24,7 @@ from bnfastcore._tables.dataset import Dataset, row_counts
 
 # Resampling moves a network far more than the rest of a search would. A replicate that starts from
 # the whole table's network needs the least.
-_WARM_EFFORT = 0.1
+_WARM_EFFORT = 0.07
 _COLD_EFFORT = 0.5
 _DEFAULT_CHAINS = 4
 _MOST_REPLICATES = 1_000_000

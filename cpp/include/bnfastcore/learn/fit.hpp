@@ -46,6 +46,7 @@ inline Model improve_by_em(Model model, const Dataset& data, const Estimator& es
   constexpr double kConvergedPerRow = 1e-4;  // nats gained by an iteration
   const Regimes regimes(data);
   double before = -kInfinity;
+  double last_gain = kInfinity;
   for (int iteration = 0; iteration < iterations && !budget.exhausted(); ++iteration) {
     const CompiledModel compiled(regimes.model(model), regimes.order(order));
     const std::size_t part_count = em_parts(compiled.model(), data.rows());
@@ -71,8 +72,12 @@ inline Model improve_by_em(Model model, const Dataset& data, const Estimator& es
     }
     model = estimator.fit(regimes.tallies(std::move(sum)), data, prior);
     const double likelihood = std::accumulate(likelihoods.begin(), likelihoods.end(), 0.0);
-    if (likelihood - std::exchange(before, likelihood) < kConvergedPerRow * data.sample_size())
-      break;
+    const double gain = likelihood - std::exchange(before, likelihood);
+    // Gains fall geometrically, so two of them tell what all the rest will add up to (Aitken).
+    const double earlier = std::exchange(last_gain, gain);
+    const bool falls = gain < earlier && earlier < kInfinity;
+    const double to_come = falls ? gain * gain / (earlier - gain) : gain;
+    if (std::min(gain, to_come) < kConvergedPerRow * data.sample_size()) break;
   }
   return model;
 }

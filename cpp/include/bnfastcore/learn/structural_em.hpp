@@ -80,7 +80,7 @@ class StructuralEm {
   /// Under a time limit the last EM is also limited by work, counted in fillings.
   static constexpr double kLastFills = 20;
   /// Sweeps over the gaps between two fits. More forget the last completion better.
-  static constexpr int kSweeps = 3;
+  static constexpr int kSweeps = 2;
 
   /// EM closes in on its answer at a rate set by the share of the information that is missing.
   int planned_rounds() const {
@@ -143,7 +143,7 @@ class StructuralEm {
                             const Budget& all_rounds) {
     budget.monitor().enter("imputing");
     const Regimes given(data_);
-    const int steps = (settling_iterations(data_) + 2) / 3;
+    const int steps = (settling_iterations(data_) + 2) / 4;
     for (int step = 0; step < steps && (step == 0 || !budget.interrupted()); ++step) {
       const double before = budget.monitor().work();
       const Model model = given.model(estimator.fit(completed_, kDefaultPrior, problem_.threads));
