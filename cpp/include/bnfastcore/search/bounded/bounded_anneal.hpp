@@ -93,10 +93,12 @@ class BoundedAnnealer {
 
     const double variables = warming_.variables();
     const double longest = kLongestRoundPerPair * variables * variables * chains;
-    while (!budget.exhausted()) {
-      const double left = budget.work_left(warming_.threads);
-      round(budget.share(left < 1.5 * longest ? 1 : longest / left));
+    const Budget rounds = budget.share(1 - kPolishShare);
+    while (!rounds.exhausted()) {
+      const double left = rounds.work_left(warming_.threads);
+      round(rounds.share(left < 1.5 * longest ? 1 : longest / left));
     }
+    if (!budget.exhausted()) polish(budget.share(1));
   }
 
  private:
@@ -130,6 +132,11 @@ class BoundedAnnealer {
   /// From this share of a round on, the temperature falls to a small share of kCold.
   static constexpr double kQuenchFrom = 0.9;
   static constexpr double kQuenchTo = 0.01;
+  /// The share of what squeezing leaves that goes to polishing, and its temperatures, as shares of
+  /// the lower quartile of the arcs' values.
+  static constexpr double kPolishShare = 0.1;
+  static constexpr double kPolishHot = 0.04;
+  static constexpr double kPolishCold = 0.008;
   /// Past this work a round gains less from slower cooling than a fresh one does.
   static constexpr double kLongestRoundPerPair = 2e5;
   /// After each epoch all chains go on from the best; shorter epochs make that greedier.
@@ -199,6 +206,16 @@ class BoundedAnnealer {
                       ? between(hot, cold, used / kQuenchFrom)
                       : between(cold, cold * kQuenchTo, (used - kQuenchFrom) / (1 - kQuenchFrom))};
     });
+  }
+
+  /// Cools the best network from a heat that melts only its weakest arcs. Where those are far
+  /// weaker than the rest, a round can end below the start that k-MAX gave it.
+  void polish(const Budget& budget) {
+    const std::vector<ValuedArc> arcs = chains_.front().valued_arcs(best_.graph());
+    const double weak = std::clamp(arcs.empty() ? 0 : arcs[arcs.size() * 3 / 4].value,
+                                   warming_.score->unit(), gain_scale());
+    anneal(decomposed_best(), budget,
+           [&](double used) { return Heat{weak * between(kPolishHot, kPolishCold, used)}; });
   }
 
   /// Runs the chains at `heat_at(share of the budget used)`. The first ends in the best last state.
