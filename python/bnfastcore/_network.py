@@ -244,8 +244,16 @@ class Network(HasSchema):
             raise InputError("samples= does not apply to an effect from data=")
         study = self._study(data, evidence, reading)
         sets = effects.adjustments(self._net, cause, outcome, study)
+        caveat = effects.assumption(self._net, cause)
         return effects.from_rows(
-            study, cause, outcome, sets, between=between, label=label, level=level
+            study,
+            cause,
+            outcome,
+            sets,
+            between=between,
+            label=label,
+            level=level,
+            assumption=caveat,
         )
 
     def effect_curve(
@@ -266,7 +274,9 @@ class Network(HasSchema):
         """
         study = self._study(data, evidence, reading)
         sets = effects.adjustments(self._net, cause, outcome, study)
-        return EffectCurve(**vars(curves.curve(study, cause, outcome, sets, values, label, level)))
+        caveat = effects.assumption(self._net, cause)
+        found = curves.curve(study, cause, outcome, sets, values, label, level, caveat)
+        return EffectCurve(**vars(found))
 
     def check(self, data: object, *, alpha: float = 0.05, seed: int = 0, **reading: Any) -> Check:
         """Return where the network and a table disagree.

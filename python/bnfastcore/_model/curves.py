@@ -45,6 +45,7 @@ def curve(
     values: object,
     label: object,
     level: object,
+    assumption: str,
 ) -> CurveRecord:
     variables, confidence = study.variables, effects.checked_level(level)
     index = variables.index(cause)
@@ -84,7 +85,7 @@ def curve(
         _followed=str(followed),
         _statement=f"With {setter.name} set to each value, this is {followed}{among}, and its "
         f"{100 * confidence:g}% interval. It is estimated from {found.rows:,} rows, "
-        f"{statements.adjusted(names)}. {statements.NO_HIDDEN_CAUSE}",
+        f"{statements.adjusted(names)}. {assumption}",
     )
 
 

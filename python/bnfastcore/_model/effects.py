@@ -98,6 +98,14 @@ def adjustments(net: BayesNet, cause: Name, outcome: Name, study: Study) -> list
     return [None if lists is None else Adjustment(*lists) for lists in sets]
 
 
+def assumption(net: BayesNet, cause: Name) -> str:
+    """Unless tiers place the cause, what is adjusted for rests on the search's directions."""
+    index, known = net.variables.index(cause), net.knowledge
+    if net.origin == "given" or any(index in tier for tier in (*known.tiers, known.roots)):
+        return statements.NO_HIDDEN_CAUSE
+    return statements.LEARNED_ARROWS
+
+
 def from_rows(
     study: Study,
     cause: Name,

@@ -9,6 +9,10 @@ from bnfastcore._model.effect_values import Effect, Estimate
 from bnfastcore._schema import Name, Variable, spelled
 
 NO_HIDDEN_CAUSE = "It assumes that no cause is hidden."
+LEARNED_ARROWS = (
+    "It assumes that no cause is hidden, and that the learned arrows are right, which they often "
+    "are not; tiers= can say what comes before the cause."
+)
 _OWN = "This is the network's own figure, which has no interval; data= estimates one from the rows."
 _MOST_LISTED = 12
 

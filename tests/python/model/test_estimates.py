@@ -244,4 +244,5 @@ def test_an_arrow_that_was_only_learned_gives_no_sure_0():
     assert ("y", "x") in net.cpdag().arcs
     effect = net.effect("x", "y", data=table)
     assert (effect.value, effect.identified, effect.interval[0]) == (0, False, 0)
+    assert "the learned arrows are right" in str(effect)
     assert effect.estimates[1].adjustment == ("a",) and effect.high == pytest.approx(0.5, abs=0.1)
