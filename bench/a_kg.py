@@ -8,7 +8,7 @@ from collections import Counter
 
 import bnfastcore as bn
 import tables
-from reporting import header, row, timed
+from reporting import cpu_timed, header, row
 
 OTHERS = ("k-greedy", "k-astar", "k-max", "auto")
 # The paper's bands of the difference in BIC.
@@ -33,7 +33,15 @@ def main() -> None:
         data = tables.encoded(tables.load(source, 5000))
         for k in (3, 5, 7):
             (own, seconds), *others = (
-                timed(bn.learn, data, method=method, score="bic", treewidth=k, max_parents=3)
+                cpu_timed(
+                    bn.learn,
+                    data,
+                    method=method,
+                    score="bic",
+                    treewidth=k,
+                    max_parents=3,
+                    threads=1,
+                )
                 for method in ("a-kg", *OTHERS)
             )
             leads = [bn.score(data, own) - bn.score(data, other) for other, _ in others]

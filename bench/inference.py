@@ -11,7 +11,7 @@ import pyarrow as pa
 
 import bnfastcore as bn
 import tables
-from reporting import header, row, timed
+from reporting import cpu_timed, header, row
 
 NETWORKS = ("alarm", "hailfinder", "andes", "pigs")
 QUERIES, BATCH = 30, 10_000
@@ -38,8 +38,8 @@ def all_marginals(net: bn.Network) -> tuple[float, float]:
     model = net.to_pyagrum()
     engine, names = pyagrum.LazyPropagation(model), list(map(str, net.variables))
     queries = cases(net, QUERIES, 0.1)
-    ours = [timed(net.query, evidence=evidence)[1] for evidence in queries]
-    theirs = [timed(their_posteriors, engine, evidence, names)[1] for evidence in queries]
+    ours = [cpu_timed(net.query, evidence=evidence)[1] for evidence in queries]
+    theirs = [cpu_timed(their_posteriors, engine, evidence, names)[1] for evidence in queries]
     return statistics.median(ours), statistics.median(theirs)
 
 
@@ -51,8 +51,10 @@ def batch(net: bn.Network) -> tuple[float, float]:
     model = net.to_pyagrum()
     engine = pyagrum.LazyPropagation(model)
     engine.setTargets({target})
-    theirs = sum(timed(their_posteriors, engine, it, [target])[1] for it in rows[:ROWS_FOR_PYAGRUM])
-    ours = min(timed(net.predict_proba, table, target)[1] for _ in range(2))
+    theirs = sum(
+        cpu_timed(their_posteriors, engine, it, [target])[1] for it in rows[:ROWS_FOR_PYAGRUM]
+    )
+    ours = min(cpu_timed(net.predict_proba, table, target)[1] for _ in range(2))
     return ours, theirs * BATCH / ROWS_FOR_PYAGRUM
 
 
@@ -81,7 +83,7 @@ def main() -> None:
     wide = bn.learn(
         tables.draw("random2000", 5000).dataset(), score="bic", treewidth=5, time_limit=8
     )
-    seconds = [timed(wide.query, evidence=it)[1] for it in cases(wide, QUERIES, 0.1)]
+    seconds = [cpu_timed(wide.query, evidence=it)[1] for it in cases(wide, QUERIES, 0.1)]
     row("random2000, learned at treewidth 5", f"{1e3 * statistics.median(seconds):.1f}", *[""] * 5)
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 
 import bnfastcore as bn
 import tables
-from reporting import header, row, timed
+from reporting import cpu_timed, header, row
 
-learn = partial(bn.learn, score="bic")
+learn = partial(bn.learn, score="bic", threads=1)
 
 
 def main() -> None:
@@ -35,12 +35,12 @@ def main() -> None:
         frame = pd.DataFrame(tables.load(source, 10_000)).astype("category")
         is_held_out = rng.random(len(frame)) < 0.2
         whole, held_out = frame[~is_held_out], frame[is_held_out]
-        best, quickest = timed(learn, bn.read_table(whole, nominal=True))
+        best, quickest = cpu_timed(learn, bn.read_table(whole, nominal=True))
         for share in (0.1, 0.3, 0.5):
             removed = rng.random(whole.shape) < share
             gapped = whole.mask(removed)
             by_mode = gapped.fillna(gapped.mode().iloc[0])
-            net, seconds = timed(learn, bn.read_table(gapped, nominal=True))
+            net, seconds = cpu_timed(learn, bn.read_table(gapped, nominal=True))
             top, mode, em = (
                 it.log_likelihood(held_out).mean()
                 for it in (best, learn(by_mode, nominal=True), net)

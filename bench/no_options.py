@@ -7,8 +7,6 @@ andrey-core). Times are CPU seconds.
 from __future__ import annotations
 
 import argparse
-import time
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -17,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import bnfastcore as bn
 import linear
 import tables
-from reporting import header, row
+from reporting import cpu_timed, header, row
 
 # Variables, mean degree and rows.
 GAUSSIAN = [(50, 8, 1000), (100, 8, 1000), (200, 4, 1000), (25, 16, 50_000)]
@@ -25,11 +23,6 @@ DISCRETE = ["child", "alarm", "hailfinder", "andes"]
 # GES is not run on these.
 LARGE = ["pigs", "diabetes", "link"]
 ROWS = 5000
-
-
-def cpu_timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
-    started = time.process_time()
-    return call(*arguments, **options), time.process_time() - started
 
 
 def flop(frame: pd.DataFrame) -> tuple[tables.Parents, float]:

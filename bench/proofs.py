@@ -9,7 +9,7 @@ import numpy as np
 
 import bnfastcore as bn
 import tables
-from reporting import header, row, timed
+from reporting import cpu_timed, header, row
 
 # Network, rows and `max_parents`.
 PROBLEMS = [
@@ -59,7 +59,7 @@ def main() -> None:
         if given.names and name not in given.names:
             continue
         data = table(name, rows)
-        net, took = timed(
+        net, took = cpu_timed(
             bn.learn, data, method="exact", max_parents=most, time_limit=given.seconds, threads=1
         )
         assert net.report is not None and net.score is not None

@@ -20,6 +20,15 @@ def timed(call: Callable[..., Result], /, *arguments: Any, **options: Any) -> tu
     return result, time.perf_counter() - started
 
 
+def cpu_timed(
+    call: Callable[..., Result], /, *arguments: Any, **options: Any
+) -> tuple[Result, float]:
+    """Unlike wall time, this barely depends on what else the machine is doing."""
+    started = time.process_time()
+    result = call(*arguments, **options)
+    return result, time.process_time() - started
+
+
 def peak_megabytes() -> float:
     """Return this process's peak resident memory."""
     status = Path("/proc/self/status")

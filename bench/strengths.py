@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import time
 from typing import Any
 
 import numpy as np
 
 import bnfastcore as bn
 import tables
-from reporting import header, row
+from reporting import cpu_timed, header, row
 
 # Each takes the strengths above the one before it.
 BANDS = (0, 0.25, 0.5, 0.75, 0.99, 1)
@@ -28,9 +27,9 @@ def main() -> None:
     data = bn.read_table(drawn.columns, nominal=True)
     header("Replicates", "CPU seconds", *(f"Up to {end:g}" for end in BANDS[1:]), "Squared error")
     for title, options in REPLICATES.items():
-        started = time.process_time()
-        found = bn.bootstrap(data, replicates=given.replicates, threads=1, **options)
-        seconds = time.process_time() - started
+        found, seconds = cpu_timed(
+            bn.bootstrap, data, replicates=given.replicates, threads=1, **options
+        )
         arcs = found.table().to_pylist()
         strengths = np.array([arc["strength"] for arc in arcs])
         is_true = np.array([frozenset((arc["parent"], arc["child"])) in true for arc in arcs])

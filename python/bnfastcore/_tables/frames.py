@@ -21,12 +21,12 @@ from bnfastcore._tables.raw import RawTable
 
 def kind_of(source: object) -> str:
     """Return "pandas", "polars", "numpy" or else "arrow", without importing any of them."""
-    return _kind_of_type(type(source))
+    return _kind_among(type(source).__mro__)
 
 
 @lru_cache(maxsize=64)
-def _kind_of_type(kind_of_source: type) -> str:
-    packages = {base.__module__.partition(".")[0] for base in kind_of_source.__mro__}
+def _kind_among(bases: tuple[type, ...]) -> str:
+    packages = {base.__module__.partition(".")[0] for base in bases}
     return next((kind for kind in ("pandas", "polars", "numpy") if kind in packages), "arrow")
 
 
