@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 pybind11_add_module(_core NO_EXTRAS
   module.cpp causal.cpp data.cpp dynamic.cpp engine.cpp errors.cpp graph.cpp inference.cpp
-  learn.cpp model.cpp)
+  learn.cpp model.cpp pag.cpp)
 # Two units, which build side by side: the engine without pybind11, and all the bindings.
 set_target_properties(_core PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(engine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -34,6 +34,7 @@ void register_graph(py::module_& module);
 void register_inference(py::module_& module);
 void register_learn(py::module_& module);
 void register_model(py::module_& module);
+void register_pag(py::module_& module);
 
 template <class T>
 Array<T> to_array(const std::vector<T>& values) {

@@ -2,6 +2,7 @@
 
 #include "bnfastcore/infer/inference_impl.hpp"
 #include "bnfastcore/learn/learn_impl.hpp"
+#include "bnfastcore/learn/learn_pag_impl.hpp"
 #include "bnfastcore/model/conditional/conditional_fit.hpp"
 
 namespace bnfastcore::bindings::engine {

@@ -24,4 +24,5 @@ PYBIND11_MODULE(_core, module) {
   register_causal(module);
   register_learn(module);
   register_dynamic(module);
+  register_pag(module);
 }

@@ -12,10 +12,12 @@ from bnfastcore._check import Check
 from bnfastcore._curve import EffectCurve
 from bnfastcore._dynamic import DynamicCpdag, DynamicNetwork
 from bnfastcore._learning.bootstrap import bootstrap
+from bnfastcore._learning.bootstrap_pag import MarkShares, bootstrap_pag
 from bnfastcore._learning.cross_validation import CrossValidation, cross_validate
 from bnfastcore._learning.fit import fit, score
 from bnfastcore._learning.learn import learn
 from bnfastcore._learning.learn_dynamic import learn_dynamic
+from bnfastcore._learning.learn_pag import learn_pag
 from bnfastcore._learning.parent_sets import ParentSets, parent_sets
 from bnfastcore._learning.run import Interrupted
 from bnfastcore._learning.strengths import ArcStrengths
@@ -25,7 +27,8 @@ from bnfastcore._model.comparison import Comparison
 from bnfastcore._model.effect_values import Effect, Estimate
 from bnfastcore._model.evidence import Between
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior
-from bnfastcore._network import Cpdag, Network, compare
+from bnfastcore._network import Cpdag, Network
+from bnfastcore._pag import Pag, compare
 from bnfastcore._plots.picture import Picture
 from bnfastcore._report import Report
 from bnfastcore._tables.dataset import Dataset
@@ -49,13 +52,16 @@ __all__ = [
     "Estimate",
     "Finding",
     "Interrupted",
+    "MarkShares",
     "Network",
+    "Pag",
     "ParentSets",
     "Picture",
     "Report",
     "SampledPosterior",
     "__version__",
     "bootstrap",
+    "bootstrap_pag",
     "compare",
     "cross_validate",
     "fit",
@@ -63,6 +69,7 @@ __all__ = [
     "get_include",
     "learn",
     "learn_dynamic",
+    "learn_pag",
     "load",
     "parent_sets",
     "read_table",
@@ -88,7 +95,9 @@ for _public in (
     Estimate,
     Finding,
     Interrupted,
+    MarkShares,
     Network,
+    Pag,
     ParentSets,
     Picture,
     Report,

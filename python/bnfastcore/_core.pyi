@@ -356,6 +356,23 @@ class DynamicModel:
     # The model, and each of its variables' parents, slot and scale.
     def unroll(self, steps: int, /) -> tuple[Model, _Lists, _Slots, list[Scale | None]]: ...
 
+class PagAdjustment:
+    has_path: bool
+    set: list[int] | None
+    invisible: int | None
+
+class Pag:
+    def __init__(
+        self, variables: int, mag: _Lists, knowledge: Knowledge, unsettled: _Lists, /
+    ) -> None: ...
+    @staticmethod
+    def of_dag(parents: _Lists, observed: int, /) -> Pag: ...
+    edges: list[list[int]]
+    mag: list[list[int]]
+    unsettled: list[tuple[int, int]]
+    def visible(self, tail: int, head: int, /) -> bool: ...
+    def adjustment(self, cause: int, outcome: int, /) -> PagAdjustment: ...
+
 class Knowledge:
     def __init__(
         self,
@@ -443,6 +460,8 @@ def fit_conditional(
     start: Sequence[float],
     /,
 ) -> tuple[Model, list[float]]: ...
+def pag_choices(data: Dataset, threads: int | None, /) -> dict[str, Any]: ...
+def learn_pag(data: Dataset, options: Options, show: _Show, /) -> Pag: ...
 def learn(data: Dataset | ParentSets, options: Options, show: _Show, /) -> Result: ...
 def structure_choices(
     data: Dataset, score: str | None, threads: int | None, /

@@ -108,7 +108,7 @@ def outcome(monkeypatch, call, **options):
         return function(*arguments)
 
     with monkeypatch.context() as patch:
-        for name in ("learn", "fit", "family_scores", "parent_sets", "thread_count"):
+        for name in ("learn", "learn_pag", "fit", "family_scores", "parent_sets", "thread_count"):
             patch.setattr(_core, name, partial(record, name, getattr(_core, name)))
         patch.setattr(_core, "with_missing_rule", partial(record, "", _core.with_missing_rule))
         try:
@@ -117,6 +117,8 @@ def outcome(monkeypatch, call, **options):
             return str(error)
     if isinstance(result, bn.Dataset):
         result = result.states, described(result._codes)
+    elif isinstance(result, bn.Pag):
+        result = result.edges, result.states
     elif isinstance(result, bn.ArcStrengths | bn.CrossValidation):
         result = result.network() if isinstance(result, bn.ArcStrengths) else result.networks[0]
     shown = getattr(result, "states", None) or getattr(result, "tolist", lambda: result)()
@@ -130,6 +132,7 @@ def entry_points(path):
         "learn": (Stage.LEARN, partial(bn.learn, path, score="bic")),
         "bootstrap": (Stage.DYNAMIC, partial(bn.bootstrap, path, replicates=1, score="bic")),
         "cross_validate": (Stage.DYNAMIC, partial(bn.cross_validate, path, folds=2, score="bic")),
+        "learn_pag": (Stage.PAG, partial(bn.learn_pag, path, score="bic", effort=0.02, chains=2)),
         "parent_sets": (Stage.PARENT_SETS, partial(bn.parent_sets, path, max_parents=2)),
         "score": (Stage.SCORING, partial(bn.score, path, {})),
         "fit": (Stage.FIT, partial(bn.fit, path, {})),
@@ -145,7 +148,7 @@ def test_each_option_has_a_probe():
     "name",
     [
         *("read_table", "learn", "bootstrap", "cross_validate"),
-        *("parent_sets", "score", "fit", "log_likelihood"),
+        *("parent_sets", "score", "fit", "log_likelihood", "learn_pag"),
     ],
 )
 def test_an_option_is_honoured_or_refused(name, path, monkeypatch):
@@ -165,7 +168,16 @@ def test_an_option_is_honoured_or_refused(name, path, monkeypatch):
 
 @pytest.mark.parametrize(
     "function",
-    [bn.read_table, bn.learn, bn.bootstrap, bn.cross_validate, bn.parent_sets, bn.fit, bn.score],
+    [
+        bn.read_table,
+        bn.learn,
+        bn.bootstrap,
+        bn.cross_validate,
+        bn.parent_sets,
+        bn.fit,
+        bn.score,
+        bn.learn_pag,
+    ],
 )
 def test_a_signature_has_the_tables_defaults(function):
     for name, parameter in inspect.signature(function).parameters.items():

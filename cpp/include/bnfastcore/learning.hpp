@@ -6,7 +6,9 @@
 #include "bnfastcore/graph/separation.hpp"
 #include "bnfastcore/learn/dynamic.hpp"
 #include "bnfastcore/learn/learn.hpp"
+#include "bnfastcore/learn/learn_pag.hpp"
 
 #ifndef BNFASTCORE_COMPILED
 #include "bnfastcore/learn/learn_impl.hpp"
+#include "bnfastcore/learn/learn_pag_impl.hpp"
 #endif

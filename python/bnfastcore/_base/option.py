@@ -44,6 +44,7 @@ class Stage(Flag):
     PARENT_SETS = SCORING | CONSTRAINTS | CANDIDATES
     LEARN = PARENT_SETS | GOAL | SEARCH | PARAMETERS
     DYNAMIC = LEARN | TIME
+    PAG = (PARENT_SETS | SEARCH) ^ (EXPERIMENTS | TARGET)
     # How a file was laid out is no part of a network, which holds its states and constraints.
     RECIPE = DYNAMIC ^ (LAYOUT | CELLS | STATES | CONSTRAINTS | THREADS)
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from bnfastcore._base.errors import DataWarning, Error, escaped
 from bnfastcore._base.installation import __version__
-from bnfastcore._cli import dynamic, learning, queries
+from bnfastcore._cli import dynamic, learning, pag, queries
 from bnfastcore._cli.flags import flag_of
 
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
@@ -72,7 +72,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"bnfastcore {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, (summary, declare, run) in (
-        learning.COMMANDS | queries.COMMANDS | dynamic.COMMANDS
+        learning.COMMANDS | queries.COMMANDS | dynamic.COMMANDS | pag.COMMANDS
     ).items():
         # An abbreviation that works today would stop working when a later release adds a flag.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)

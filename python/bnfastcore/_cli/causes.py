@@ -5,10 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from bnfastcore._base.errors import InputError
 from bnfastcore._base.option import Stage
 from bnfastcore._cli import flags, query_flags, results
 from bnfastcore._cli.results import shown
 from bnfastcore._network import Network, load
+from bnfastcore._pag import Pag, load_with_pags
 from bnfastcore._plots import picture
 
 
@@ -57,7 +59,7 @@ def _declare_question(parser: ArgumentParser, needs_data: bool) -> None:
     query_flags.declare_subgroup(parser)
 
 
-def _question(given: Namespace, network: Network) -> dict[str, Any]:
+def _question(given: Namespace, network: Network | Pag) -> dict[str, Any]:
     options = flags.present(given, ("data", "label", "level")) | flags.options(given)
     return options | query_flags.conditions(given, network)
 
@@ -74,7 +76,9 @@ def _declare_effect(parser: ArgumentParser) -> None:
 
 
 def _effect(given: Namespace) -> None:
-    network = load(given.network)
+    network = load_with_pags(given.network)
+    if isinstance(network, Pag) and given.data is None:
+        raise InputError("a PAG has no parameters, so its effects need --data")
     options = _question(given, network) | flags.present(given, ("between", "samples", "seed"))
     effect = network.effect(given.cause, given.outcome, **options)
     if not given.figures:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,8 +34,14 @@ def flag_of(option: str) -> str:
     return "--" + singular.get(option, option).replace("_", "-")
 
 
-def declare(parser: argparse.ArgumentParser, stages: Stage, flag: str = "data", **how: Any) -> None:
-    """Declare the table's path, and a flag for each option of these stages."""
+def declare(
+    parser: argparse.ArgumentParser,
+    stages: Stage,
+    flag: str = "data",
+    without: Collection[str] = (),
+    **how: Any,
+) -> None:
+    """Declare the table's path, and a flag for each option of these stages, but for some."""
     parser.add_argument(
         flag, **how, metavar="DATA", help="CSV, Parquet, Excel, SPSS, Stata or .dat"
     )
@@ -43,7 +49,7 @@ def declare(parser: argparse.ArgumentParser, stages: Stage, flag: str = "data", 
     reading = parser.add_argument_group("reading the table")
     learning = parser.add_argument_group("scoring, searching and fitting")
     for option in OPTIONS.values():
-        if option.stage in stages:
+        if option.stage in stages and option.name not in without:
             _declare(reading if option.stage in Stage.READ | Stage.TIME else learning, option)
     if Stage.COLUMNS in stages:
         help_ = "take the rows as independent, whatever they look like"

@@ -14,7 +14,8 @@ from bnfastcore._cli import causes, flags, query_flags, results
 from bnfastcore._cli.results import shown
 from bnfastcore._model.inference import Sampling
 from bnfastcore._model.posteriors import ContinuousPosterior, SampledPosterior, percent
-from bnfastcore._network import Network, compare, load
+from bnfastcore._network import Network, load
+from bnfastcore._pag import Pag, compare, load_with_pags
 from bnfastcore._plots import picture
 from bnfastcore._schema import spelled
 
@@ -203,7 +204,7 @@ def _declare_compare(parser: ArgumentParser) -> None:
 
 
 def _compare(given: Namespace) -> None:
-    comparison = compare(load(given.network), load(given.reference))
+    comparison = compare(load_with_pags(given.network), load_with_pags(given.reference))
     for figure in ("shd", "shd_cpdag", "precision", "recall"):
         print(f"{figure}\t{getattr(comparison, figure):.6g}")
     for kind in ("extra", "missing", "reversed") if given.arcs else ():
@@ -231,7 +232,7 @@ def _declare_plot(parser: ArgumentParser) -> None:
 def _plot(given: Namespace) -> None:
     picture.checked_format(given.output)
     results.checked_paths([given.output], filter(None, [given.network, given.data]))
-    network = load(given.network)
+    network = load_with_pags(given.network)
     options = flags.present(given, ("data", "around", "depth", "cpdag", "legend"))
     options |= flags.options(given)
     if given.tier and given.no_tiers:
@@ -243,7 +244,11 @@ def _plot(given: Namespace) -> None:
     if given.posteriors:
         options["evidence"] = {}
     options |= query_flags.conditions(given, network)
-    if not given.trace:
+    if isinstance(network, Pag):
+        if given.trace or options.keys() - {"around", "depth"}:
+            raise InputError("a PAG's picture takes only --around and --depth")
+        network.plot(given.output, **options)
+    elif not given.trace:
         network.plot(given.output, **options)
     elif options or network.report is None:
         raise InputError("--trace needs the .json file of a learned network, and no other flag")

@@ -11,7 +11,7 @@ from typing import Any
 from bnfastcore._base.errors import InputError, brief
 from bnfastcore._cli import flags
 from bnfastcore._model.evidence import Between
-from bnfastcore._network import Network
+from bnfastcore._schema import HasSchema
 
 SAMPLING = ("samples", "seed", "threads")
 
@@ -52,7 +52,7 @@ def _declare_evidence(parser: ArgumentParser, title: str) -> Callable[..., objec
     return add
 
 
-def conditions(given: Namespace, network: Network) -> dict[str, Any]:
+def conditions(given: Namespace, network: HasSchema) -> dict[str, Any]:
     """Return the arguments ``evidence`` and ``do``, as far as flags give them."""
     evidence: dict[str, Any] = _once(given.evidence, network)
     sets: dict[str, set[str]] = {}
@@ -75,7 +75,7 @@ def conditions(given: Namespace, network: Network) -> dict[str, Any]:
 
 
 def _once(
-    texts: list[str] | None, network: Network, how: str = "in the evidence"
+    texts: list[str] | None, network: HasSchema, how: str = "in the evidence"
 ) -> dict[str, str]:
     values: dict[str, str] = {}
     for name, value in _pairs(texts, network):
@@ -85,7 +85,7 @@ def _once(
     return values
 
 
-def _pairs(texts: list[str] | None, network: Network) -> Iterator[tuple[str, str]]:
+def _pairs(texts: list[str] | None, network: HasSchema) -> Iterator[tuple[str, str]]:
     """Names and values may both hold "=", so split where a known name ends."""
     most_signs = max(str(name).count("=") for name in network.variables)
     for text in texts or ():

@@ -159,6 +159,8 @@ def read(text: str) -> BayesNet:
     root = _parsed(text)
     if isinstance(root, dict) and root.get("format") == "bnfastcore-dynamic":
         raise InputError("this is a dynamic network; its unroll() gives an ordinary one")
+    if isinstance(root, dict) and root.get("format") == "bnfastcore-pag":
+        raise InputError("this is a PAG, which has no probabilities; learn gives a network")
     if not isinstance(root, dict) or root.get("format") != "bnfastcore":
         raise InputError('this is no saved network: it lacks "format": "bnfastcore"')
     if (version := root.get("version")) not in range(1, VERSION + 1):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -30,6 +31,8 @@ _DEFAULT_CHAINS = 4
 _MOST_REPLICATES = 1_000_000
 # The share of the observations that a bootstrap sample holds.
 _SHARE = 1 - math.exp(-1)
+
+_Outcome = TypeVar("_Outcome")
 
 
 def bootstrap(
@@ -64,12 +67,9 @@ def bootstrap(
     >>> bootstrap("examples/lawn.csv", replicates=20).strength("rain", "grass")
     1.0
     """
-    # Executors import logging, which is slow, so they wait until they are needed.
-    from concurrent.futures import ThreadPoolExecutor
+    from bnfastcore._learning import goals, lags
 
-    from bnfastcore._learning import goals, lags, workers
-
-    indices = range(checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
+    indices = checked_replicates(replicates)
     options = option_table.checked("bootstrap", Stage.DYNAMIC, learn_options | {"missing": missing})
     if "target" in options and options.get("binning") != "supervised":
         raise InputError("the bootstrap is about the whole graph, so target= does not apply")
@@ -81,23 +81,44 @@ def bootstrap(
         table, search = goals.planned(*goals.requested(data, options), None)
     if limit is not None:  # a goal's trials take none of a replicate's time
         search.values["time_limit"] = limit
-    if executor is not None and search.values["threads"] not in (None, 1):
-        raise InputTypeError("give threads or an executor, not both: a replicate has one thread")
     if table._codes.has_missing:
         warn(
             f"structural EM fills the missing values in {listed(table.missing)}; "
             "missing= chooses another way"
         )
-    with ExitStack() as stack, engine_errors(table.variables):
-        if executor is None:
-            threads = _core.thread_count(search.values["threads"])
-            executor = stack.enter_context(ThreadPoolExecutor(threads))
-        show = stack.enter_context(showing(progress))
+    with showing(progress) as show, engine_errors(table.variables):
         job = partial(_replicate, _for_replicates(search, table._codes, show))
-        found = workers.run(executor, job, table._codes, indices, show, "replicates")
+        found = replicated(job, table, search, indices, executor, show)
     notices.announce_limits(reason for _, _, reason in found)
     graphs = (Graph(table._variables, parents, order) for parents, order, _ in found)
     return ArcStrengths(Dataset(table._variables, table._codes), search, graphs)
+
+
+def checked_replicates(replicates: object) -> range:
+    return range(checks.whole(replicates, "replicates", 1, _MOST_REPLICATES))
+
+
+def replicated(
+    job: Callable[[_core.Dataset, int, Show | None], _Outcome],
+    table: Dataset,
+    search: Search,
+    indices: range,
+    executor: object,
+    show: Show | None,
+) -> list[_Outcome]:
+    """Return the job's outcome for each index."""
+    # Executors import logging, which is slow, so they wait until they are needed.
+    from concurrent.futures import ThreadPoolExecutor
+
+    from bnfastcore._learning import workers
+
+    if executor is not None and search.values["threads"] not in (None, 1):
+        raise InputTypeError("give threads or an executor, not both: a replicate has one thread")
+    with ExitStack() as stack:
+        if executor is None:
+            threads = _core.thread_count(search.values["threads"])
+            executor = stack.enter_context(ThreadPoolExecutor(threads))
+        return workers.run(executor, job, table._codes, indices, show, "replicates")
 
 
 def _for_replicates(search: Search, table: _core.Dataset, show: Show | None) -> Search:
@@ -121,12 +142,17 @@ def _replicate(
     search: Search, table: _core.Dataset, index: int, show: Show | None
 ) -> tuple[list[list[int]], list[int], str]:
     """Return the parents, their elimination order, and why the search stopped."""
+    result = _core.learn(*drawn(search, table, index), show)
+    return result.parents, result.elimination_order, result.report.stop_reason
+
+
+def drawn(search: Search, table: _core.Dataset, index: int) -> tuple[_core.Dataset, _core.Options]:
+    """Return a replicate's rows, and the options of its search."""
     seeds = np.random.SeedSequence([search.values["seed"], index]).generate_state(2, np.uint64)
     for_rows, for_search = seeds.tolist()
     options = search.options(seed=for_search, threads=1)
     draw = _subsample if search.scoring.name in _core.SUBSAMPLED_SCORES else _core.Dataset.resample
-    result = _core.learn(draw(table, for_rows), options, show)
-    return result.parents, result.elimination_order, result.report.stop_reason
+    return draw(table, for_rows), options
 
 
 def _subsample(table: _core.Dataset, seed: int, /) -> _core.Dataset:

@@ -33,10 +33,11 @@ class Line:
 
 @dataclass(frozen=True)
 class Sample:
-    """A line in a legend, with the mark at its right end."""
+    """A line in a legend, with the marks at its right and its left end."""
 
     line: Line
     mark: Mark = Mark.ARROW
+    left_mark: Mark = Mark.TAIL
 
 
 @dataclass

@@ -12,6 +12,7 @@ from bnfastcore._plots.markup import block, text, tight
 _ROWS_IN_A_COLUMN, _MOST_COLUMNS = 12, 4
 _LINE_POINTS = 25
 _SIGNS = {Mark.ARROW: "\u25ba", Mark.CIRCLE: "\u25cb"}
+_LEFT_SIGNS = _SIGNS | {Mark.ARROW: "\u25c4"}
 _HOLLOW_ARROW = "\u25bb"
 
 
@@ -45,4 +46,6 @@ def _line(sample: Sample) -> str:
     cells = f"<td>{tight(f'<tr>{stroke}</tr>', size)}</td>"
     if sign := _HOLLOW_ARROW if line.hollow else _SIGNS.get(sample.mark):
         cells += f'<td><font color="{line.colour}">{sign}</font></td>'
+    if sign := _LEFT_SIGNS.get(sample.left_mark):
+        cells = f'<td><font color="{line.colour}">{sign}</font></td>{cells}'
     return tight(f"<tr>{cells}</tr>")

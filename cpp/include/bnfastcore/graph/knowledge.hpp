@@ -26,10 +26,8 @@ struct Knowledge {
 
 namespace detail {
 
-/// The graph's arcs that knowledge keeps from being reversed. An experiment tells an arc's
-/// direction if it sets one end and not the other (Hauser and Bühlmann 2012).
-inline Arcs known_arcs(const Parents& parents, const Knowledge& knowledge) {
-  const int variables = static_cast<int>(parents.size());
+/// The arcs that knowledge rules out, among them the reverse of each required one.
+inline Constraints ruled_out(const Knowledge& knowledge, int variables) {
   Constraints constraints(variables);
   for (std::size_t tier = 0; tier < knowledge.tiers.size(); ++tier) {
     check_distinct(knowledge.tiers[tier], variables, "in the tiers");
@@ -49,7 +47,14 @@ inline Arcs known_arcs(const Parents& parents, const Knowledge& knowledge) {
   for (const auto& [from, to] : knowledge.required) forbid(to, from);
   for (std::vector<int>& of_child : constraints.forbidden)
     std::sort(of_child.begin(), of_child.end());
+  return constraints;
+}
 
+/// The graph's arcs that knowledge keeps from being reversed. An experiment tells an arc's
+/// direction if it sets one end and not the other (Hauser and Bühlmann 2012).
+inline Arcs known_arcs(const Parents& parents, const Knowledge& knowledge) {
+  const int variables = static_cast<int>(parents.size());
+  const Constraints constraints = ruled_out(knowledge, variables);
   Adjacency experiments(variables);
   for (std::size_t index = 0; index < knowledge.interventions.size(); ++index) {
     check_distinct(knowledge.interventions[index], variables, "in an intervention");

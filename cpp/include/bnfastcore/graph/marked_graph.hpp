@@ -1,4 +1,4 @@
-// A graph in which each end of an edge has its own mark: a DAG, a CPDAG or a PAG.
+// A graph in which each end of an edge has its own mark: a DAG, a CPDAG, a MAG or a PAG.
 #pragma once
 
 #include <algorithm>
@@ -51,6 +51,28 @@ class MarkedGraph {
       detail::fail("there is no edge between ", detail::Named{from}, " and ", detail::Named{at});
     set_member(arrows_[at], from, mark == Mark::kArrow);
     set_member(circles_[at], from, mark == Mark::kCircle);
+  }
+
+  /// Adds the edge, or gives it these marks.
+  void set_edge(int a, Mark at_a, Mark at_b, int b) {
+    detail::check_variable(a, neighbours_.size());
+    detail::check_variable(b, neighbours_.size());
+    if (a == b) detail::fail("an edge joins ", detail::Named{a}, " to itself");
+    set_member(neighbours_[a], b, true);
+    set_member(neighbours_[b], a, true);
+    set_mark(b, a, at_a);
+    set_mark(a, b, at_b);
+  }
+
+  /// Keeps the variables, and the memory.
+  void remove_edges() {
+    for (detail::Adjacency* lists : {&neighbours_, &arrows_, &circles_}) {
+      for (std::vector<int>& list : *lists) list.clear();
+    }
+  }
+
+  friend bool operator==(const MarkedGraph& a, const MarkedGraph& b) {
+    return a.neighbours_ == b.neighbours_ && a.arrows_ == b.arrows_ && a.circles_ == b.circles_;
   }
 
  private:
