@@ -56,7 +56,8 @@ class StagedAnnealing {
   static constexpr double kBinding = 0.08;
   /// The later stages make smaller gains than this more cheaply.
   static constexpr double kOrderingRoughness = 0.003;
-  static constexpr double kMendingRoughness = 0.0005;
+  /// Smaller gains than this share seldom change more than a few doubtful arcs.
+  static constexpr double kRoughness = 0.0005;
   /// Chains that cool to within this share of the best gain have all found its ordering.
   static constexpr double kAgreement = 0.001;
   /// Rounds that start hot, in first rounds. They must be longer to get back to the best network.
@@ -90,15 +91,15 @@ class StagedAnnealing {
 
   void mend(double heat, const Budget& budget) {
     begin(kMaxParents, heat, budget);
-    annealer_.converge(budget, run_.best, {first_round_, 1, kMendingRoughness});
+    annealer_.converge(budget, run_.best, {first_round_, 1, kRoughness});
   }
 
   /// An ordinary search, for graphs so dense that the earlier stages mislead. It takes what is
   /// left of a time limit.
   bool search_freely(const Budget& budget) {
     begin(kMaxParents, 1, budget);
-    if (!budget.timed())
-      return annealer_.converge(budget, run_.best, {kFirstFreeRound * first_round_});
+    const Convergence rule{kFirstFreeRound * first_round_, 1, kRoughness};
+    if (!budget.timed()) return annealer_.converge(budget, run_.best, rule);
     annealer_.run(budget, run_.best);
     return false;
   }
