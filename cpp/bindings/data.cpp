@@ -37,17 +37,25 @@ using Numbers = std::vector<double>;
 using SharedScale = std::shared_ptr<Scale>;
 
 SharedScale make_scale(Numbers edges, Numbers knots, Numbers normal_scores, double lowest,
-                       double highest, bool whole, double least_variance, double edge_margin) {
-  Scale scale{std::move(edges), std::move(knots), std::move(normal_scores), lowest, highest, whole,
-              least_variance,   edge_margin};
+                       double highest, bool whole, double least_variance, double edge_margin,
+                       double step, bool recorded) {
+  Scale scale{std::move(edges), std::move(knots), std::move(normal_scores),
+              lowest,           highest,          whole,
+              least_variance,   edge_margin,      step,
+              recorded};
   detail::check_scale(scale);
   return std::make_shared<Scale>(std::move(scale));
 }
 
-Scale scale_for(const Array<double>& values, const Array<std::uint32_t>& counts, bool copula,
-                int bins, const Numbers& edges) {
+Scale scale_for(const Array<double>& values, const Array<double>& counts, bool copula,
+                bool recorded, int bins, const Numbers& edges) {
+  using detail::Numeric;
   const ReleaseGil release;
-  Scale scale = detail::fit_scale(values, counts, copula, bins, edges);
+  Scale scale = detail::fit_scale(values, counts,
+                                  copula     ? Numeric::kCopula
+                                  : recorded ? Numeric::kRecorded
+                                             : Numeric::kGaussian,
+                                  bins, edges);
   detail::check_scale(scale);
   return scale;
 }
@@ -77,29 +85,34 @@ void register_scale(py::module_& module) {
            py::arg("knots") = py::tuple(), py::arg("normal_scores") = py::tuple(),
            py::arg("lowest") = plain.lowest, py::arg("highest") = plain.highest,
            py::arg("whole") = plain.whole, py::arg("least_variance") = plain.least_variance,
-           py::arg("edge_margin") = plain.edge_margin)
+           py::arg("edge_margin") = plain.edge_margin, py::arg("step") = plain.step,
+           py::arg("recorded") = plain.recorded)
       .def_static("fit", &scale_for, py::arg("values"), py::arg("counts"), py::kw_only(),
-                  py::arg("copula") = false, py::arg("bins") = detail::kDefaultBins,
-                  py::arg("edges") = py::tuple())
+                  py::arg("copula") = false, py::arg("recorded") = false,
+                  py::arg("bins") = detail::kDefaultBins, py::arg("edges") = py::tuple())
       .def_readonly("edges", &Scale::edges)
       .def_readonly("edge_margin", &Scale::edge_margin)
       .def_readonly("knots", &Scale::knots)
       .def_readonly("normal_scores", &Scale::normal_scores)
       .def_readonly("lowest", &Scale::lowest)
       .def_readonly("highest", &Scale::highest)
+      .def_readonly("step", &Scale::step)
+      .def_readonly("recorded", &Scale::recorded)
       .def_readonly("whole", &Scale::whole)
       .def_readonly("least_variance", &Scale::least_variance)
       .def(py::pickle(
           [](const Scale& scale) {
             return py::make_tuple(scale.edges, scale.knots, scale.normal_scores, scale.lowest,
                                   scale.highest, scale.whole, scale.least_variance,
-                                  scale.edge_margin);
+                                  scale.edge_margin, scale.step, scale.recorded);
           },
           [](const py::tuple& state) {
             return make_scale(state[0].cast<Numbers>(), state[1].cast<Numbers>(),
                               state[2].cast<Numbers>(), state[3].cast<double>(),
                               state[4].cast<double>(), state[5].cast<bool>(),
-                              state[6].cast<double>(), state[7].cast<double>());
+                              state[6].cast<double>(), state[7].cast<double>(),
+                              state.size() > 8 ? state[8].cast<double>() : 0,
+                              state.size() > 9 && state[9].cast<bool>());
           }));
 }
 
@@ -179,6 +192,11 @@ void register_data(py::module_& module) {
       .def_property_readonly("states", &Column::states)
       .def_property_readonly("missing", &Column::missing)
       .def("codes", &codes_of)
+      .def_property_readonly("levels", &Column::levels)
+      .def("with_levels",
+           [](Column column, Numbers levels) {
+             return std::move(column).with_levels(std::move(levels));
+           })
       .def_static("continuous", &make_continuous_column)
       .def_property_readonly("scale", &scale_of)
       .def("values", [](const Column& column) { return to_array(column.measured()); })
@@ -186,15 +204,17 @@ void register_data(py::module_& module) {
           [](const Column& column) -> py::tuple {
             if (column.continuous())
               return py::make_tuple(to_array(column.measured()), scale_of(column));
-            return py::make_tuple(codes_of(column), column.states());
+            return py::make_tuple(codes_of(column), column.states(), column.levels());
           },
           [](const py::tuple& state) {
             if (py::isinstance<Scale>(state[1]))
               return make_continuous_column(state[0].cast<Array<double>>(),
                                             state[1].cast<SharedScale>());
             const auto codes = state[0].cast<Array<std::uint16_t>>();
-            return std::make_shared<Column>(codes.size(), state[1].cast<int>(),
-                                            [&](std::size_t row) { return codes.data()[row]; });
+            Column column(codes.size(), state[1].cast<int>(),
+                          [&](std::size_t row) { return codes.data()[row]; });
+            return std::make_shared<Column>(std::move(column).with_levels(
+                state.size() > 2 ? state[2].cast<Numbers>() : Numbers{}));
           }));
 
   py::class_<Dataset>(module, "Dataset")

@@ -11,8 +11,7 @@ std::vector<ScoreFacts> scores() {
   std::vector<ScoreFacts> facts;
   facts.reserve(detail::kScores.size());
   for (const detail::ScoreKind& kind : detail::kScores)
-    facts.push_back(
-        {kind.name, kind.title, kind.gaussian == nullptr, kind.has(detail::kSubsampled)});
+    facts.push_back({kind.name, kind.title, !kind.takes_numbers(), kind.has(detail::kSubsampled)});
   return facts;
 }
 
@@ -21,6 +20,13 @@ const char* kernel() { return detail::active_kernel().name; }
 Options for_structure(const Dataset& data, Options options,
                       const std::optional<std::string>& score) {
   return detail::for_structure(data, std::move(options), score);
+}
+
+const char* suited_score(const Dataset& data) { return detail::suited_score(data); }
+
+std::vector<std::string> suited_kinds(const Dataset& data, const Parents& parents,
+                                      const FitOptions& options) {
+  return detail::suited_kinds(data, parents, options);
 }
 
 double arc_penalty(const Options& options, int parent_states, int child_states,

@@ -24,6 +24,9 @@ const char* kernel();
 /// Each calls the function of its name in bnfastcore::detail. With no score, the goal chooses one.
 Options for_structure(const Dataset& data, Options options,
                       const std::optional<std::string>& score);
+const char* suited_score(const Dataset& data);
+std::vector<std::string> suited_kinds(const Dataset& data, const Parents& parents,
+                                      const FitOptions& options);
 double arc_penalty(const Options& options, int parent_states, int child_states, double sample_size);
 std::pair<ParentSets, bool> parent_sets_of(const Dataset& data, const std::vector<int>& children,
                                            const Options& options, bool exhaustive);

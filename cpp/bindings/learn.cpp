@@ -119,6 +119,13 @@ void register_rules(py::module_& module) {
   module.attr("SUBSAMPLED_SCORES") = subsampled;
   module.attr("SCORES") = titles;
   module.def("arc_penalty", &engine::arc_penalty);
+  module.def("suited_score", &engine::suited_score, WithoutGil());
+  module.def("suited_kinds",
+             [](const Dataset& data, const Parents& parents, std::optional<int> threads) {
+               return run_interruptibly(py::none(), [&](const ProgressCallback& progress) {
+                 return engine::suited_kinds(data, parents, {threads, progress});
+               });
+             });
   module.def("structure_choices", &structure_choices);
   module.def("with_missing_rule", &detail::with_missing_rule, WithoutGil());
   module.def("require_complete", &detail::require_complete);

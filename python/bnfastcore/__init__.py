@@ -10,6 +10,7 @@ from bnfastcore._base.errors import DataWarning, Error
 from bnfastcore._base.installation import __version__, get_cmake_dir, get_include
 from bnfastcore._check import Check
 from bnfastcore._curve import EffectCurve
+from bnfastcore._distribution import Distribution
 from bnfastcore._dynamic import DynamicCpdag, DynamicNetwork
 from bnfastcore._learning.bootstrap import bootstrap
 from bnfastcore._learning.bootstrap_pag import MarkShares, bootstrap_pag
@@ -44,6 +45,7 @@ __all__ = [
     "CrossValidation",
     "DataWarning",
     "Dataset",
+    "Distribution",
     "DynamicCpdag",
     "DynamicNetwork",
     "Effect",

@@ -47,13 +47,16 @@ class Scale:
         whole: bool = False,
         least_variance: float = ...,
         edge_margin: float = 0,
+        step: float = 0,
+        recorded: bool = False,
     ) -> None: ...
     @staticmethod
     def fit(
         values: _Floats,
-        counts: NDArray[np.uint32],
+        counts: _Floats,
         *,
         copula: bool = False,
+        recorded: bool = False,
         bins: int = ...,
         edges: Sequence[float] = (),
     ) -> Scale: ...
@@ -65,6 +68,8 @@ class Scale:
     whole: bool
     least_variance: float
     edge_margin: float
+    step: float
+    recorded: bool
 
 class Column:
     def __init__(self, indices: NDArray[Any], codes: Sequence[int], states: int, /) -> None: ...
@@ -73,6 +78,9 @@ class Column:
     @property
     def missing(self) -> int: ...
     def codes(self) -> NDArray[np.uint8 | np.uint16]: ...
+    @property
+    def levels(self) -> list[float]: ...
+    def with_levels(self, levels: Sequence[float], /) -> Column: ...
     @staticmethod
     def continuous(values: _Floats, scale: Scale, /) -> Column: ...
     # None, and no values, for a discrete column.
@@ -463,6 +471,10 @@ def fit_conditional(
 def pag_choices(data: Dataset, threads: int | None, /) -> dict[str, Any]: ...
 def learn_pag(data: Dataset, options: Options, show: _Show, /) -> Pag: ...
 def learn(data: Dataset | ParentSets, options: Options, show: _Show, /) -> Result: ...
+def suited_score(data: Dataset, /) -> str: ...
+def suited_kinds(
+    data: Dataset, parents: Sequence[Sequence[int]], threads: int | None, /
+) -> list[str]: ...
 def structure_choices(
     data: Dataset, score: str | None, threads: int | None, /
 ) -> dict[str, Any]: ...

@@ -155,7 +155,7 @@ class DynamicCpdag:
     """
 
     def __init__(self, dynamic: DynamicNet) -> None:
-        edges = dynamic.net.graph.cpdag(dynamic.net.knowledge).edges
+        edges = dynamic.net.cpdag().edges
         self.arcs = dynamic.named(edge.pair for edge in edges if edge.is_arc)
         pairs = sorted(min(edge, edge.mirrored()).pair for edge in edges if not edge.is_arc)
         self.edges = [(first, second) for first, _, second in dynamic.named(pairs)]

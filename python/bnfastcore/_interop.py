@@ -45,7 +45,6 @@ def to_pgmpy(net: BayesNet) -> Any:
     graph, variables = net.graph, net.graph.variables
     if variables.continuous:
         return _linear_gaussian_pgmpy(net)
-    model = net.get_model()
     result = require("pgmpy.models", "to_pgmpy").DiscreteBayesianNetwork()
     factors = require("pgmpy.factors.discrete", "to_pgmpy")
     result.add_nodes_from(variables.names)
@@ -56,7 +55,7 @@ def to_pgmpy(net: BayesNet) -> Any:
             factors.TabularCPD(
                 variable.name,
                 len(variable.labels),
-                model.table(child).reshape(-1, len(variable.labels)).T,
+                net.table(child).reshape(-1, len(variable.labels)).T,
                 evidence=[parent.name for parent in parents] or None,
                 evidence_card=[len(parent.labels) for parent in parents] or None,
                 state_names={member.name: list(member.labels) for member in (variable, *parents)},
@@ -72,7 +71,8 @@ def _linear_gaussian_pgmpy(net: BayesNet) -> Any:
     if kinds != {"linear-gaussian"} or any(variable.is_copula for variable in net.variables):
         raise InputError(
             "pgmpy holds networks that are all discrete or all linear Gaussian, "
-            "but this one is mixed or has a copula"
+            "but this one is mixed or has a copula or curves; numeric='bins' gives the first kind, "
+            "and for a table of measurements numeric='gaussian' the second"
         )
     result = require("pgmpy.models", "to_pgmpy").LinearGaussianBayesianNetwork()
     factors = require("pgmpy.factors.continuous", "to_pgmpy")
@@ -91,9 +91,9 @@ def to_pyagrum(net: BayesNet) -> Any:
     if net.variables.continuous:
         raise InputError(
             "pyAgrum holds only discrete variables, but this network has the continuous "
-            f"{listed(net.variables.continuous)}"
+            f"{listed(net.variables.continuous)}; numeric='bins' avoids them"
         )
-    graph, model = net.graph, net.get_model()
+    graph = net.graph
     agrum = require("pyagrum", "to_pyagrum")
     result = agrum.BayesNet()
     nodes = [
@@ -104,5 +104,5 @@ def to_pyagrum(net: BayesNet) -> Any:
         # In pyAgrum's CPTs the parent that was added first varies fastest.
         for parent in reversed(parents):
             result.addArc(nodes[parent], nodes[child])
-        result.cpt(nodes[child]).fillWith(model.table(child).tolist())
+        result.cpt(nodes[child]).fillWith(net.table(child).tolist())
     return result

@@ -17,6 +17,7 @@ from bnfastcore._base.errors import (
 )
 from bnfastcore._check import Check
 from bnfastcore._curve import EffectCurve
+from bnfastcore._distribution import Distribution
 from bnfastcore._model import curves, effects, graph_forms, queries
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.comparison import Compared, Comparison, difference
@@ -116,6 +117,17 @@ class Network(HasSchema):
         return self._graph.d_separated(a, b, given)
 
     # Probabilities
+
+    def distribution(self, name: Name) -> Distribution:
+        """Return what was fitted for a variable, to be printed or plotted.
+
+        Examples
+        --------
+        >>> import bnfastcore as bn
+        >>> bn.learn("examples/lawn.csv").distribution("grass").kind
+        'table'
+        """
+        return Distribution(self._net, name)
 
     def cpt(self, name: Name) -> dict[tuple[Label, ...], dict[Label, float]]:
         """Return ``{parents' labels: {label: probability}}``. A root has the one key ``()``.
@@ -562,7 +574,7 @@ class Cpdag:
         self.edges = graph.named(sorted(edges))
 
     def _marked(self) -> MarkedGraph:
-        return self._network._graph.cpdag(self._network._net.knowledge)
+        return self._network._net.cpdag()
 
     def plot(self, path: files.PathLike | None = None, **options: Any) -> Picture:
         """Draw the arcs with arrows and the edges without, with the options of `Network.plot`."""

@@ -189,7 +189,7 @@ def test_the_signatures_name_every_option():
     def named(function):
         return inspect.signature(function).parameters.keys() & OPTIONS.keys()
 
-    assert named(bn.read_table) == set(names_of(Stage.READ))
+    assert named(bn.read_table) == set(names_of(Stage.READ | Stage.MISSING))
     assert named(bn.read_table) | named(bn.learn) | named(bn.learn_dynamic) == OPTIONS.keys()
 
 

@@ -156,6 +156,12 @@ def _prior(value: object, option: Option) -> object:
     return checks.real(value, option.name)
 
 
+def _rules(value: object, option: Option) -> object:
+    if not isinstance(value, Mapping):
+        return checks.choice(value, option.name, option.choices)
+    return {str(name): checks.choice(value[name], option.name, option.choices) for name in value}
+
+
 def _settings(value: object, option: Option) -> dict[str, float]:
     return {
         checks.text(name, "the name of a method's option"): checks.real(number, name)
@@ -187,5 +193,6 @@ CHECKS: dict[str, Callable[[Any, Option], object]] = {
     "graph": lambda value, _: _spent(value),
     "tiers": _tiers,
     "prior": _prior,
+    "rules": _rules,
     "settings": _settings,
 }

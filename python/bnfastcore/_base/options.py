@@ -92,8 +92,8 @@ OPTIONS: dict[str, Option] = {
         Stage.MISSING,
         (
             "missing",
-            "choice",
-            "what becomes of missing values; by default em, or for a score an error",
+            "rules",
+            "em, state, drop or error, by column or for all; by default em, or for a score error",
             _choice(None, "em", "state", "drop", "error"),
         ),
     ),
@@ -110,7 +110,7 @@ OPTIONS: dict[str, Option] = {
         Stage.SCORE,
         ("score", "choice", "by default the goal's, or bic", _choice(None, *_core.SCORES)),
         ("equivalent_sample_size", "real", "the weight of the prior of bdeu or bge; by default 1"),
-        ("penalty", "real", "a multiple of the penalty of bic or aic"),
+        ("penalty", "real", "a multiple of the penalty of bic, aic or flexible"),
         ("arc_cost", "real", "nats that each arc costs, on top of any score"),
     ),
     **_stage(

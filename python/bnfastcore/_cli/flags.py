@@ -67,7 +67,9 @@ def declare(
 def _declare(group: Any, option: Option) -> None:
     spelling = _SPELLINGS[option.kind]
     arguments = {"metavar": spelling.metavar} if spelling.metavar else {}
-    arguments |= spelling.arguments | ({"choices": option.choices} if option.choices else {})
+    arguments |= spelling.arguments | (
+        {} if spelling.metavar else {"choices": option.choices} if option.choices else {}
+    )
     default = "" if option.default in (None, (), "auto") else f"; default: {option.default}"
     group.add_argument(
         flag_of(option.name), dest=option.name, help=option.help + default, **arguments
@@ -103,6 +105,13 @@ def _interventions(texts: list[str]) -> object:
     if None in columns and len(texts) > 1:
         raise InputError("--interventions takes one COLUMN, or VARIABLE=COLUMN for each variable")
     return columns.get(None, columns)
+
+
+def _rules(texts: list[str]) -> object:
+    rules = dict(_by_column(texts))
+    if None in rules and len(rules) > 1:
+        raise InputError("--missing takes one RULE, or COLUMN=RULE for each of some columns")
+    return rules.get(None, rules)
 
 
 def _markers(texts: list[str]) -> dict[str | None, list[str]]:
@@ -181,6 +190,7 @@ _SPELLINGS = {
     ),
     "bins": _Spelling("COLUMN=N", _bins, _REPEATED),
     "interventions": _Spelling("COLUMN", _interventions, _REPEATED),
+    "rules": _Spelling("RULE", _rules, _REPEATED),
     "arcs": _Spelling(("PARENT", "CHILD"), arguments={**_REPEATED, "nargs": 2}),
     "graph": _Spelling("NETWORK", load),
     "tiers": _Spelling("A,B", lambda texts: list(map(split, texts)), _REPEATED),

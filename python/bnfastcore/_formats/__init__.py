@@ -92,6 +92,8 @@ def save(network: BayesNet, path: Path) -> None:
     check_path(path, network.has_model)
     check_variables(path, network.variables)
     kind = _FORMATS[files.extension(path)]
+    for child in range(len(network.variables)) if kind.needs_parameters else ():
+        network.table(child)  # it refuses a regression that has no CPT
     text = kind.write(network)
     if not _stays(path, network, text):
         files.write(path, text)

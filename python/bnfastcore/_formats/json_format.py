@@ -31,10 +31,10 @@ _CONTINUOUS = "continuous"
 # The fields of a variable in the file that its scale has too, and those that `Variable` has.
 _OF_SCALE = (
     *("edges", "edge_margin", "knots", "normal_scores"),
-    *("lowest", "highest", "least_variance", "whole"),
+    *("lowest", "highest", "least_variance", "whole", "step", "recorded"),
 )
 _OF_READING = ("name", "missing_values", "ignore_case", "source_type")
-_OF_STATES = ("edges", "medians", "extent", "whole", "categorical")
+_OF_STATES = ("edges", "medians", "extent", "whole", "categorical", "is_ordinal")
 # The objects within the file's and its variables', by their keys.
 _INNER = {
     "knowledge": schema.Knowledge,

@@ -29,6 +29,9 @@ class Variable(Struct, kw_only=True, omit_defaults=True):
     highest: float | None = None
     least_variance: float | None = None
     whole: bool = False
+    step: float | None = None
+    recorded: bool = False
+    is_ordinal: bool = False
     categorical: Literal["ordered", "unordered"] | None = None
     missing_values: tuple[str, ...] = DEFAULT_MISSING
     ignore_case: bool = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -40,7 +40,7 @@ def bootstrap(
     *,
     replicates: int = 200,
     executor: object = None,
-    missing: str | None = None,
+    missing: str | Mapping[Any, str] | None = None,
     progress: Progress = None,
     **learn_options: Any,
 ) -> ArcStrengths:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -56,7 +56,7 @@ def cross_validate(
     folds: int = 5,
     target: Name | None = None,
     executor: object = None,
-    missing: str | None = None,
+    missing: str | Mapping[Any, str] | None = None,
     progress: Progress = None,
     **learn_options: Any,
 ) -> CrossValidation:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from bnfastcore import _core
 from bnfastcore._base import options as option_table
-from bnfastcore._base.errors import InputError, listed, warn
+from bnfastcore._base.errors import InputError, engine_errors, listed, warn
 from bnfastcore._base.option import Stage
 from bnfastcore._learning import run
 from bnfastcore._learning.options import Search, known_order_of
-from bnfastcore._learning.reading import table_for_graph
+from bnfastcore._learning.reading import allows_any_family, table_for_graph
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.knowledge import Knowledge
@@ -19,7 +20,7 @@ from bnfastcore._model.support import Support
 from bnfastcore._network import Network, parents_of
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
-from bnfastcore._tables.missing import complete_table, with_missing_rule
+from bnfastcore._tables.missing import complete_table, rule_for_all, with_missing_rule
 
 
 def score(
@@ -30,7 +31,7 @@ def score(
     equivalent_sample_size: float | None = None,
     penalty: float | None = None,
     arc_cost: float | None = None,
-    missing: str = "error",
+    missing: str | Mapping[Any, str] = "error",
     **reading: Any,
 ) -> float:
     """Return the score of any acyclic graph, in natural logs. Higher is better.
@@ -51,7 +52,7 @@ def score(
     """
     options = option_table.checked("score", Stage.SCORING, option_table.arguments(locals()))
     _refuse_idle_target(options)
-    table = complete_table(table_for_graph(data, parents, options), options.get("missing", "error"))
+    table = complete_table(table_for_graph(data, parents, options), rule_for_all(options, "error"))
     graph = Graph(table._variables, table._variables.parent_lists(parents_of(parents, "parents")))
     return Scoring.checked(options).of_graph(table, graph.parents, options.get("threads"))
 
@@ -63,7 +64,7 @@ def fit(
     prior: float | str | None = None,
     likelihood: str | None = None,
     target: Name | None = None,
-    missing: str | None = None,
+    missing: str | Mapping[Any, str] | None = None,
     threads: int | None = None,
     **reading: Any,
 ) -> Network:
@@ -78,12 +79,12 @@ def fit(
         As for `score`.
     prior
         Added to the count of every cell, so that no row has probability 0; by default 1.
-        With 0 the parameters are those of maximum likelihood, as regressions always are.
+        With 0 the parameters are those of maximum likelihood.
         "auto" fits a prior to each CPT.
     likelihood, target
         As for `learn`.
     missing
-        "em", the default, "state", "drop" or "error".
+        "em", the default, "state", "drop" or "error"; or a mapping from columns to those.
 
     Examples
     --------
@@ -97,7 +98,7 @@ def fit(
     table = table_for_graph(data, parents, options)
     search = Search.of(table._variables, options)
     search.recipe = {**table._recipe, **search.recipe}
-    return fitted(with_missing_rule(table, options.get("missing", "em")), parents, search)
+    return fitted(with_missing_rule(table, rule_for_all(options, "em")), parents, search)
 
 
 def _refuse_idle_target(options: Mapping[str, Any]) -> None:
@@ -119,7 +120,7 @@ def fitted(table: Dataset, parents: object, search: Search) -> Network:
     variables = table._variables
     parent_lists = variables.parent_lists(parents_of(parents, "parents"))
     graph = Graph(variables, parent_lists, known_order_of(parents, variables))
-    kinds = parents._net.kinds_for(variables) if isinstance(parents, Network) else ()
+    kinds = _kinds(table, graph, parents, search)
     net = BayesNet(graph, knowledge=_knowledge(parents, table), kinds=kinds, recipe=search.recipe)
     net.model = run.parameters(table, net, search, None)
     net.origin = parents._net.origin if isinstance(parents, Network) else "given"
@@ -133,6 +134,16 @@ def fitted(table: Dataset, parents: object, search: Search) -> Network:
         net.data, net.scoring = Dataset(variables, table._codes), search.scoring
         net.score = search.scoring.of_graph(table, graph.parents, search.values["threads"])
     return Network(net)
+
+
+def _kinds(table: Dataset, graph: Graph, given: object, search: Search) -> list[str]:
+    """A network keeps its kinds of distribution. A graph over numbers gets the best."""
+    if isinstance(given, Network) and given._net.has_model:
+        return given._net.kinds_for(table._variables)
+    if not table.continuous or not allows_any_family(table, search.recipe):
+        return []
+    with engine_errors(table.variables):
+        return _core.suited_kinds(table._codes, graph.parents, search.values["threads"])
 
 
 def _knowledge(graph: object, table: Dataset) -> Knowledge:

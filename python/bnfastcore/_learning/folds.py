@@ -49,8 +49,7 @@ class Sample:
 
     def _view(self, choices: Mapping[str, Any]) -> Dataset:
         table = self.data._table
-        # Left to itself, a table's measurements are Gaussian.
-        if table is None or (self.counts is None and choices in ({}, {"numeric": "gaussian"})):
+        if table is None or (self.counts is None and not choices):
             return self.data
         view: Dataset = table.view(choices, self.counts)
         return view

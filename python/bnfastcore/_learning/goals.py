@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,15 +16,15 @@ from bnfastcore._base.options import NAMING_A_SCORE
 from bnfastcore._base.progress import Show
 from bnfastcore._learning import dependence
 from bnfastcore._learning.folds import Sample
-from bnfastcore._learning.numeric_choices import numeric_choices
 from bnfastcore._learning.options import Chosen, Search
-from bnfastcore._learning.reading import suited, table_for
+from bnfastcore._learning.reading import allows_any_family, suited, table_for
 from bnfastcore._learning.run import Interrupted
 from bnfastcore._learning.trials import Choices, Trials, of_numbers
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._network import Network
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
+from bnfastcore._tables.missing import rule_for_all
 
 # With a real table's many weak dependences, a light penalty often predicts best.
 _SCORES_FOR_PREDICTION: tuple[Choices, ...] = (
@@ -36,8 +35,12 @@ _SCORES_FOR_PREDICTION: tuple[Choices, ...] = (
 )
 _JOINT_PRIORS = ("auto", 1.0, 2.0)
 _CONDITIONAL_PRIORS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
-# Choosing between views of the measurements needs only a rough graph.
-_SEARCHES_FOR_STRUCTURE = 7
+_FLEXIBLE_FOR_PREDICTION: Choices = {"score": "flexible", "penalty": 0.5, "prior": "auto"}
+# A search allows no variable more parents.
+_MOST_PARENTS = 31
+# Under bins: the most for a target, which keeps only those that pay; and for whole rows.
+_SUPERVISED_BINS = 32
+_DEPENDENCE_BINS = 8
 # However long choosing took, the last search gets this share of a time limit.
 _LEAST_SHARE = 0.1
 
@@ -77,7 +80,7 @@ def requested_of(
             "target= needs goal='prediction', likelihood='conditional' or binning='supervised'"
         )
     rest |= Search.of(table._variables, rest, table._left_out).named_constraints(table._variables)
-    return Sample(table, rest.get("missing", "em")), option_table.within(
+    return Sample(table, rule_for_all(rest, "em")), option_table.within(
         Stage.NUMBERS, options
     ) | rest
 
@@ -109,24 +112,32 @@ class _Goal:
         self._data = data = sample.data
         self._search = search = Search.of(data._variables, options)
         self._target = None if search.target is None else data.variables[search.target]
-        self._views = numeric_choices(data, str(search.goal), self._target)
+        self._names_a_score = any(name in options for name in NAMING_A_SCORE)
+        # The other methods try families by the thousand.
+        self._may_be_flexible = allows_any_family(data, options) and (
+            search.values["method"] in ("auto", "anneal")
+        )
 
     def choices(self) -> Choices:
-        is_structure = self._search.goal == "structure"
-        if is_structure and len(self._views) == 1:
-            return self._with_score_for_structure(self._views[0])
-        if is_structure:
-            plan, searches = self._for_structure, _SEARCHES_FOR_STRUCTURE
+        if self._search.goal == "structure":
+            return self._for_structure()
+        if self._is_flexible():
+            if self._target is None:
+                return _FLEXIBLE_FOR_PREDICTION
+            candidates = self._flexible_for_target()
         elif self._target is None:
-            plan, searches = self._for_likelihood, len(_SCORES_FOR_PREDICTION) - 1
-        elif self._target in self._data.continuous:
-            plan, searches = self._for_number, 3
+            candidates = list(_SCORES_FOR_PREDICTION)
         else:
-            plan, searches = self._for_class, 4
-        searches += len(self._views)
+            is_number = self._target in self._data.continuous
+            candidates = self._for_number() if is_number else self._for_class()
+        view = self._bins()
+        if len(candidates) == 1:
+            return view | candidates[0]
+        searches = len(candidates)
         trials = Trials(self._sample, self.search_for, searches, self._show)
         try:
-            plan(trials)
+            for choices in candidates:
+                self._offer(trials, view | choices)
         except KeyboardInterrupt:
             if trials.net is None:
                 raise
@@ -135,13 +146,12 @@ class _Goal:
         if trials.best:
             return trials.best.choices
         # The last search says why no choice could be tried, if that is a mistake.
-        view = self._views[0]
-        return self._with_score_for_structure(view) if is_structure else view | {"score": "bic"}
+        return view | {"score": "bic"}
 
     def completed(self, choices: Choices) -> Choices:
         """Return the choices with the user's options in their place, so that they repeat a run."""
         given = self._options
-        if any(name in given for name in NAMING_A_SCORE):
+        if self._names_a_score:
             choices = {name: it for name, it in choices.items() if name not in NAMING_A_SCORE}
             choices["score"] = self._search.scoring.name
         if given.get("prior") == "auto" and choices.get("likelihood") == "conditional":
@@ -161,33 +171,42 @@ class _Goal:
         options = self._options | (self.completed(choices) if choices else {})
         return Search.of(self._data._variables, options)
 
-    def _with_score_for_structure(self, view: Choices) -> Choices:
-        score = (
-            self._search.scoring.name if any(it in self._options for it in NAMING_A_SCORE) else None
-        )
-        data = self._sample.all_rows(view)
+    def _for_structure(self) -> Choices:
+        score = None if self._may_be_flexible else "adaptive"
+        score = self._search.scoring.name if self._names_a_score else score
+        data = self._sample.training(self._sample.all_rows({}))
         with engine_errors(data.variables):
-            threads = self._search.values["threads"]
-            return view | _core.structure_choices(data._codes, score, threads)
+            return _core.structure_choices(data._codes, score, self._search.values["threads"])
 
-    def _for_structure(self, trials: Trials) -> None:
-        for view in self._views:
-            with suppress(InputError):
-                trials.offer(self._with_score_for_structure(view))
+    def _is_flexible(self) -> bool:
+        if self._names_a_score or not self._may_be_flexible:
+            return self._search.scoring.name == "flexible"
+        # A regression on many lines overfits few rows, unless a flexible trial stands beside it.
+        if self._target in self._data.continuous and not any(
+            own.is_copula for own in self._data._variables
+        ):
+            return True
+        return _core.suited_score(self._sample.all_rows({})._codes) == "flexible"
 
-    def _best_view(self, trials: Trials, choices: Choices) -> Choices:
-        """Try each with these choices. One that none allows leaves the question open."""
-        for view in self._views if trials.best is None else ():
-            self._offer(trials, view | choices)
-        best = trials.best.choices if trials.best else self._views[0]
-        return of_numbers(best)
-
-    def _try_in_turn(self, trials: Trials, candidates: list[Choices]) -> None:
-        """The first that is allowed chooses the view of the measurements for the rest."""
-        for choices in candidates:
-            self._offer(trials, self._best_view(trials, choices) | choices)
+    def _bins(self) -> Choices:
+        """Where the user asked for bins and left them open, return those that predict best."""
+        table = self._data._table
+        if table is None or (said := table.numbers).model != "bins":
+            return {}
+        if said.bins_by_name.get(None, 0) is None:
+            return {}
+        count, binning = (
+            (_DEPENDENCE_BINS, "dependence")
+            if self._target is None
+            else (_SUPERVISED_BINS, "supervised")
+        )
+        bins = said.bins if said.bins_by_name else count
+        return {"numeric": "bins", "binning": said.binning or binning, "bins": bins}
 
     def _offer(self, trials: Trials, choices: Choices) -> None:
+        if choices["score"] == "flexible":
+            trials.offer(choices)
+            return
         if self._options.get("likelihood", choices.get("likelihood")) != "conditional":
             trials.offer(choices | {"prior": _JOINT_PRIORS[0]}, _JOINT_PRIORS)
             return
@@ -195,35 +214,35 @@ class _Goal:
         start = known if known in _CONDITIONAL_PRIORS else 3.0
         trials.offer(choices | {"likelihood": "conditional", "prior": start}, _CONDITIONAL_PRIORS)
 
-    def _for_likelihood(self, trials: Trials) -> None:
-        self._try_in_turn(trials, list(_SCORES_FOR_PREDICTION))
+    def _flexible_for_target(self) -> list[Choices]:
+        """A regression on all other variables, and a network that is free to leave some out."""
+        inwards, free = self._arcs_of_target(outwards=False), _FLEXIBLE_FOR_PREDICTION
+        limits = (self._search.values[name] for name in ("max_parents", "treewidth"))
+        if len(inwards) > min([_MOST_PARENTS, *(most for most in limits if most is not None)]):
+            return [free]
+        regression = free | {"required": inwards}
+        return [free, regression] if self._target in self._data.continuous else [regression]
 
-    def _for_class(self, trials: Trials) -> None:
-        conditional = {"score": "bic", "likelihood": "conditional"}
+    def _for_class(self) -> list[Choices]:
+        conditional: Choices = {"score": "bic", "likelihood": "conditional"}
         naive_bayes = conditional | {"required": self._arcs_of_target(outwards=True)}
-        self._try_in_turn(
-            trials,
-            [
-                naive_bayes,  # and whichever further arcs pay
-                naive_bayes | {"max_parents": 1},
-                naive_bayes | {"score": "aic"},
-                conditional,
-                {"score": "adaptive"},
-            ],
-        )
+        return [
+            naive_bayes,  # and whichever further arcs pay
+            naive_bayes | {"max_parents": 1},
+            naive_bayes | {"score": "aic"},
+            conditional,
+            {"score": "adaptive"},
+        ]
 
-    def _for_number(self, trials: Trials) -> None:
+    def _for_number(self) -> list[Choices]:
         regressors = set(self._data.continuous)
         inwards = [arc for arc in self._arcs_of_target(outwards=False) if arc[0] in regressors]
-        self._try_in_turn(
-            trials,
-            [
-                {"score": "aic", "required": inwards},
-                {"score": "bic"},
-                {"score": "aic"},
-                {"score": "bic", "required": self._arcs_of_target(outwards=True)},
-            ],
-        )
+        return [
+            {"score": "adaptive"},
+            {"score": "aic", "required": inwards},
+            {"score": "aic"},
+            {"score": "bic", "required": self._arcs_of_target(outwards=True)},
+        ]
 
     def _arcs_of_target(self, *, outwards: bool) -> list[tuple[Name, Name]]:
         """Return all the arcs from the target, or to it, that the user's constraints allow."""

@@ -45,7 +45,7 @@ def learn(
     tiers: Iterable[Iterable[Name]] | None = None,
     roots: Iterable[Name] = (),
     start: object = None,
-    missing: str | None = None,
+    missing: str | Mapping[Any, str] | None = None,
     method_options: Mapping[str, float] | None = None,
     progress: Progress = None,
     **reading: Any,
@@ -66,9 +66,9 @@ def learn(
         "auto", "anneal", "exact", "asobs-rpgw", "asobs-random", or with a treewidth
         "k-greedy", "k-astar", "k-max" or "a-kg".
     score, equivalent_sample_size
-        "bic", which is a method's default, "aic", "adaptive" or "qnml"; or with the weight of its
-        prior, by default 1, "bdeu" or "bge". "qnml" and "bdeu" bin measurements, and "bge" takes
-        nothing else.
+        "bic", which is a method's default, "aic", "adaptive", "flexible" or "qnml"; or with the
+        weight of its prior, by default 1, "bdeu" or "bge". "qnml" and "bdeu" bin measurements,
+        and "bge" takes nothing else. "flexible" chooses each variable's family.
     penalty, arc_cost
         A multiple of the penalty of BIC or AIC, and nats that each arc costs on top of any score.
     prior
@@ -101,7 +101,8 @@ def learn(
         A graph in any form that `score` takes. The result never scores below it.
     missing
         "em" (structural EM, the default), "state" (a state of their own), "drop" (such rows) or
-        "error".
+        "error"; or a mapping from columns to those. A question that the rows plainly show was
+        skipped has "state" by default.
     method_options
         One method's own settings: ``{"coin": share of random orderings}`` for "asobs-rpgw".
     progress

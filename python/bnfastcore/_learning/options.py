@@ -81,6 +81,10 @@ class Search:
         return search
 
     def _check_conditional(self, variables: Variables) -> None:
+        if self.scoring.name == "flexible":
+            raise InputError(
+                "likelihood='conditional' fits CPTs and lines, so it takes another score"
+            )
         if self.target is None:
             raise InputError("likelihood='conditional' needs target=")
         if variables[self.target].is_continuous:

@@ -18,7 +18,7 @@ from bnfastcore._learning import notices
 from bnfastcore._learning.options import Search
 from bnfastcore._learning.reading import table_for
 from bnfastcore._schema import Name, Variable, Variables
-from bnfastcore._tables.missing import complete_table
+from bnfastcore._tables.missing import complete_table, rule_for_all
 
 # BLIP takes only numbers as ids, and pygobnilp takes no line of comment. So the names are a comment
 # in a copy of the last block: readers either stop before that, or read the same sets again.
@@ -164,7 +164,7 @@ def parent_sets(
     if "target" in options and options.get("binning") != "supervised":
         raise InputError("target= applies only to binning='supervised'")
     whole = table_for(data, options)
-    table = complete_table(whole, options.get("missing", "error"))
+    table = complete_table(whole, rule_for_all(options, "error"))
     if executor is not None:
         options.setdefault("threads", 1)
     search = Search.of(table._variables, options, whole._left_out)

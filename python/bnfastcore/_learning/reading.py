@@ -13,6 +13,7 @@ from bnfastcore._model import graph_forms
 from bnfastcore._network import Network, parents_of
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
+from bnfastcore._tables.options import Numbers, group
 from bnfastcore._tables.read import as_dataset
 
 
@@ -23,20 +24,48 @@ def table_for(data: object, options: Mapping[str, Any]) -> Dataset:
         required.arcs if isinstance(required, Network) else graph_forms.arcs(required, "required")
     )
     wanted = [options.get("target"), *(name for arc in arcs for name in arc)]
-    return suited(as_dataset(data, options, [name for name in wanted if name is not None]), options)
+    table = as_dataset(data, options, [name for name in wanted if name is not None])
+    return suited(_with_rules(table, options), options)
 
 
 def table_for_graph(data: object, graph: object, options: Mapping[str, Any]) -> Dataset:
     """A network's table is read as its own was, unless the options say otherwise."""
     if not isinstance(graph, Network):
-        return suited(as_dataset(data, options, _joined(graph)), options)
+        return suited(_with_rules(as_dataset(data, options, _joined(graph)), options), options)
     table = as_dataset(data, options, graph.variables, graph._variables, graph._net.recipe)
+    table = _with_rules(table, options, graph)
     if extra := [name for name in table.variables if graph._variables.find(name) is None]:
         warn(
             f"the network lacks the table's {listed(extra)}, taken as having no arcs; "
             "exclude= leaves such a column out"
         )
     return table if graph.continuous else suited(table, options)
+
+
+def _with_rules(
+    data: Dataset, options: Mapping[str, Any], network: Network | None = None
+) -> Dataset:
+    """Apply any rules by column. Skips are those that the rows show, or that a network has."""
+    from bnfastcore._tables import gaps
+
+    rules = options.get("missing", {})
+    read_with = data._recipe.get("missing", {})
+    if isinstance(rules, str) or not data._codes.has_missing:
+        data._variables.indices([] if isinstance(rules, str) else list(rules))
+        return data
+    data = gaps.with_rules(data, rules)
+    if network is not None and network._net.has_model:
+        known = (own for own in network._variables if own.labels[-1:] == (None,))
+        return gaps.with_gaps_as_states(
+            data, [own.name for own in known if str(own.name) not in rules]
+        )
+    return data if isinstance(read_with, str) else gaps.with_skips(data, {*rules, *read_with})
+
+
+def allows_any_family(data: Dataset, options: Mapping[str, Any]) -> bool:
+    """Whether no option has restricted the distributions to tables and Gaussian regressions."""
+    numbers = group(Numbers, {**data._recipe, **options})
+    return numbers.model in ("auto", "copula") and options.get("likelihood") != "conditional"
 
 
 def _joined(graph: object) -> Collection[Name]:

@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from bnfastcore import _core
 from bnfastcore._base.errors import engine_errors
 from bnfastcore._base.option import Stage
@@ -83,6 +85,10 @@ def parameters(
             joint = net.model or _core.fit(codes, parents, DEFAULT_PRIOR, threads, net.kinds)
             inference = _core.Inference(joint, net.graph.known_order)
             codes = inference.draw_missing(codes, DEFAULT_SAMPLING._replace(threads=threads)).data
+            # A target that was only guessed would teach the guess, as if it were sure.
+            target = table._codes.columns()[search.target]
+            if 0 < target.missing < codes.rows:
+                codes = codes.take(np.flatnonzero(target.codes() < target.states))
         effort = search.values["effort"] or 1
         model, found = _core.fit_conditional(
             codes, parents, search.target, search.prior, seconds, effort, threads, effects or ()

@@ -6,10 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bnfastcore import _core
-from bnfastcore._base.errors import InputError, engine_errors
+from bnfastcore._base.errors import InputError, brief, engine_errors
 from bnfastcore._model.graph import Graph
 from bnfastcore._model.knowledge import NO_KNOWLEDGE, Knowledge
+from bnfastcore._model.marked_graph import Edge, Mark, MarkedGraph
 from bnfastcore._model.record import Origin, SearchRecord
 from bnfastcore._model.scoring import Scoring
 from bnfastcore._model.support import UNKNOWN_SUPPORT, Support
@@ -63,6 +67,47 @@ class BayesNet:
                 codes, parents = self.data._codes, self.graph.parents
                 self.model = _core.fit(codes, parents, DEFAULT_PRIOR, None, self.kinds)
         return self.model
+
+    def table(self, child: int) -> NDArray[np.float64]:
+        """Return a discrete variable's CPT. A regression on numbers or many parents has none."""
+        model = self.get_model()
+        if model.kind(child) != "table" and not model.summary(child):
+            raise InputError(
+                f"{brief(self.variables.names[child])} has {model.kind(child)} regression and no "
+                "CPT; distribution() describes it, a .json file holds it, and numeric='bins' "
+                "gives a network of CPTs"
+            )
+        return model.table(child)
+
+    def cpdag(self) -> MarkedGraph:
+        """Return the equivalence class, without the directions that the families are biased to.
+
+        A number given a category has more shapes to choose from than the category given the
+        number, so that direction wins whether or not it is true, unless the number needs none.
+        """
+        graph = self.graph.cpdag(self.knowledge)
+        if "additive" not in self.kinds or not self.has_model:
+            return graph
+        model = self.get_model()
+        shaped = {
+            child
+            for child, kind in enumerate(self.kinds)
+            if kind == "additive" and not model.summary(child)
+        }
+
+        def is_doubted(edge: Edge) -> bool:
+            if not edge.is_arc or edge.b not in shaped or self.variables[edge.a].is_continuous:
+                return False
+            alone = [[edge.a] * (child == edge.b) for child in range(len(self.variables))]
+            return not (
+                self.knowledge
+                and Graph(self.variables, alone).cpdag(self.knowledge).edges[0].is_arc
+            )
+
+        edges = [
+            edge._replace(at_b=Mark.TAIL) if is_doubted(edge) else edge for edge in graph.edges
+        ]
+        return MarkedGraph(self.variables, edges)
 
     def kinds_for(self, variables: Variables) -> list[str]:
         """Return the kinds with which to fit another table. An empty name is the default."""

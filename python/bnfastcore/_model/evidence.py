@@ -71,6 +71,10 @@ class Conditions:
     @classmethod
     def of(cls, variables: Variables, evidence: object, do: object = None) -> Conditions:
         given = checks.row(evidence, "evidence")
+        # A number between two states of an ordinal variable is evidence for both.
+        for variable in variables.ordinal:
+            if variable.name in given and (near := variable.neighbours(given[variable.name])):
+                given = {**given, variable.name: near}
         # Evidence may have thousands of values, but has few types.
         kinds = {kind for kind in set(map(type, given.values())) if issubclass(kind, _UNCERTAIN)}
         if not kinds and do is None:

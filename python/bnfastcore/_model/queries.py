@@ -24,7 +24,7 @@ def cpt(net: BayesNet, name: Name) -> dict[tuple[Label, ...], dict[Label, float]
         raise InputError(f"{brief(name)} is continuous, so it has a regression() and no CPT")
     labels = net.variables[child].labels
     with engine_errors(net.variables.names):
-        rows = net.get_model().table(child).reshape(-1, len(labels))
+        rows = net.table(child).reshape(-1, len(labels))
     return {
         given: dict(zip(labels, row.tolist(), strict=True))
         for given, row in zip(_configurations(net, net.graph.parents[child]), rows, strict=True)
@@ -36,6 +36,11 @@ def regression(net: BayesNet, name: Name) -> dict[tuple[Label, ...], dict[str, A
     if not net.variables[child].is_continuous:
         raise InputError(f"{brief(name)} is discrete, so it has a cpt() and no regression")
     summary = Summary(net, child)
+    if not summary.parameters:
+        raise InputError(
+            f"{brief(name)} is more than a line with normal noise; distribution() describes it, "
+            "and numeric='gaussian' gives a network of such lines"
+        )
     regressors = [net.variables.names[parent] for parent in summary.regressors]
 
     def shown(key: str, numbers: list[float]) -> object:

@@ -166,7 +166,7 @@ def sample(
     # Past the network's own variables come those that stand for likelihoods.
     columns = [
         in_bins(index, column.codes())
-        if numbers and variable.edges is not None
+        if variable.edges is not None and (numbers or variable.is_ordinal)
         else output.values_of(variable, column)
         for index, (variable, column) in enumerate(
             zip(net.variables, drawn.columns(), strict=False)

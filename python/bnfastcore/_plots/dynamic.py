@@ -18,7 +18,7 @@ def network(dynamic: DynamicNet, centres: Sequence[int]) -> Picture:
     """With ``centres``, it has only the arcs into and out of those variables, at any lag."""
     require("pygraphviz", "drawing a network", "plot")
     net, slots, changing = dynamic.net, dynamic.slots, set(dynamic.slices.changing)
-    edges = [edge for edge in net.graph.cpdag(net.knowledge).edges if dynamic.is_shown(edge.pair)]
+    edges = [edge for edge in net.cpdag().edges if dynamic.is_shown(edge.pair)]
     if centres:
         edges = [edge for edge in edges if {slots[edge.a][0], edge.b} & set(centres)]
     shown = set(centres or range(len(dynamic.variables))).union(*(edge.pair for edge in edges))

@@ -111,7 +111,7 @@ def network(net: BayesNet, view: View, article: str = "") -> Picture:
 
 def _plain(net: BayesNet, view: View) -> Drawing:
     names = net.variables.names
-    graph = net.graph.cpdag(net.knowledge) if view.cpdag else net.graph.marked()
+    graph = net.cpdag() if view.cpdag else net.graph.marked()
     shown = set(range(len(names)))
     if view.centres:
         shown = graph.neighbourhood(view.centres, view.depth)

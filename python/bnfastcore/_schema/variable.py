@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +40,8 @@ class Variable:
     # Of a binned variable: its least and greatest number, and whether all were whole.
     extent: tuple[float, ...] | None = None
     whole: bool = False
+    # Whether its states are numbers of some scale, so that one between them means something too.
+    is_ordinal: bool = False
     # Of a continuous variable, which has no labels.
     scale: _core.Scale | None = None
 
@@ -145,6 +148,18 @@ class Variable:
         """Return the state that is nearest to a number, if the states are numbers and no codes."""
         distances = [abs(label - number) for label in self.numbers]
         return distances.index(min(distances)) if distances else None
+
+    def neighbours(self, value: object) -> dict[Label, float] | None:
+        """For a number that is no state of an ordinal variable: those beside it, by nearness."""
+        number = self.number(value) if self.is_ordinal and self.find(value) is None else None
+        if number is None or not math.isfinite(number) or self.means_missing(value):
+            return None
+        levels = [label for label in self.labels if label is not None]
+        if len(levels) < 2:
+            return None
+        high = min(max(bisect.bisect_left(levels, number), 1), len(levels) - 1)
+        share = min(max((number - levels[high - 1]) / (levels[high] - levels[high - 1]), 0), 1)
+        return {levels[high - 1]: 1 - share, levels[high]: share}
 
     def code(self, value: object) -> int:
         code = self.find(value)

@@ -19,6 +19,7 @@ class Variables:
         self._variables = tuple(variables)
         self.names = tuple(variable.name for variable in self._variables)
         self.continuous = tuple(it.name for it in self._variables if it.is_continuous)
+        self.ordinal = tuple(variable for variable in self._variables if variable.is_ordinal)
         self._indices = {str(name): index for index, name in enumerate(self.names)}
         if len(self._indices) < len(self.names):
             twice = Counter(map(str, self.names)).most_common(1)[0][0]

@@ -141,7 +141,9 @@ def as_modelled_in(reference: Variables, found: Variables) -> dict[str, Any]:
             bins[str(known.name)] = None
     if not reference.continuous:
         return {"numeric": "bins", "bins": bins} if any(reference.state_counts()) else {}
-    numeric = "copula" if any(known.is_copula for known in reference) else "auto"
+    is_recorded = any(known.scale and known.scale.recorded for known in reference)
+    numeric = "auto" if is_recorded else "gaussian"
+    numeric = "copula" if any(known.is_copula for known in reference) else numeric
     return {"numeric": numeric, "bins": bins, "continuous": set(map(str, reference.continuous))}
 
 

@@ -25,6 +25,7 @@ _TICKS = frozenset(("x", "y", "yes", "true", "1", "1.0", "✓", "✔", "checked"
 # Beside any other single label, so large a share of blanks in so many rows is no accident.
 _FEWEST_ROWS_OF_TICKS = 10
 _UNTICKED_SHARE = 0.2
+_LARGEST_LEVEL = 1e100
 
 
 @dataclass(frozen=True)
@@ -218,7 +219,22 @@ class _Classifier:
         if any(variable.find(typed) is None for typed in merged):
             variable = replace(variable, ignore_case=True)
         code_of = {label: code for code, label in enumerate(labels)}
-        return Discrete(variable, reader.coded(variable, [code_of[value] for value in values]))
+        levels = self._levels(labels)
+        variable = replace(variable, is_ordinal=bool(levels) and not reader.is_categorical)
+        column = reader.coded(variable, [code_of[value] for value in values])
+        return Discrete(variable, column.with_levels(levels) if levels else column)
+
+    def _levels(self, labels: list[Label]) -> list[float]:
+        """Return the numbers that the states stand for, if they are in an order that matters."""
+        known = self._said.known
+        is_known = known is not None and (known.is_ordinal or known.categorical == "ordered")
+        if len(labels) < 3 or (self._said.is_nominal and not is_known):
+            return []
+        if self._reader.is_categorical:
+            return list(map(float, range(len(labels)))) if self._reader.is_ordered else []
+        numbers = [float(label) for label in labels if isinstance(label, int | float)]
+        are_apart = len(set(numbers)) == len(labels) and max(map(abs, numbers)) < _LARGEST_LEVEL
+        return numbers if are_apart else []
 
     def _typed_values(self) -> list[Label]:
         """Return the label of each value that is present."""

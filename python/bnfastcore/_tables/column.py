@@ -68,7 +68,9 @@ class ColumnReader:
             else:
                 self.is_categorical = True
                 self.markers = self._markers(options.markers(name))
-                column = labelled.as_categories(name, column, labels, self.markers)
+                column = labelled.as_categories(
+                    name, column, labels, self.markers, name in table.ordinal
+                )
         self.is_ordered = self.is_categorical and column.type.ordered
         self.distinct = Distinct.of(name, column)
         # The kind of time that the numbers stand for, or else the source's type.
@@ -245,7 +247,7 @@ class ColumnReader:
         for place in np.flatnonzero(codes < 0):
             found = map(find, self._forms(present[place], variable))
             code = next((code for code in found if code is not None), None)
-            if code is None and is_number[place] and nearest:
+            if code is None and is_number[place] and (nearest or (remedy and variable.is_ordinal)):
                 code = variable.nearest(numbers[place])
             # A frame may declare a category that no row has.
             if code is None and self.uses[present[place]]:

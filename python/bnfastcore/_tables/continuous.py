@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, engine_errors
@@ -47,9 +46,7 @@ def has_many_fractions(numbers: Floats, many: int) -> bool:
     return len(first) > many and bool((first != first.round()).any())
 
 
-def fit_scale(
-    name: Name, numbers: Floats, counts: NDArray[np.uint32], options: Numbers
-) -> _core.Scale:
+def fit_scale(name: Name, numbers: Floats, counts: Floats, options: Numbers) -> _core.Scale:
     """``numbers`` are by row, with NaN for a missing value."""
     _refuse_infinities(name, numbers)
     bins = options.bins_of(name) or DEFAULT_BINS
@@ -60,7 +57,12 @@ def fit_scale(
         bins = DEFAULT_BINS
     with engine_errors(prefix=f"column {brief(name)}: "):
         return _core.Scale.fit(
-            numbers, counts, copula=options.numeric == "copula", bins=bins, edges=edges
+            numbers,
+            counts,
+            copula=options.numeric == "copula",
+            recorded=options.numeric == "auto",
+            bins=bins,
+            edges=edges,
         )
 
 

@@ -51,6 +51,8 @@ def read(path: Path, layout: Layout) -> RawTable:
         for name, column in zip(table.names, table.columns, strict=True)
     ]
     table.value_labels = dict(about.variable_value_labels)
+    measures = about.variable_measure
+    table.ordinal = frozenset(name for name in measures if measures[name] in ("ordinal", "scale"))
     table.nominal = frozenset(
         name
         for name, column in zip(table.names, table.columns, strict=True)
@@ -99,7 +101,7 @@ def spelled_code(code: object) -> str:
 
 
 def as_categories(
-    name: Name, column: Any, labels: Mapping[Any, str], markers: Collection[str]
+    name: Name, column: Any, labels: Mapping[Any, str], markers: Collection[str], is_ordered: bool
 ) -> Any:
     """Return the labels, in the order of their codes. A marker may be a code or a label."""
     distinct = Distinct.of(name, column)
@@ -113,5 +115,5 @@ def as_categories(
     place_of = {text: place for place, text in enumerate(dict.fromkeys(kept.values()))}
     places = pa.array([*(place_of.get(kept.get(code, "")) for code in codes), None], pa.int32())
     return pa.DictionaryArray.from_arrays(
-        places.take(distinct.indices), pa.array(list(place_of), pa.string())
+        places.take(distinct.indices), pa.array(list(place_of), pa.string()), ordered=is_ordered
     )

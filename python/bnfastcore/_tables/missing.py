@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,12 @@ from bnfastcore._base import checks
 from bnfastcore._base.errors import counted, engine_errors, listed, warn
 from bnfastcore._schema import Variable, Variables
 from bnfastcore._tables.dataset import Dataset
+
+
+def rule_for_all(options: Mapping[str, Any], default: str) -> str:
+    """Rules by column were applied as the table was read, and leave the rest to the default."""
+    rule = options.get("missing")
+    return rule if isinstance(rule, str) else default
 
 
 def complete_table(data: Dataset, rule: str) -> Dataset:
@@ -57,6 +65,6 @@ def _without_unseen_states(
     codes = column.codes()
     seen = np.bincount(codes, minlength=column.states) > 0
     labels = tuple(label for label, kept in zip(variable.labels, seen, strict=True) if kept)
-    return replace(variable, labels=labels), _core.Column(
-        codes, (seen.cumsum() - 1).tolist(), len(labels)
-    )
+    levels = [level for level, kept in zip(column.levels, seen, strict=False) if kept]
+    left = _core.Column(codes, (seen.cumsum() - 1).tolist(), len(labels))
+    return replace(variable, labels=labels), left.with_levels(levels)

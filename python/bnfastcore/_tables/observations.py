@@ -23,8 +23,8 @@ from bnfastcore._tables.column import NO_COUNTS, ColumnReader
 from bnfastcore._tables.options import Selection, Values
 from bnfastcore._tables.raw import Distinct, RawTable
 
-# Bins and scales take whole counts, so a weight becomes one, with this as the mean.
-_COUNT_OF_MEAN_WEIGHT = 64
+# Of an observation. A lighter row places no bin's edge and no end of a range.
+_LIGHTEST = 1e-3
 # Counts are suspect only if they are mostly this large, vary, and are given for this many rows.
 _LARGE_COUNT = 20
 _MANY_ROWS = 40
@@ -59,13 +59,14 @@ class Observations:
             given["interventions"] = _named_rows(table, found, selection.interventions, values)
         return cls(**given)
 
-    def whole_weights(self) -> NDArray[np.uint32]:
-        """Return counts in proportion to how much each row counts; none if all count alike."""
+    def effective_counts(self) -> NDArray[np.float64]:
+        """Return the observations that each row stands for; none if all count once."""
         if not len(self.weights):
-            return self.counts
-        weights = self.weights / self.weights.max() * (self.counts if len(self.counts) else 1)
-        total = min(_COUNT_OF_MEAN_WEIGHT * len(weights), _core.MAX_ROWS // 2)
-        return np.asarray(np.ceil(weights * (total / (weights.sum() or 1))), np.uint32)
+            return self.counts.astype(np.float64)
+        own = self.weights / self.weights.max()
+        weights = own * (self.counts if len(self.counts) else 1)
+        weights *= weights.sum() / (weights @ own or 1)
+        return np.where(weights < _LIGHTEST * min(1, weights.max()), 0, weights)
 
     def codes(self, variables: Variables, columns: Sequence[_core.Column]) -> _core.Dataset:
         """An intervention on a column that was left out changes no family."""

@@ -26,6 +26,8 @@ class RawTable:
     # The columns whose numbers the source says are codes, and those that it says are measured.
     nominal: frozenset[Name] = frozenset()
     measured: frozenset[Name] = frozenset()
+    # Those whose labelled codes it says are in order.
+    ordinal: frozenset[Name] = frozenset()
     # Of SPSS and Stata: by column, the label of each code that has one.
     value_labels: dict[Name, dict[Any, str]] = field(default_factory=dict)
     # Of columns of text among which a workbook has numbers: each such number, by its spelling.
@@ -64,6 +66,7 @@ class RawTable:
             self,
             names=names,
             nominal=frozenset(map(new.__getitem__, self.nominal)),
+            ordinal=frozenset(map(new.__getitem__, self.ordinal)),
             value_labels={new[name]: labels for name, labels in self.value_labels.items()},
             stored_numbers={new.get(name, name): it for name, it in self.stored_numbers.items()},
         )

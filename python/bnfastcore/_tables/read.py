@@ -25,6 +25,7 @@ def read_table(
     states: Mapping[Any, Sequence[Label]] | None = None,
     nominal: Iterable[Name] | bool | None = None,
     missing_values: Iterable[Label] | Mapping[Any, Iterable[Label]] | None = None,
+    missing: str | Mapping[Any, str] | None = None,
     ignore_case: bool | None = None,
     numeric: str = "auto",
     continuous: Iterable[Name] | None = None,
@@ -74,19 +75,21 @@ def read_table(
     missing_values
         What means "no value", for all columns or by column, in place of markers such as NA, #N/A
         and -999. The key None is for the columns not named. An empty cell is always missing.
+    missing
+        What becomes of missing values, in all columns or by column, as for `learn`.
     ignore_case
         Whether labels that differ only in letter case or accents are one state. By default Yes
         and yes are, the genotypes AA and Aa are not, and a doubt is an error.
     numeric
-        How measurements are modelled. Under "auto" they are numbers, and a goal chooses the rest.
-        "gaussian" keeps them continuous, and so does "copula", under which each is Gaussian after
-        a monotone map. "bins" makes them discrete.
+        How measurements are modelled. Under "auto" they are numbers, and a goal chooses each one's
+        family. "gaussian" allows only lines with normal noise, and "copula" those after a
+        monotone map. "bins" makes them discrete.
     continuous
         Names of measurements. By default those are the columns of more than 16 numbers or dates.
     bins
         How many bins a measurement gets; None keeps every number as a state. By column, it is a
-        number of bins, the inner edges, or None; the key None is for the rest. A discrete child
-        sees a continuous parent through these bins.
+        number of bins, the inner edges, or None; the key None is for the rest. A CPT sees a
+        continuous parent through these bins.
     binning, target
         "quantile" for equally full bins, or "uniform" for equally wide ones. "supervised" keeps
         the most information about the target, in ``bins`` bins or fewer, and "dependence" the
@@ -115,7 +118,9 @@ def read_table(
     >>> read_table("examples/lawn.csv", columns=["rain", "grass"]).states
     {'rain': ('no', 'yes'), 'grass': ('dry', 'wet')}
     """
-    options = option_table.checked("read_table", Stage.READ, option_table.arguments(locals()))
+    options = option_table.checked(
+        "read_table", Stage.READ | Stage.MISSING, option_table.arguments(locals())
+    )
     if isinstance(source, Dataset):
         raise InputTypeError("this Dataset is already read; pass the options with its source")
     if target is not None and binning != "supervised":
@@ -125,6 +130,12 @@ def read_table(
     if unseen != "error":
         raise InputError("unseen= needs like=")
     data = as_dataset(source, options)
+    if rules := options.get("missing"):
+        from bnfastcore._tables import gaps
+
+        rules = dict.fromkeys(map(str, data.variables), rules) if isinstance(rules, str) else rules
+        data = gaps.with_rules(data, rules)
+        data._recipe = {**data._recipe, "missing": options["missing"]}
     # Bins that looked at other columns are fitted again in each fold. Others are settled.
     if data._table and not (data._is_open or data._table.numbers.fits_bins):
         data._table = None
@@ -185,7 +196,7 @@ def _like(source: object, options: Mapping[str, Any], like: object, unseen: str)
     if not isinstance(like, HasSchema) or not all(like._variables.state_counts()):
         raise InputTypeError(f"like must be a network with states, or a Dataset, not {brief(like)}")
     option_table.refuse(
-        Stage.STATES | Stage.NUMBERS, options, "like=, which sets all the variables"
+        Stage.STATES | Stage.NUMBERS | Stage.MISSING, options, "like=, which sets all the variables"
     )
     table = build.raw_table(source, options, like._variables)
     table = summary_rows.without_summaries(table, options.get("skip_footer"))

@@ -23,6 +23,7 @@ from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.fitted_bins import FittedBins
 from bnfastcore._tables.observations import Observations
 from bnfastcore._tables.options import Numbers
+from bnfastcore._tables.propensity import inverse_propensities
 
 Counts: TypeAlias = NDArray[np.uint32]
 _Item = TypeVar("_Item")
@@ -34,6 +35,8 @@ ROWS_FOR_THREADS = 50_000
 _MOST_CODES = 500
 # A continuous variable's sums of squares must fit a double.
 _LARGEST = 1e100
+# With a smaller share of rows in which nothing was set, a copula's map needs the others too.
+_LEAST_NATURAL = 0.3
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class Table:
         seen = (
             self.observations if training is None else replace(self.observations, counts=training)
         )
-        job = partial(self._encoded, numbers, seen.whole_weights())
+        job = partial(self._encoded, numbers, seen.effective_counts())
         columns = by_column(job, self.columns, self.rows, self.threads)
         if numbers.fits_bins:
             columns = self._with_fitted_bins(columns, numbers, seen)
@@ -96,7 +99,7 @@ class Table:
 
         return replace(self, columns=list(map(shared, self.columns, data._codes.columns())))
 
-    def _encoded(self, numbers: Numbers, counts: Counts, own: Discrete | Measurement) -> Discrete:
+    def _encoded(self, numbers: Numbers, counts: Floats, own: Discrete | Measurement) -> Discrete:
         if isinstance(own, Discrete):
             return own
         name = own.variable.name
@@ -107,29 +110,48 @@ class Table:
         is_asked = numbers.names(name) or numbers.fits_bins
         if not numbers.names(name) and (bins is None or (not is_asked and _are_codes(values))):
             return _as_states(own.variable, values)
-        weights = counts if len(counts) else np.ones(len(values), np.uint32)
+        weights = counts if len(counts) else np.ones(len(values))
         binned = binning.binned(
             name, values, weights, bins or DEFAULT_BINS, numbers.binning or "quantile"
         )
-        as_read = {key: getattr(own.variable, key) for key in ("missing_values", "source_type")}
-        states = len(binned.labels)
-        codes = np.where(np.isnan(values), states, np.searchsorted(binned.edges or (), values))
-        column = _core.Column(codes.astype(np.int32), range(states + 1), states)
-        return Discrete(replace(binned, **as_read), column)
+        return in_bins(own.variable, binned, values)
 
-    def _continuous(self, own: Measurement, numbers: Numbers, counts: Counts) -> Discrete:
+    def _continuous(self, own: Measurement, numbers: Numbers, weights: Floats) -> Discrete:
         name, values = own.variable.name, own.numbers
-        seen = values[counts > 0] if len(counts) else values
+        if numbers.numeric == "copula":
+            weights = self._for_map(own, weights)
+        seen = values[weights > 0] if len(weights) else values
         if not np.fmin.reduce(seen, initial=np.inf) < np.fmax.reduce(seen, initial=-np.inf):
-            counts = self.observations.whole_weights()  # a fold's rows alone give it no scale
-        scale = continuous.fit_scale(name, values, counts, numbers)
+            weights = np.empty(0)  # a fold's rows alone give it no scale
+        scale = continuous.fit_scale(name, values, weights, numbers)
         return Discrete(replace(own.variable, scale=scale), continuous.column(name, values, scale))
+
+    def _for_map(self, own: Measurement, weights: Floats) -> Floats:
+        """The copula's map is of all that a column has when left alone, missing values included."""
+        is_seen = ~np.isnan(own.numbers)
+        weights = weights.copy() if len(weights) else np.ones(self.rows)
+        if is_seen.any() and not is_seen.all():
+            others = [
+                other.numbers
+                if isinstance(other, Measurement)
+                else other.column.codes().astype(float)
+                for other in self.columns
+                if other is not own
+            ]
+            weights *= inverse_propensities(is_seen, others)
+        experiments, is_natural = self.observations.interventions, np.ones(self.rows, bool)
+        for rows in experiments.values():
+            is_natural[rows] = False
+        if is_natural.mean() >= _LEAST_NATURAL:
+            return weights * is_natural
+        weights[experiments.get(own.variable.name, [])] = 0
+        return weights
 
     def _with_fitted_bins(
         self, columns: list[Discrete], numbers: Numbers, seen: Observations
     ) -> list[Discrete]:
         """Encode each measurement again, with the edges that the other columns suggest."""
-        first, counts, target = _assembled(columns, seen), seen.whole_weights(), None
+        first, counts, target = _assembled(columns, seen), seen.effective_counts(), None
         if numbers.binning == "supervised":
             if numbers.target is None:
                 raise InputError("binning='supervised' needs target=")
@@ -150,6 +172,15 @@ class Table:
             return self._encoded(Numbers(numeric, listed, {name: edges}), counts, own)
 
         return by_column(again, range(len(columns)), self.rows, self.threads)
+
+
+def in_bins(read: Variable, bins: Variable, values: Floats) -> Discrete:
+    """Return a measurement in these bins. New rows are to be read as it was."""
+    states = len(bins.labels)
+    codes = np.where(np.isnan(values), states, np.searchsorted(bins.edges or (), values))
+    column = _core.Column(codes.astype(np.int32), range(states + 1), states)
+    variable = replace(bins, missing_values=read.missing_values, source_type=read.source_type)
+    return Discrete(variable, column)
 
 
 def by_column(

@@ -60,9 +60,9 @@ def test_the_choices_repeat_the_network_and_are_saved(train, options, tmp_path):
 
 def test_a_goal_suits_the_model_to_the_numbers(train):
     net = bn.learn(train, goal="structure", **QUICK)
-    assert (net.report.choices["numeric"], net.continuous) == ("copula", ("a", "b", "c"))
+    assert (net.report.choices["score"], net.continuous) == ("flexible", ("a", "b", "c", "cost"))
     logs = np.log(train[["a", "b", "c"]])
-    assert bn.learn(logs, goal="structure", **QUICK).report.choices["numeric"] == "gaussian"
+    assert bn.learn(logs, goal="structure", **QUICK).report.choices["score"] == "adaptive"
     with pytest.warns(bn.DataWarning, match="into bins"):
         assert bn.learn(train, goal="structure", score="bdeu", **QUICK).continuous == ()
     encoded = bn.read_table(logs, bins=dict.fromkeys("abc", 3))
@@ -105,6 +105,7 @@ def test_naive_bayes_with_the_conditional_likelihood_is_logistic_regression():
     assert np.abs(bn.learn(rows, **star).predict_proba(rows, "ill") - expected).max(axis=None) > 0.1
 
 
+@pytest.mark.filterwarnings("ignore:.*into bins")
 def test_ctrl_c_while_choosing_gives_the_best_trial(train):
     calls = iter(range(12))
 
@@ -113,7 +114,9 @@ def test_ctrl_c_while_choosing_gives_the_best_trial(train):
             raise KeyboardInterrupt
 
     with pytest.raises(bn.Interrupted) as stop:
-        bn.learn(train, goal="prediction", target="ill", progress=press, **QUICK)
+        bn.learn(
+            train, goal="prediction", target="ill", numeric="bins", progress=press, **QUICK
+        )
     assert stop.value.network.report.stop_reason == "interrupted"
     assert log_loss(stop.value.network, train) < 0.6
 
@@ -150,7 +153,8 @@ def test_the_estimators_take_a_goal_and_weights(train):
 
 
 def test_the_bootstrap_chooses_once(train):
-    assert bn.bootstrap(train, goal="structure", replicates=3).network().continuous == tuple("abc")
+    averaged = bn.bootstrap(train, goal="structure", replicates=3).network()
+    assert averaged.distribution("cost").kind == "additive"
 
 
 def test_a_goal_chooses_by_trials_where_every_row_is_an_experiment():

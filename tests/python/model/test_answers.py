@@ -144,7 +144,7 @@ def test_structural_em_ends_with_the_parameters_that_fit_gives(numeric):
 
 
 @pytest.mark.parametrize("numeric", ["gaussian", "copula"])
-@pytest.mark.filterwarnings("ignore:.*into bins")
+@pytest.mark.filterwarnings("ignore:.*(into bins|importance sampling)")
 def test_a_continuous_parent_has_the_bins_of_a_binned_one(numeric):
     random = np.random.default_rng(0)
     cost = np.where(random.random(900) < 0.6, 0, random.integers(1, 40, 900))

@@ -55,6 +55,18 @@ class Column {
   /// Null where the codes take two bytes.
   const std::uint8_t* bytes() const { return wide_.empty() ? narrow_.data() : nullptr; }
 
+  /// Of an ordinal variable: the number that each state stands for. Otherwise there are none.
+  const std::vector<double>& levels() const { return levels_; }
+  Column with_levels(std::vector<double> levels) && {
+    bool fits = levels.empty() || (!continuous() && static_cast<int>(levels.size()) == states_);
+    for (std::size_t state = 0; fits && state < levels.size(); ++state)
+      fits = std::abs(levels[state]) <= kMaxMagnitude &&
+             (state == 0 || levels[state - 1] < levels[state]);
+    if (!fits) fail("an ordinal variable needs a finite level for each state, ascending");
+    levels_ = std::move(levels);
+    return std::move(*this);
+  }
+
   bool continuous() const { return scale_ != nullptr; }
   /// Null for a discrete column, for which the next four have no meaning.
   const std::shared_ptr<const Scale>& scale() const { return scale_; }
@@ -67,8 +79,10 @@ class Column {
 
   /// The rows named, in that order.
   Column take(const std::vector<std::uint32_t>& rows) const {
-    if (!continuous())
-      return {rows.size(), states_, [&](std::size_t row) { return (*this)[rows[row]]; }};
+    if (!continuous()) {
+      return Column(rows.size(), states_, [&](std::size_t row) { return (*this)[rows[row]]; })
+          .with_levels(levels_);
+    }
     std::vector<double> taken;
     taken.reserve(rows.size());
     for (const std::uint32_t row : rows) taken.push_back(measured_[row]);
@@ -101,7 +115,7 @@ class Column {
   std::vector<std::uint8_t> narrow_;
   std::vector<std::uint16_t> wide_;
   std::shared_ptr<const Scale> scale_;
-  std::vector<double> measured_, modelled_;
+  std::vector<double> measured_, modelled_, levels_;
 };
 
 inline std::shared_ptr<const Scale> checked_scale(Scale scale) {

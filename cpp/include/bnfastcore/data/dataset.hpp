@@ -27,6 +27,8 @@ inline constexpr int kMissing = std::numeric_limits<int>::min();
 struct DiscreteColumn {
   std::vector<int> codes;
   std::optional<int> states{};  ///< By default, the largest code plus one.
+  /// For an ordinal variable: the number that each state stands for, ascending.
+  std::vector<double> levels{};
 };
 
 struct ContinuousColumn {
@@ -35,6 +37,8 @@ struct ContinuousColumn {
   int bins = detail::kDefaultBins;  ///< The quantile bins that a discrete child sees.
   /// Takes the place of `copula` and `bins`. Rows to be put to a model can have that model's.
   std::optional<Scale> scale{};
+  /// Whether to keep to the values' decimals and bounds, and let a goal choose any family for them.
+  bool recorded = false;
 };
 
 using AnyColumn = std::variant<DiscreteColumn, ContinuousColumn>;
@@ -73,7 +77,8 @@ class Dataset {
     for (AnyColumn& column : columns) {
       const int variable = static_cast<int>(encoded.size());
       if (const auto* discrete = std::get_if<DiscreteColumn>(&column)) {
-        encoded.push_back(encode(discrete->codes, discrete->states, variable));
+        encoded.push_back(std::make_shared<detail::Column>(
+            encode(discrete->codes, discrete->states, variable).with_levels(discrete->levels)));
       } else {
         encoded.push_back(encode(std::get<ContinuousColumn>(std::move(column)), counts, variable));
       }
@@ -158,8 +163,8 @@ class Dataset {
     size_ = detail::sample_size_of(observed_, rows());
   }
 
-  static std::shared_ptr<const detail::Column> encode(const std::vector<int>& codes,
-                                                      std::optional<int> declared, int variable) {
+  static detail::Column encode(const std::vector<int>& codes, std::optional<int> declared,
+                               int variable) {
     const int limit = declared.value_or(detail::kMaxStates);
     int largest = 0;
     for (const int code : codes) {
@@ -170,17 +175,21 @@ class Dataset {
       largest = std::max(largest, code);
     }
     const int states = declared.value_or(largest + 1);
-    return std::make_shared<detail::Column>(codes.size(), states, [&](std::size_t row) {
-      return codes[row] == kMissing ? states : codes[row];
-    });
+    return {codes.size(), states,
+            [&](std::size_t row) { return codes[row] == kMissing ? states : codes[row]; }};
   }
 
   static std::shared_ptr<const detail::Column> encode(ContinuousColumn column,
                                                       const std::vector<std::uint32_t>& counts,
                                                       int variable) {
     try {
+      using detail::Numeric;
+      const Numeric numeric = column.copula     ? Numeric::kCopula
+                              : column.recorded ? Numeric::kRecorded
+                                                : Numeric::kGaussian;
+      const std::vector<double> weights(counts.begin(), counts.end());
       if (!column.scale)
-        column.scale = detail::fit_scale(column.values, counts, column.copula, column.bins, {});
+        column.scale = detail::fit_scale(column.values, weights, numeric, column.bins, {});
       return std::make_shared<detail::Column>(std::move(column.values),
                                               detail::checked_scale(std::move(*column.scale)));
     } catch (const Error& error) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "bnfastcore/data/binning.hpp"
@@ -43,7 +44,7 @@ inline void fit_copula(const Levels& levels, Scale& scale) {
     const double rank = below + count / 2;
     // A common value, such as 0 for "none", keeps its share within half a gap of itself.
     const bool common = count >= std::max(kFewestPerPiece, kCommonShare * total);
-    const bool at_end = below == 0 || below + count == total;
+    const bool at_end = value == levels.lowest() || value == levels.highest();
     if (common) add_knot(value - half_gap, below);
     if (common || at_end || (rank >= due && total - rank >= kFewestPerPiece)) add_knot(value, rank);
     below += count;
@@ -63,8 +64,66 @@ inline double edge_margin(const Levels& levels, const std::vector<double>& edges
   return gap / 2;
 }
 
+/// The largest step, of at most six decimals, that most values are multiples of; or 0. A value that
+/// many rows share, such as 0, says little of the others.
+inline double recorded_step(const Levels& levels) {
+  constexpr double kStrayShare = 0.2;
+  const double most_each = 0.02 * levels.total();
+  double most_strays = 0;
+  for (const Levels::Level& level : levels.all())
+    most_strays += kStrayShare * std::min(level.count, most_each);
+  constexpr double kNarrowError = 1.2e-7;     // of a value that was once held in single precision
+  constexpr std::size_t kFewestForStep = 10;  // fewer values may share a divisor by chance
+  for (double per_unit = 1; per_unit <= 1e6; per_unit *= 10) {
+    double strays = 0;
+    std::int64_t divisor = 0;
+    for (const auto& [value, count] : levels.all()) {
+      const double units = std::abs(value) * per_unit;
+      const double error =
+          value == static_cast<float>(std::min(value, 1e30)) ? kNarrowError : 1e-14;
+      if (units < 1e15 && std::abs(units - std::round(units)) <= std::min(error * units, 1e-2)) {
+        divisor = divisor == 1 ? 1 : std::gcd(divisor, std::llround(units));
+      } else if ((strays += std::min(count, most_each)) > most_strays) {
+        break;
+      }
+    }
+    if (strays > most_strays || divisor == 0) continue;
+    const double step = (levels.all().size() < kFewestForStep ? 1 : divisor) / per_unit;
+    return levels.highest() - levels.lowest() >= step ? step : 0;
+  }
+  return 0;
+}
+
+/// An end of the range is a bound if the values crowd at it, where a tail would thin out. Otherwise
+/// only their sign bounds them.
+inline void fit_bounds(const Levels& levels, Scale& scale) {
+  constexpr double kOuterShare = 0.1;
+  // Of the distance from the outer tenth to the median. A normal tail has 0.75 at 50 rows.
+  constexpr double kCrowded = 0.4;
+  constexpr double kFewestRows = 40;
+  const auto quantile = [&](double share) {
+    double left = share * levels.total();
+    for (const auto& [value, count] : levels.all()) {
+      if ((left -= count) <= 0) return value;
+    }
+    return levels.highest();
+  };
+  const double median = quantile(0.5);
+  const auto is_bound = [&](double end, double outer) {
+    return levels.total() >= kFewestRows &&
+           std::abs(end - outer) <= kCrowded * std::abs(outer - median);
+  };
+  if (levels.lowest() >= 0) scale.lowest = 0;
+  if (levels.highest() <= 0) scale.highest = 0;
+  if (is_bound(levels.lowest(), quantile(kOuterShare))) scale.lowest = levels.lowest();
+  if (is_bound(levels.highest(), quantile(1 - kOuterShare))) scale.highest = levels.highest();
+}
+
+/// How a column of numbers is modelled.
+enum class Numeric : std::uint8_t { kGaussian, kCopula, kRecorded };
+
 /// NaN is a missing value. `edges`, unless empty, take the place of quantile bins.
-inline Scale fit_scale(Span<double> values, Span<std::uint32_t> counts, bool copula, int bins,
+inline Scale fit_scale(Span<double> values, Span<double> counts, Numeric numeric, int bins,
                        const std::vector<double>& edges) {
   // Shares of the variance. Below the first, rounding errors would decide scores. The second keeps
   // a column of a few levels from seeming noisier than it is.
@@ -78,12 +137,17 @@ inline Scale fit_scale(Span<double> values, Span<std::uint32_t> counts, bool cop
   Scale scale;
   scale.edges = edges.empty() ? bin_edges(levels, bins, Binning::kQuantile) : edges;
   if (edges.empty()) scale.edge_margin = edge_margin(levels, scale.edges);
-  if (copula) {
-    scale.lowest = levels.lowest();
-    scale.highest = levels.highest();
+  if (numeric != Numeric::kGaussian) {
+    scale.recorded = true;
+    scale.step = recorded_step(levels);
     scale.whole = all_of(levels.all(), [](const Levels::Level& level) {
       return level.value == std::round(level.value);
     });
+    fit_bounds(levels, scale);
+  }
+  if (numeric == Numeric::kCopula) {
+    scale.lowest = levels.lowest();
+    scale.highest = levels.highest();
     fit_copula(levels, scale);
     levels.map([&](double value) { return scale.to_modelled(value); });
   }

@@ -46,7 +46,11 @@ inline Column less_baseline(const Column& column, const Baseline& baseline,
   const Scale& own = *column.scale();
   const bool copula = !own.knots.empty();
   if (largest > kNegligible * std::sqrt(own.least_variance)) {
-    Scale scale = fit_scale(left, {}, copula, std::max(2, own.bins()), {});
+    Scale scale = fit_scale(left, {}, copula ? Numeric::kCopula : Numeric::kGaussian,
+                            std::max(2, own.bins()), {});
+    // Any family that suits the column suits these, though they have no step and no bounds.
+    scale.recorded = own.recorded;
+    scale.step = 0;
     return {std::move(left), checked_scale(std::move(scale))};
   }
   for (double& value : left) value *= 0;  // a missing value stays one

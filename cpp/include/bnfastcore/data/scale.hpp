@@ -30,6 +30,13 @@ struct Scale {
   /// So far above an edge, a value still counts as at the edge. Recorded values are rounded, so the
   /// bin "3 or less" of a column of whole numbers holds all the density up to 3.5.
   double edge_margin = 0;
+  /// Recorded values are multiples of this, such as 0.1 or 25. With 0 they are any, or `whole`.
+  double step = 0;
+  /// Whether it stands for the values as they were recorded, and not for a Gaussian variable.
+  /// Answers then keep to the range and the step as samples do, and a goal may choose any family.
+  bool recorded = false;
+
+  double spacing() const { return step > 0 ? step : whole ? 1 : 0; }
 
   /// Where the bins part the density.
   std::vector<double> cuts() const {
@@ -51,6 +58,7 @@ struct Scale {
   double to_modelled(double value) const {
     if (knots.empty()) return value;
     const std::size_t piece = count_below(knots, value);
+    if (piece < knots.size() && knots[piece] == value) return normal_scores[piece];
     const std::size_t knot = std::max<std::size_t>(piece, 1) - 1;
     return normal_scores[knot] + (value - knots[knot]) * slope(piece);
   }
@@ -58,6 +66,7 @@ struct Scale {
   double from_modelled(double modelled) const {
     if (knots.empty()) return modelled;
     const std::size_t piece = count_below(normal_scores, modelled);
+    if (piece < knots.size() && normal_scores[piece] == modelled) return knots[piece];
     const std::size_t knot = std::max<std::size_t>(piece, 1) - 1;
     return knots[knot] + (modelled - normal_scores[knot]) / slope(piece);
   }
@@ -77,9 +86,31 @@ struct Scale {
     return chord(piece - 1, piece);
   }
 
+  double rounded(double value) const {
+    const double apart = spacing();
+    if (apart == 0) return value;
+    const double steps = std::round(value / apart) + 0.0;
+    // A whole number of millionths, divided, is the double nearest to the decimal.
+    return apart == std::floor(apart) ? steps * apart : steps * std::round(apart * 1e6) / 1e6;
+  }
+
   /// The nearest value that a sample may have.
-  double nearest(double value) const {
-    return std::clamp(whole ? std::round(value) + 0.0 : value, lowest, highest);
+  double nearest(double value) const { return std::clamp(rounded(value), lowest, highest); }
+
+  /// The same on the modelled scale, for a child to see. A copula's children see the normal score.
+  double as_recorded(double modelled) const { return knots.empty() ? nearest(modelled) : modelled; }
+
+  /// For a line in other numbers. If it is tight, its values crowd at an end because theirs do, and
+  /// go further when they do. Only its sign then bounds it.
+  Scale for_line(double sd) const {
+    constexpr double kTight = 0.25;  // of the distance between the outer edges, which are quartiles
+    Scale own = *this;
+    if (!recorded || !knots.empty() || edges.empty() ||
+        sd > kTight * (edges.back() - edges.front()))
+      return own;
+    own.lowest = lowest >= 0 ? 0 : Scale().lowest;
+    own.highest = highest <= 0 ? 0 : Scale().highest;
+    return own;
   }
 
  private:
@@ -124,6 +155,8 @@ inline void check_scale(const Scale& scale) {
         scale.highest >= -kMaxMagnitude)) {
     fail("the range from ", scale.lowest, " to ", scale.highest, " is empty");
   }
+  if (scale.step != 0 && !(scale.step >= 1e-6 && scale.step <= kMaxMagnitude))
+    fail("the step must be 0, or from 1e-6 up, not ", scale.step);
   if (!(scale.least_variance > 0 && std::isfinite(scale.least_variance)))
     fail("the least variance must be positive, not ", scale.least_variance);
 }

@@ -87,7 +87,12 @@ class ContinuousPosterior {
 
   double cdf(double value) const {
     if (std::isnan(value)) detail::fail("the cdf needs a number, not NaN");
-    return modelled_cdf(scale_->to_modelled(value));
+    if (!scale_->recorded) return modelled_cdf(scale_->to_modelled(value));
+    if (value < scale_->lowest || value >= scale_->highest) return value < scale_->lowest ? 0 : 1;
+    // A recorded value stands for all that round to it.
+    const double nearest = scale_->rounded(value);
+    const double half = scale_->spacing() / 2;
+    return modelled_cdf(scale_->to_modelled(nearest + (nearest <= value ? half : -half)));
   }
 
   /// For a level strictly between 0 and 1.
@@ -105,7 +110,8 @@ class ContinuousPosterior {
       const double middle = low + (high - low) / 2;
       (modelled_cdf(middle) < level ? low : high) = middle;
     }
-    return scale_->from_modelled(high);
+    const double value = scale_->from_modelled(high);
+    return scale_->recorded ? scale_->nearest(value) : value;
   }
 
  private:
@@ -115,16 +121,29 @@ class ContinuousPosterior {
     return std::min(1.0, sum);
   }
 
-  /// Calls `visit(weight, mean, variance)` for stretches on which the copula's map is linear.
+  /// Calls `visit(weight, mean, variance)` for stretches on which the copula's map is linear, and
+  /// for the bounds, which take all that lies beyond them.
   template <class Visit>
   void for_each_linear_part(const Visit& visit) const {
     const std::vector<double>& scores = scale_->normal_scores;
-    for (const auto& [weight, whole] : mixture_) {
+    const double lowest = scale_->recorded ? scale_->lowest : -detail::kInfinity;
+    const double highest = scale_->recorded ? scale_->highest : detail::kInfinity;
+    const double first = scale_->to_modelled(lowest);
+    const double last = scale_->to_modelled(highest);
+    for (auto [weight, whole] : mixture_) {
       if (whole.sd == 0) {
-        visit(weight, scale_->from_modelled(whole.centre), 0);
+        visit(weight, std::clamp(scale_->from_modelled(whole.centre), lowest, highest), 0);
         continue;
       }
       const double log_mass = whole.log_mass();
+      const auto visit_bound = [&, all = weight](double bound,
+                                                 const detail::TruncatedNormal& beyond) {
+        const double share = all * std::exp(beyond.log_mass() - log_mass);
+        if (share > 0) visit(share, bound, 0);
+      };
+      visit_bound(lowest, {whole.centre, whole.sd, whole.low, std::min(whole.high, first)});
+      visit_bound(highest, {whole.centre, whole.sd, std::max(whole.low, last), whole.high});
+      whole = {whole.centre, whole.sd, std::max(whole.low, first), std::min(whole.high, last)};
       for (std::size_t piece = 0; piece <= scores.size(); ++piece) {
         detail::TruncatedNormal part = whole;
         if (piece > 0) part.low = std::max(part.low, scores[piece - 1]);

@@ -12,8 +12,20 @@
 #include "bnfastcore/data/missing_values.hpp"
 #include "bnfastcore/learn/options.hpp"
 #include "bnfastcore/learn/scores.hpp"
+#include "bnfastcore/score/plain_table.hpp"
 
 namespace bnfastcore::detail {
+
+inline Dataset filled_by_chance(const Dataset& data) {
+  Random random(0);
+  return data.has_missing() ? missing_drawn_independently(spread_counts(data), random) : data;
+}
+
+/// The flexible score, unless the table plainly has no use for it.
+inline const char* suited_score(const Dataset& data) {
+  return is_plain(data, [](const Dataset& rows) { return filled_by_chance(rows); }) ? "adaptive"
+                                                                                    : "flexible";
+}
 
 /// The share of the variables that gain from some single parent, estimated from a few.
 inline double dependent_share(const Dataset& data, const Options& options) {
@@ -22,8 +34,7 @@ inline double dependent_share(const Dataset& data, const Options& options) {
   ProgressMonitor monitor(options.progress);
   const Budget budget(monitor);
   Random random(0);
-  const Dataset table =
-      data.has_missing() ? missing_drawn_independently(spread_counts(data), random) : data;
+  const Dataset table = filled_by_chance(data);
   const int threads = thread_count(options.threads);
   const std::unique_ptr<LocalScore> score = score_for(table, options, threads, budget);
   std::vector<int> sampled = random_order(table.variables(), random);
@@ -49,10 +60,13 @@ inline Options for_structure(const Dataset& data, Options options,
   // Times ln n. Past this no more arcs of chance are left to stop, even among independent columns.
   constexpr double kHighestCost = 1.5;
   const double usual = std::log(data.variables());
-  options.score = score.value_or("adaptive");
+  options.score = score ? *score : suited_score(data);
   options.prior = Prior::fitted();
-  set_cost_of_arc(options, data.variables(), kHighestCost * usual);
-  const double suited = usual - std::log(dependent_share(data, options));
+  // The flexible score would take as long to prepare as to search, so the adaptive one stands in.
+  Options probe = options;
+  if (checked_score(options).has(kFlexible)) probe.score = "adaptive";
+  set_cost_of_arc(probe, data.variables(), kHighestCost * usual);
+  const double suited = usual - std::log(dependent_share(data, probe));
   set_cost_of_arc(options, data.variables(), std::min(kHighestCost * usual, suited));
   return options;
 }

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/learn/flexible.hpp"
 #include "bnfastcore/learn/goal.hpp"
 #include "bnfastcore/learn/learn.hpp"
 #include "bnfastcore/learn/missing_values.hpp"
-#include "bnfastcore/learn/search.hpp"
 #include "bnfastcore/learn/structural_em.hpp"
 #include "bnfastcore/support/linkage.hpp"
 
@@ -80,6 +80,25 @@ inline std::vector<double> family_scores(const Dataset& data, const Scopes& fami
   return scores;
 }
 
+/// The kinds of distribution for a graph that is given. They are chosen again once missing values
+/// have been drawn under the first choice.
+inline std::vector<std::string> suited_kinds(const Dataset& data, const Parents& parents,
+                                             const FitOptions& options) {
+  check_graph(parents, data.variables());
+  if (std::string(suited_score(data)) != "flexible") return {};
+  ProgressMonitor monitor(options.progress);
+  const Budget budget(monitor);
+  const int threads = thread_count(options.threads);
+  std::vector<std::string> kinds =
+      flexible_kinds(filled_by_chance(data), parents, 1, threads, budget);
+  if (!data.has_missing()) return kinds;
+  const Dataset spread = spread_counts(data);
+  const Model rough =
+      Estimator(spread, parents, kinds).fit(filled_by_chance(data), kDefaultPrior, threads);
+  const std::optional<Dataset> filled = draw_missing(rough, {}, spread, 0, threads, budget);
+  return filled ? flexible_kinds(*filled, parents, 1, threads, budget) : kinds;
+}
+
 }  // namespace detail
 
 BNFASTCORE_DETAIL_API Result learn(const Dataset& data, const Options& options) {
@@ -88,7 +107,7 @@ BNFASTCORE_DETAIL_API Result learn(const Dataset& data, const Options& options) 
   detail::checked_method(options);
   const Dataset table = detail::with_missing_rule(data, options);
   if (table.has_missing()) return detail::StructuralEm(table, options, limit).run();
-  return detail::search_data(table, options, limit);
+  return detail::search_table(table, options, limit);
 }
 
 BNFASTCORE_DETAIL_API Result learn(const ParentSets& sets, const Options& options) {

@@ -25,7 +25,7 @@ using Arc = std::pair<int, int>;
 struct Options {
   /// auto, anneal, exact, asobs-rpgw, asobs-random, k-greedy, k-astar, k-max or a-kg.
   std::string method = "auto";
-  /// bic, aic, bdeu, bge, qnml or adaptive.
+  /// bic, aic, bdeu, bge, qnml, adaptive or flexible.
   std::string score = "bic";
   double equivalent_sample_size = 1;
   std::optional<int> treewidth;
@@ -57,7 +57,7 @@ struct Options {
   ProgressCallback progress;
   /// How much search: the work is in proportion. Under a time limit, by default one a thread.
   std::optional<int> chains;
-  /// A multiple of the penalty of bic or aic.
+  /// A multiple of the penalty of bic, aic or flexible.
   double penalty = 1;
   /// With one, exact search goes past the dynamic programme's reach, by branch and cut.
   std::shared_ptr<LinearSolver> linear_solver;
@@ -105,7 +105,7 @@ struct Result {
   std::optional<Dataset> completed;
   std::optional<Model> model;
   /// By variable, the kind of distribution that suits its family best; for `FitOptions::kinds`.
-  /// Empty if there was no table.
+  /// An empty name is the default. There are none if there was no table.
   std::vector<std::string> kinds;
 };
 

@@ -15,6 +15,7 @@
 #include "bnfastcore/score/arc_cost.hpp"
 #include "bnfastcore/score/bdeu.hpp"
 #include "bnfastcore/score/count_score.hpp"
+#include "bnfastcore/score/flexible_score.hpp"
 #include "bnfastcore/score/gaussian_score.hpp"
 #include "bnfastcore/score/interventional_score.hpp"
 #include "bnfastcore/score/mixed_score.hpp"
@@ -29,6 +30,7 @@ struct ScoreSettings {
   double per_parameter;  ///< The penalty, for a score that has one.
   double equivalent_sample_size;
   double sample_size;
+  double penalty;  ///< As a multiple of the score's own.
 };
 
 template <class Formula, class... Settings>
@@ -50,6 +52,10 @@ inline std::unique_ptr<DataScore> make_qnml(const Dataset& data,
 inline std::unique_ptr<DataScore> make_adaptive(const Dataset& data,
                                                 const ScoreSettings& /*settings*/) {
   return std::make_unique<AdaptiveScore>(data);
+}
+inline std::unique_ptr<DataScore> make_flexible(const Dataset& data,
+                                                const ScoreSettings& settings) {
+  return std::make_unique<FlexibleScore>(expansion_of(data), settings.penalty);
 }
 inline std::unique_ptr<const GaussianMetric> make_gaussian_likelihood(
     const ScoreSettings& settings) {
@@ -81,6 +87,9 @@ enum Trait : std::uint8_t {
   /// be
   /// drawn without replacement.
   kSubsampled = 4,
+  /// It chooses each family's kind of distribution, and what scores its categories scores numbers
+  /// too.
+  kFlexible = 8,
 };
 
 struct ScoreKind {
@@ -94,9 +103,10 @@ struct ScoreKind {
   unsigned traits = 0;
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
+  bool takes_numbers() const { return gaussian != nullptr || has(kFlexible); }
 };
 
-inline constexpr std::array<ScoreKind, 6> kScores{{
+inline constexpr std::array<ScoreKind, 7> kScores{{
     {"bic", "BIC", Tuning::kPenalty, half_log, make_likelihood, make_gaussian_likelihood},
     {"aic", "AIC", Tuning::kPenalty, one_nat, make_likelihood, make_gaussian_likelihood},
     {"bdeu", "BDeu", Tuning::kSampleSize, no_penalty, make_bdeu, nullptr, kGainsFromCopies},
@@ -104,6 +114,8 @@ inline constexpr std::array<ScoreKind, 6> kScores{{
     {"qnml", "qNML", Tuning::kNone, no_penalty, make_qnml, nullptr, kSubsampled},
     {"adaptive", "adaptive score", Tuning::kNone, half_log, make_adaptive,
      make_corrected_likelihood, kSparse | kSubsampled},
+    {"flexible", "flexible score", Tuning::kPenalty, half_log, make_flexible, nullptr,
+     kSparse | kSubsampled | kFlexible},
 }};
 
 /// The score that the options name, if the rest of them suit it.
@@ -117,7 +129,7 @@ inline const ScoreKind& checked_score(const Options& options) {
     names += (names.empty() ? "" : ", ") + std::string(kind.name);
     if (kind.name != options.score) continue;
     if (kind.tuning != Tuning::kPenalty && options.penalty != 1)
-      fail("penalty applies only to the scores bic and aic");
+      fail("penalty applies only to the scores bic and aic, and to flexible");
     if (kind.tuning != Tuning::kSampleSize && options.equivalent_sample_size != 1)
       fail("equivalent_sample_size applies only to the score bdeu, and to bge");
     check_range(options.penalty, "penalty");
@@ -149,7 +161,7 @@ inline void set_cost_of_arc(Options& options, int variables, double nats) {
 
 inline ScoreSettings score_settings(const Options& options, double sample_size) {
   return {options.penalty * checked_score(options).per_parameter(sample_size),
-          options.equivalent_sample_size, sample_size};
+          options.equivalent_sample_size, sample_size, options.penalty};
 }
 
 /// Before any cost of arcs, and for a table without interventions.
@@ -157,7 +169,7 @@ inline std::unique_ptr<DataScore> plain_score(const Dataset& data, const Options
   const ScoreKind& kind = checked_score(options);
   const ScoreSettings settings = score_settings(options, data.sample_size());
   const std::vector<int> continuous = continuous_variables(data);
-  if (continuous.empty()) return kind.discrete(data, settings);
+  if (continuous.empty() || kind.has(kFlexible)) return kind.discrete(data, settings);
   if (static_cast<int>(continuous.size()) == data.variables()) {
     return std::make_unique<GaussianScore>(data, continuous, kind.gaussian(settings));
   }
@@ -166,17 +178,19 @@ inline std::unique_ptr<DataScore> plain_score(const Dataset& data, const Options
       RegressionPenalty{settings.per_parameter, kind.has(kSparse) ? settings.sample_size : 0});
 }
 
-/// Ready for single families. The table must have no missing value.
-inline std::unique_ptr<DataScore> score_for(const Dataset& data, const Options& options) {
+/// The score that `plain` makes of a table's rows, with the table's interventions and the options'
+/// cost of arcs.
+inline std::unique_ptr<DataScore> score_for(
+    const Dataset& data, const Options& options,
+    FunctionRef<std::unique_ptr<DataScore>(const Dataset&)> plain) {
   const ScoreKind& kind = checked_score(options);
   for (int variable = 0; variable < data.variables(); ++variable) {
     const bool continuous = column_of(data, variable).continuous();
-    if (continuous ? kind.gaussian != nullptr : kind.discrete != nullptr) continue;
+    if (continuous ? kind.takes_numbers() : kind.discrete != nullptr) continue;
     fail("the score ", kind.name, " is not for ", continuous ? "continuous" : "discrete",
          " variables, such as ", Named{variable},
          "; bic and aic take both kinds, as does adaptive");
   }
-  const auto plain = [&](const Dataset& rows) { return plain_score(rows, options); };
   std::unique_ptr<DataScore> score = data.interventions().empty()
                                          ? plain(data)
                                          : std::make_unique<InterventionalScore>(data, plain);
@@ -189,6 +203,11 @@ inline std::unique_ptr<DataScore> score_for(const Dataset& data, const Options& 
   GroupPenalty for_groups(data, per_parameter, arc_cost);
   if (arc_cost == 0 && !for_groups) return score;
   return std::make_unique<ArcCost>(std::move(score), arc_cost, std::move(for_groups));
+}
+
+/// Ready for single families. The table must have no missing value.
+inline std::unique_ptr<DataScore> score_for(const Dataset& data, const Options& options) {
+  return score_for(data, options, [&](const Dataset& rows) { return plain_score(rows, options); });
 }
 
 /// Ready for a search.

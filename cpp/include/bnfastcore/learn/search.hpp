@@ -57,10 +57,10 @@ inline void report_bound(const Incumbent& best, Report& report) {
   report.gap = *report.upper_bound - best.score();
 }
 
-/// `earlier` is a further result to start from, known to obey the options.
+/// `earlier` is a further result to start from, known to obey the options. `improve` runs the
+/// method.
 inline Result search(const Problem& problem, const Options& options, const SearchLimit& limit,
-                     const Result* earlier = nullptr) {
-  const Method& method = checked_method(options);
+                     const Result* earlier, FunctionRef<Ending(Run&)> improve) {
   Incumbent best(limit.whole.monitor(), problem.noise());
   Run run{problem, options, limit, best, options.method};
   const Budget until_cancelled(limit.whole.monitor());
@@ -82,7 +82,7 @@ inline Result search(const Problem& problem, const Options& options, const Searc
   }
 
   limit.whole.monitor().start_pacing();
-  const Ending ending = with_team(problem.threads, [&] { return method.run(run); });
+  const Ending ending = with_team(problem.threads, [&] { return improve(run); });
 
   Result result;
   result.parents = parents_of(best.graph());
@@ -106,6 +106,12 @@ inline Result search(const Problem& problem, const Options& options, const Searc
   result.report.serial_work = monitor.serial_work();
   report_bound(best, result.report);
   return result;
+}
+
+inline Result search(const Problem& problem, const Options& options, const SearchLimit& limit,
+                     const Result* earlier = nullptr) {
+  const Method& method = checked_method(options);
+  return search(problem, options, limit, earlier, [&](Run& run) { return method.run(run); });
 }
 
 /// A copy of a column can hand its children to the original at no cost, unless something tells the

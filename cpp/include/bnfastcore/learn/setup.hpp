@@ -123,7 +123,9 @@ inline Problem constrained_problem(const Options& options, int variables, const 
                        : std::max(kDefaultMemory, kDefaultMemoryPerVariable * variables);
   Constraints& constraints = problem.constraints = constraints_of(options, variables);
   const Parents required = required_parents(options, variables);
-  if (data != nullptr && !options.required.empty()) check_sizes(*data, required);
+  // The flexible score has regressions for the families whose tables would be too large.
+  if (data != nullptr && !options.required.empty() && options.score != "flexible")
+    check_sizes(*data, required);
   problem.base = checked_families(required, constraints, options, "the required arcs");
   for (int child = 0; child < variables; ++child)
     constraints.required[child] = problem.base[child].parents;

@@ -39,10 +39,15 @@ inline std::optional<Dataset> draw_missing(const Model& model, const std::vector
   }
 }
 
-/// Each parameter moves this share of the way from one model's to the other's.
+/// Each parameter moves this share of the way from one model's to the other's. A flexible kind
+/// chooses its terms anew at each fit, so it is the other's.
 inline Model blend(const Model& from, const Model& to, double share) {
   std::vector<AnyDistribution> locals;
   for (int child = 0; child < from.variables(); ++child) {
+    if (kind_named(to.local(child).kind(), to.layout(child).domain).chooses_terms) {
+      locals.push_back(to.locals()[child]);
+      continue;
+    }
     Parameters mixed = from.local(child).parameters();
     const Parameters others = to.local(child).parameters();
     for (std::size_t list = 0; list < mixed.size(); ++list) {
@@ -79,17 +84,32 @@ inline Model stochastic_em(const Dataset& data, Dataset completed, const Estimat
                            const Budget& budget) {
   // A chain cannot leave a probability of 0, so it draws from smoothed CPTs whatever the prior.
   const bool unsmoothed = prior.pseudocount() == 0;
-  Model mean = estimator.fit(completed, prior, threads);
+  // The kinds that choose their terms are dear. The chain fits them under the plain prior, and
+  // again only if their families have gaps; they get the caller's prior once, at the end.
+  using Known = std::optional<AnyDistribution>;
+  const auto has_gaps = [&](int variable) { return column_of(data, variable).missing() > 0; };
+  const auto refit = [&](const Model& from, Prior own, FunctionRef<bool(int)> keeps) {
+    return estimator.fit(completed, own, threads, {}, [&](int child) {
+      return keeps(child) ? Known(from.locals()[child]) : Known();
+    });
+  };
+  const auto has_terms = [&](int child) { return estimator.chooses_terms(child); };
+  Model plain = estimator.fit(completed, kDefaultPrior, threads);
+  Model mean = refit(plain, prior, has_terms);
   Model last = mean;
   for (int done = 1 - schedule.settling; done <= schedule.averaged && !budget.exhausted(); ++done) {
-    if (unsmoothed) last = estimator.fit(completed, kDefaultPrior, threads);
-    std::optional<Dataset> drawn = draw_missing(last, {}, data, random.next(), threads, budget);
+    std::optional<Dataset> drawn =
+        draw_missing(unsmoothed ? plain : last, {}, data, random.next(), threads, budget);
     if (!drawn) break;
     completed = std::move(*drawn);
-    last = estimator.fit(completed, prior, threads);
+    plain = refit(plain, kDefaultPrior, [&](int child) {
+      return !has_gaps(child) && !any_of(estimator.parents(child), has_gaps);
+    });
+    last = prior.pseudocount() == kDefaultPrior ? plain : refit(plain, prior, has_terms);
     mean = done <= 1 ? last : blend(mean, last, 1.0 / done);
   }
-  return mean;
+  if (prior.pseudocount() == kDefaultPrior || budget.monitor().cancelled()) return mean;
+  return refit(mean, prior, [&](int child) { return !has_terms(child); });
 }
 
 /// The seed is fixed, so the same table always gives the same parameters.

@@ -17,7 +17,7 @@
 #include "bnfastcore/data/missing_values.hpp"
 #include "bnfastcore/infer/sampling/gibbs.hpp"
 #include "bnfastcore/learn/fit.hpp"
-#include "bnfastcore/learn/search.hpp"
+#include "bnfastcore/learn/flexible.hpp"
 
 namespace bnfastcore::detail {
 
@@ -49,8 +49,8 @@ class StructuralEm {
     // results.
     const bool builds_on = last && (options_.method == "auto" || options_.method == "anneal");
     Result result =
-        search_data(completed_, options_, {limit_.whole.share(kSearchShare), limit_.effort},
-                    builds_on ? &*last : nullptr);
+        search_table(completed_, options_, {limit_.whole.share(kSearchShare), limit_.effort},
+                     builds_on ? &*last : nullptr);
     result.model = last_model(result);
     result.completed = completed_;
     const ProgressMonitor& monitor = limit_.whole.monitor();
@@ -118,7 +118,7 @@ class StructuralEm {
     brief.method = "anneal";
     brief.method_options.clear();
     brief.seed = random_.next();
-    Result result = search_data(
+    Result result = search_table(
         completed_, brief, {budget.share(kSearchShare), kRoundEffort * limit_.effort.value_or(1)},
         last ? &*last : nullptr);
 

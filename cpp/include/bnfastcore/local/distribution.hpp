@@ -25,6 +25,22 @@ struct LinearGaussian;
 /// Named lists of numbers. EM averages them, so an average of valid ones must be valid.
 using Parameters = std::vector<std::pair<std::string, std::vector<double>>>;
 
+/// Where a number's probability lies, given its parents.
+struct Outline {
+  /// In any order. Between two neighbours the density is nearly linear, and beyond all it is nil.
+  std::vector<double> edges{};
+  /// Point masses. The density at one is its probability over the resolution.
+  std::vector<double> masses{};
+  double resolution = 0;
+
+  /// Adds the edges of a normal distribution.
+  void add_normal(double mean, double sd) {
+    for (int quarters = -16; quarters <= 16; ++quarters) edges.push_back(mean + quarters * sd / 4);
+    for (const double far : {4.5, 5.0, 6.0, 8.0, 12.0, 24.0, 60.0})
+      edges.insert(edges.end(), {mean - far * sd, mean + far * sd});
+  }
+};
+
 /// Does not change once a model holds it. Continuous values are on their modelled scales.
 class LocalDistribution {
  public:
@@ -50,6 +66,12 @@ class LocalDistribution {
   /// Inference is exact where the distributions have one of these forms, and samples elsewhere.
   virtual const Cpt* as_table() const { return nullptr; }
   virtual const LinearGaussian* as_linear_gaussian() const { return nullptr; }
+
+  /// With one, a number that is the only unknown of its families is integrated, and not sampled.
+  virtual Outline outline(const Layout& /*layout*/, const Assignment& /*row*/) const { return {}; }
+
+  /// Whether the parents determine a number, but for rounding.
+  virtual bool is_exact() const { return false; }
 };
 
 /// Holds a distribution of any kind. Copies share it.

@@ -105,7 +105,8 @@ class Switched final : public LocalDistribution {
 /// The same in the distribution's own form if that allows exact inference.
 inline AnyDistribution switched(const AnyDistribution& own, const Layout& layout,
                                 const AnyDistribution& root) {
-  if (own->kind() == root->kind()) return followed_by(&*own, root, layout);
+  if (own->kind() == root->kind() || own->as_linear_gaussian() != nullptr)
+    return followed_by(&*own, root, layout);
   return Switched(own, layout, root);
 }
 

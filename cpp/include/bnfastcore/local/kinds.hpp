@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "bnfastcore/local/additive.hpp"
+#include "bnfastcore/local/categorical.hpp"
 #include "bnfastcore/local/cpt.hpp"
 #include "bnfastcore/local/linear_gaussian.hpp"
 
@@ -19,22 +21,28 @@ struct Kind {
   AnyDistribution (*fit)(const Training&);
   /// The inverse of `parameters()`.
   AnyDistribution (*rebuild)(Parameters, const Domain&);
+  /// Whether each fit chooses its own terms. The flexible score then chooses the kind, its size is
+  /// only a guess, and two fits cannot be averaged.
+  bool chooses_terms;
 };
 
 /// The row of a class that has those five as static members.
 template <class Derived>
-constexpr Kind kind_of() {
-  return {Derived::kName, Derived::kContinuous, Derived::size,
+constexpr Kind kind_of(bool chooses_terms = false) {
+  return {Derived::kName,
+          Derived::kContinuous,
+          Derived::size,
           [](const Training& training) -> AnyDistribution { return Derived::fit(training); },
           [](Parameters parameters, const Domain& domain) -> AnyDistribution {
             return Derived::rebuild(std::move(parameters), domain);
-          }};
+          },
+          chooses_terms};
 }
 
 /// The first row that suits a variable is its default.
 inline constexpr std::array kKinds{
-    kind_of<Cpt>(),
-    kind_of<LinearGaussian>(),
+    kind_of<Cpt>(),         kind_of<LinearGaussian>(), kind_of<Additive>(true),
+    kind_of<Softmax>(true), kind_of<Ordinal>(true),
 };
 
 inline bool suits(const Kind& kind, const Domain& domain) {

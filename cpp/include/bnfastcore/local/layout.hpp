@@ -103,6 +103,15 @@ void for_each_configuration(const std::vector<int>& scope, const std::vector<int
   }
 }
 
+/// Calls `visit(row)` for each configuration of a layout whose child is its last variable.
+template <class Visit>
+void for_each_configuration(const Layout& layout, const Visit& visit) {
+  Assignment row(layout.child + 1);
+  std::vector<int> scope, states(layout.child);
+  for (const auto& [parent, count] : layout.coded) states[scope.emplace_back(parent)] = count;
+  for_each_configuration(scope, states, row.codes, [&](std::size_t /*entry*/) { visit(row); });
+}
+
 /// The first index of the largest share.
 inline int mode_of(const std::vector<double>& shares) {
   return static_cast<int>(std::max_element(shares.begin(), shares.end()) - shares.begin());

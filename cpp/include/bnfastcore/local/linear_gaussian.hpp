@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "bnfastcore/local/distribution.hpp"
+#include "bnfastcore/local/shrinkage.hpp"
 #include "bnfastcore/stats/moments/regression.hpp"
 #include "bnfastcore/support/normal.hpp"
 
@@ -36,16 +37,17 @@ struct LinearGaussian final : LocalDistribution {
     return layout.configurations * static_cast<double>(2 + layout.regressors.size());
   }
 
-  /// At the maximum likelihood, whatever the prior.
+  /// For new rows under the fitted prior, and for recorded values under any but 0. Otherwise it is
+  /// at the maximum likelihood.
   static LinearGaussian fit(const Training& training) {
     const Layout& layout = training.layout;
     const auto count = static_cast<std::size_t>(layout.configurations);
     LinearGaussian fitted(std::vector<double>(count),
                           std::vector<double>(count * layout.regressors.size()),
                           std::vector<double>(count), *layout.domain.scale);
-    const auto put = [&](std::size_t configuration, const detail::Regression::Line& line) {
+    const auto put = [&](std::size_t configuration, const auto& line) {
       fitted.intercepts[configuration] = line.intercept;
-      fitted.variances[configuration] = line.variance;
+      fitted.variances[configuration] = std::max(line.variance, fitted.scale.least_variance);
       std::copy(line.coefficients.begin(), line.coefficients.end(),
                 fitted.coefficients.begin() + configuration * layout.regressors.size());
     };
@@ -60,6 +62,9 @@ struct LinearGaussian final : LocalDistribution {
         configuration = configuration * states + training.data.at(row, parent);
       put(configuration, line);
     });
+    const auto pseudocount = training.prior.pseudocount();
+    if (!pseudocount || (*pseudocount > 0 && fitted.scale.recorded && fitted.scale.knots.empty()))
+      detail::ShrunkLines(training).for_each_line(put);
     return fitted;
   }
 
@@ -70,8 +75,17 @@ struct LinearGaussian final : LocalDistribution {
   }
 
   std::string_view kind() const override { return kName; }
-  Domain domain() const override { return {scale.bins(), detail::checked_scale(scale)}; }
+  Domain domain() const override {
+    if (coefficients.empty() || variances.empty())
+      return {scale.bins(), detail::checked_scale(scale)};
+    const double widest = *std::max_element(variances.begin(), variances.end());
+    return {scale.bins(), detail::checked_scale(scale.for_line(std::sqrt(widest)))};
+  }
   const LinearGaussian* as_linear_gaussian() const override { return this; }
+
+  bool is_exact() const override {
+    return detail::all_of(variances, [&](double variance) { return is_rounding(variance); });
+  }
 
   Parameters parameters() const override {
     return {{"intercepts", intercepts}, {"coefficients", coefficients}, {"variances", variances}};
@@ -107,9 +121,22 @@ struct LinearGaussian final : LocalDistribution {
     return detail::log_normal_density((row.values[layout.child] - mean) / sd) - std::log(sd);
   }
 
+  Outline outline(const Layout& layout, const Assignment& row) const override {
+    const auto [mean, sd] = normal(layout, row);
+    Outline own;
+    own.add_normal(mean, sd);
+    return own;
+  }
+
   double draw(const Layout& layout, const Assignment& row, Random& random) const override {
     const auto [mean, sd] = normal(layout, row);
-    return mean + sd * detail::draw_normal(random);
+    return is_rounding(sd * sd) ? mean : mean + sd * detail::draw_normal(random);
+  }
+
+ private:
+  /// No fit claims less than the least variance, so one that has it is exact.
+  bool is_rounding(double variance) const {
+    return scale.recorded && scale.knots.empty() && variance <= scale.least_variance * (1 + 1e-9);
   }
 };
 

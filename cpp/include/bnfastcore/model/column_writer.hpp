@@ -26,7 +26,11 @@ class ColumnWriter {
 
   /// A copy of this one.
   ColumnWriter(const Model& model, int variable, const Column& column)
-      : model_(&model), variable_(variable), scale_(column.scale()), values_(column.measured()) {
+      : model_(&model),
+        variable_(variable),
+        scale_(column.scale()),
+        values_(column.measured()),
+        levels_(column.levels()) {
     for (std::size_t row = 0; !scale_ && row < column.rows(); ++row)
       codes_.push_back(static_cast<std::uint16_t>(column[row]));
   }
@@ -36,7 +40,8 @@ class ColumnWriter {
   void write(std::size_t row, const Assignment& assignment) {
     if (scale_) {
       const Scale& scale = *model_->scale(variable_);
-      values_[row] = scale.nearest(scale.from_modelled(assignment.values[variable_]));
+      const double value = scale.from_modelled(assignment.values[variable_]);
+      values_[row] = is_exact_ ? scale.rounded(value) : scale.nearest(value);
     } else {
       codes_[row] = static_cast<std::uint16_t>(assignment.codes[variable_]);
     }
@@ -50,15 +55,18 @@ class ColumnWriter {
 
   std::shared_ptr<const Column> finish() && {
     if (scale_) return std::make_shared<Column>(std::move(values_), scale_);
-    return std::make_shared<Column>(codes_.size(), model_->states()[variable_],
-                                    [&](std::size_t row) { return codes_[row]; });
+    Column column(codes_.size(), model_->states()[variable_],
+                  [&](std::size_t row) { return codes_[row]; });
+    return std::make_shared<Column>(std::move(column).with_levels(std::move(levels_)));
   }
 
  private:
   const Model* model_;
   int variable_;
   std::shared_ptr<const Scale> scale_;
-  std::vector<double> values_;
+  /// A total stays that of its parts, even past the range that it had.
+  bool is_exact_ = model_->local(variable_).is_exact();
+  std::vector<double> values_, levels_;
   std::vector<std::uint16_t> codes_;
 };
 

@@ -59,6 +59,7 @@ inline AnyDistribution shifted(const AnyDistribution& local, double shift) {
   scale.lowest += shift;
   scale.highest += shift;
   scale.whole = false;
+  scale.step = 0;
   domain.scale = checked_scale(std::move(scale));
   return kind_named(local->kind(), domain).rebuild(local->parameters(), domain);
 }

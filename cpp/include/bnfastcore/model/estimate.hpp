@@ -72,19 +72,29 @@ class Estimator {
 
   const Layout& layout(int child) const { return families_[child].layout; }
   double size(int child) const { return families_[child].kind->size(layout(child)); }
+  bool chooses_terms(int child) const { return families_[child].kind->chooses_terms; }
+  const std::vector<int>& parents(int child) const { return parents_[child]; }
   bool all_tables() const {
     return all_of(families_, [](const Family& family) { return family.kind->name == kTableKind; });
   }
 
-  /// A variable that was set in every row ignores its parents.
+  /// A variable that was set in every row ignores its parents. A variable for which `known(child)`
+  /// has a distribution keeps that.
   Model fit(const Dataset& data, Prior prior, int threads,
             const Cancellation& cancellation = {}) const {
+    return fit(data, prior, threads, cancellation,
+               [](int /*child*/) { return std::optional<AnyDistribution>(); });
+  }
+  Model fit(const Dataset& data, Prior prior, int threads, const Cancellation& cancellation,
+            FunctionRef<std::optional<AnyDistribution>(int)> known) const {
     std::vector<AnyDistribution> locals(parents_.size(), Cpt());
     parallel_for(locals.size(), threads, [&](int child, int /*worker*/) {
       const auto& [kind, layout, absent] = families_[child];
       Cancellation(cancellation).check();
       const auto set = data.interventions().find(child);
-      if (set == data.interventions().end()) {
+      if (const std::optional<AnyDistribution> own = known(child)) {
+        locals[child] = *own;
+      } else if (set == data.interventions().end()) {
         locals[child] = kind->fit({data, layout, prior, absent, cancellation});
       } else if (const std::optional<Dataset> unset = without_rows(data, set->second)) {
         locals[child] = kind->fit({*unset, layout, prior, absent, cancellation});
@@ -140,8 +150,8 @@ inline double bic_of(const Kind& kind, const Layout& layout, const Dataset& data
   return bic;
 }
 
-/// For each family of a complete table, the kind with the best BIC. Where only one kind suits a
-/// variable, no row is read.
+/// For each family of a complete table, the kind of fixed terms with the best BIC. Where only one
+/// suits a variable, no row is read.
 inline std::vector<std::string> best_kinds(const Dataset& data, const Parents& parents,
                                            int threads) {
   const std::vector<Domain> domains = domains_of(data);
@@ -151,8 +161,14 @@ inline std::vector<std::string> best_kinds(const Dataset& data, const Parents& p
       return bic_of(kind, Layout(child, parents[child], domains, kind.name), data);
     };
     const Kind* best = &kind_named("", domains[child]);
+    std::optional<double> to_beat;
     for (const Kind& kind : kKinds) {
-      if (&kind > best && suits(kind, domains[child]) && bic(kind) > bic(*best)) best = &kind;
+      if (&kind == best || kind.chooses_terms || !suits(kind, domains[child])) continue;
+      if (!to_beat) to_beat = bic(*best);
+      if (const double own = bic(kind); own > *to_beat) {
+        best = &kind;
+        to_beat = own;
+      }
     }
     names[child] = best->name;
   });

@@ -27,7 +27,7 @@ class Model {
   /// Parents before children.
   const std::vector<int>& order() const { return parts_->order; }
   const std::vector<AnyDistribution>& locals() const { return parts_->locals; }
-  /// Whether every distribution is a CPT.
+  /// Whether every distribution is of the kind "table". A regression may only have that form.
   bool all_tables() const { return parts_->all_tables; }
 
   const LocalDistribution& local(int variable) const { return *parts_->locals[checked(variable)]; }
@@ -59,8 +59,9 @@ class Model {
   /// Draws the child into the row.
   void draw(int child, Assignment& row, Random& random) const {
     const double drawn = parts_->locals[child]->draw(parts_->layouts[child], row, random);
-    if (parts_->layouts[child].domain.scale) {
-      set_value(child, drawn, row);
+    if (const Scale* const scale = parts_->layouts[child].domain.scale.get()) {
+      // A child sees the value as it is recorded, so that a total is that of its parts.
+      set_value(child, scale->knots.empty() ? scale->rounded(drawn) : drawn, row);
     } else {
       row.codes[child] = static_cast<int>(drawn);
     }
@@ -92,7 +93,7 @@ class Model {
       for (const AnyDistribution& local : locals) {
         states.push_back(domains.emplace_back(local->domain()).states);
         detail::check_states(states.back());
-        all_tables = all_tables && local->as_table() != nullptr;
+        all_tables = all_tables && local->kind() == kTableKind;
       }
       layouts.reserve(locals.size());
       for (int child = 0; child < static_cast<int>(locals.size()); ++child) {

@@ -37,7 +37,8 @@ inline Columns sample_by_column(const Model& model, std::size_t rows, std::uint6
   return columns;
 }
 
-/// A continuous child sees its parents before they are rounded, which their columns do not keep.
+/// Under the copula a child sees its parents before they are rounded, which their columns do not
+/// keep.
 inline Columns sample_by_row(const Model& model, std::size_t rows, std::uint64_t seed,
                              const Cancellation& cancellation) {
   Assignment values(model.variables());

@@ -53,10 +53,12 @@ inline Domain saved_domain(const JsonObject& entry) {
   for (const auto& [key, number] : {std::pair{"lowest", &scale.lowest},
                                     {"highest", &scale.highest},
                                     {"least_variance", &scale.least_variance},
-                                    {"edge_margin", &scale.edge_margin}}) {
+                                    {"edge_margin", &scale.edge_margin},
+                                    {"step", &scale.step}}) {
     if (entry.has(key)) *number = entry[key].number();
   }
   scale.whole = entry.has("whole") && entry["whole"].text() == "true";
+  scale.recorded = entry.has("recorded") && entry["recorded"].text() == "true";
   return {scale.bins(), checked_scale(scale)};
 }
 

@@ -14,6 +14,9 @@ class DataScore : public LocalScore {
   /// right, and slower.
   virtual void build(int threads, const Budget& budget) = 0;
 
+  /// Whether a pass takes a plain list of variables, and not only the score's own shortlists.
+  virtual bool takes_any_shortlist() const { return false; }
+
   /// For any number of parents.
   virtual FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const = 0;
 

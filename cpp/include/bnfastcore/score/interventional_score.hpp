@@ -92,7 +92,8 @@ class InterventionalScore final : public DataScore {
   void extend(Span<Pass> batch, Extensions* out, Worker& worker) const override {
     const auto is_short = [](const Pass& pass) { return pass.among != nullptr; };
     // A discrete table's parts know no shortlist but their own.
-    if (!built_ || (!has_continuous_ && any_of(batch, is_short)))
+    if (!built_ ||
+        (!has_continuous_ && !typical().takes_any_shortlist() && any_of(batch, is_short)))
       return LocalScore::extend(batch, out, worker);
     for (std::size_t first = 0, end = 0; first < batch.size(); first = end) {
       const int child = batch[first].family.child;

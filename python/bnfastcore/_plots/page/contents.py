@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnfastcore._formats import identifiers
+from bnfastcore._model import fitted
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.queries import Summary
 from bnfastcore._plots.drawing import Drawing
@@ -26,7 +27,10 @@ def of(net: BayesNet, drawing: Drawing) -> dict[str, Any]:
         summaries = {child: Summary(net, child) for child in variables}
         longest = _fair_share([summary.size for summary in summaries.values()], _MOST_NUMBERS)
         for child, summary in summaries.items():
-            variables[child]["table"] = _table(net, child, summary, longest)
+            if summary.parameters:
+                variables[child]["table"] = _table(net, child, summary, longest)
+            else:
+                variables[child]["fitted"] = _texts(fitted.description(net, child).split("\n  "))
     links = [
         {
             "tail": link.edge.a,

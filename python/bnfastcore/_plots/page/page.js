@@ -162,6 +162,10 @@ function details(variable) {
   for (const [title, items] of Object.entries(groups)) {
     if (items.length) parts.push(element("h3", {}, title), element("ul", {}, ...items));
   }
+  if (variable.fitted) {
+    const [heading, ...lines] = variable.fitted;
+    return [...parts, element("h3", {}, heading), element("ul", {}, ...lines.map((line) => element("li", {}, line)))];
+  }
   if (!variable.table) return [...parts, element("p", {}, "This network has no parameters.")];
   parts.push(element("h3", {}, variable.table.title));
   if (joined.length) parts.push(element("p", {}, "In one of the equivalent graphs."));

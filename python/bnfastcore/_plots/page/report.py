@@ -70,7 +70,7 @@ def _on_graph(net: BayesNet) -> Iterator[str]:
     yield f"It has {counted(len(net.variables), 'variable')} and {arcs}."
     yield _ORIGINS[net.origin]
     if net.origin == "learned":
-        undirected = sum(not edge.is_arc for edge in net.graph.cpdag(net.knowledge).edges)
+        undirected = sum(not edge.is_arc for edge in net.cpdag().edges)
         yield f"The direction of {undirected:,} of the arcs is not settled." * bool(undirected)
 
 

@@ -3,7 +3,7 @@
 // Each block is integrated out for every configuration of its selectors, which leaves a table over
 // them, as in Lauritzen's (1992) strong elimination. A variable that a CPT sees through bins adds
 // its bin to that table. Two such in one block would need the probability of a box, which has no
-// closed form.
+// closed form. One number of another kind is left to quadrature.
 #pragma once
 
 #include <algorithm>
@@ -14,18 +14,22 @@
 
 #include "bnfastcore/infer/gaussian/region.hpp"
 #include "bnfastcore/infer/posterior.hpp"
+#include "bnfastcore/infer/quadrature.hpp"
 #include "bnfastcore/infer/tree/potentials.hpp"
 
 namespace bnfastcore::detail {
 
 class ExactRegion {
  public:
-  explicit ExactRegion(Region& region) : region_(region), numbers_(region.row.codes.size()) {}
+  explicit ExactRegion(Region& region)
+      : region_(region), quadrature_(region), numbers_(region.row.codes.size()) {}
 
   /// Whether the region can be solved with tables, and solutions of blocks, of so many entries.
   /// `together` are discrete variables whose joint posterior will be wanted.
   bool plan(double most_cells, const std::vector<int>& together = {}) {
     if (most_cells == 0) return false;
+    by_quadrature_ = quadrature_.plan();
+    if (by_quadrature_) return true;
     scopes_.resize(region_.blocks() + region_.factors().size() + 1);
     auto scope = scopes_.begin();
     for (std::size_t index = 0; index < region_.blocks(); ++index, ++scope) {
@@ -65,6 +69,7 @@ class ExactRegion {
   /// Returns the logarithm of the density of the region's evidence. If that is finite, the
   /// functions below may follow.
   double solve() {
+    if (by_quadrature_) return quadrature_.solve();
     potentials_.tables.resize(scopes_.size());
     double log_scale = 0;
     for (std::size_t index = 0; index < scopes_.size(); ++index) {
@@ -94,6 +99,7 @@ class ExactRegion {
 
   /// For variables that it `answers`, all in one block.
   std::vector<Mixture> mixtures(const std::vector<int>& targets) {
+    if (by_quadrature_) return {quadrature_.mixture()};
     std::vector<Mixture> found(targets.size());
     for_each_case(region_.block_of(targets.front()), [&](ContinuousBlock& block, double weight) {
       block.qr.means(values_);
@@ -121,6 +127,7 @@ class ExactRegion {
   /// Gives the continuous variables in the row their means on the modelled scale. If a CPT rules
   /// those out, they are the means within the most probable bins.
   void choose_numbers() {
+    if (by_quadrature_) return quadrature_.choose_number();
     for (std::size_t index = 0; index < region_.blocks(); ++index) {
       std::vector<double> means(region_.block(index).variables.size());
       for_each_case(index, [&](ContinuousBlock& block, double weight) {
@@ -140,6 +147,7 @@ class ExactRegion {
 
   /// Draws the region's variables into the row.
   void draw(Random& random) {
+    if (by_quadrature_) return quadrature_.draw(random);
     put_codes(potentials_.draw(random));
     for (std::size_t index = 0; index < region_.blocks(); ++index) {
       ContinuousBlock& block = region_.block(index);
@@ -216,6 +224,8 @@ class ExactRegion {
   }
 
   Region& region_;
+  Quadrature quadrature_;
+  bool by_quadrature_ = false;
   Scopes scopes_;  ///< The blocks', then the factors', and last the variables wanted together.
   std::vector<int> coded_, numbers_;
   Potentials potentials_;

@@ -23,14 +23,14 @@ inline double effective_size(const std::vector<double>& weights) {
 
 /// Weights that sum to 1, taken to a low enough power that a few heavy draws do not decide all.
 /// Some draw must be possible.
-inline std::vector<double> tempered_weights(std::vector<double> logs) {
-  constexpr double kLeastEffectiveShare = 0.05;
+inline std::vector<double> tempered_weights(std::vector<double> logs,
+                                            double least_effective_share = 0.05) {
   const auto possible = static_cast<double>(
       std::count_if(logs.begin(), logs.end(), [](double one) { return one > -kInfinity; }));
   while (true) {
     std::vector<double> weights = logs;
     normalise_logarithms(weights);
-    if (!(effective_size(weights) < kLeastEffectiveShare * possible)) return weights;
+    if (!(effective_size(weights) < least_effective_share * possible)) return weights;
     for (double& one : logs) one /= 2;
   }
 }

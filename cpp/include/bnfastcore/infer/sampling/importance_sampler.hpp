@@ -36,6 +36,7 @@ class ImportanceSampler {
     helpers_.clear();
     for (std::size_t worker = 1; worker < workers; ++worker) helpers_.push_back(region_);
     adapt(samples, random);
+    find_numbers(samples, random);
     const std::size_t most = most_draws(kept.size());
     // Waves are of one size, so that the last is as good to pick from as any.
     for (std::size_t waves = (samples + most - 1) / most, left = samples; waves > 0; --waves) {
@@ -169,6 +170,45 @@ class ImportanceSampler {
             [&](std::size_t draw) { return own + draw * states; });
       });
     }
+  }
+
+  /// Where evidence confines numbers far more than their parents do, closes in on them. It keeps
+  /// the guesses under which the weights were most even.
+  void find_numbers(std::size_t samples, Random& random) {
+    constexpr double kEnoughShare = 0.1;
+    constexpr int kMostRounds = 12;
+    constexpr double kWidthPerSd = 0.7;  // a logistic distribution a quarter wider than the draws
+    const std::vector<int> numbers = proposal_.guessable(region_.model());
+    const std::size_t draws = std::min(samples / kSamplesPerPilotDraw, most_draws(numbers.size()));
+    if (numbers.empty() || draws < kFewestPilotDraws) return;
+    std::vector<Guess> best(numbers.size());
+    double most_effective = 0;
+    for (int round = 0; round < kMostRounds && most_effective < kEnoughShare * draws; ++round) {
+      draw_wave(draws, numbers, random);
+      std::vector<double> weights = wave_.log_weights();
+      if (normalise_logarithms(weights) == -kInfinity) break;
+      // Of two pilots that one draw rules, the later has come closer.
+      const double effective = std::floor(effective_size(weights));
+      const bool is_best = effective >= most_effective;
+      most_effective = std::max(most_effective, effective);
+      weights = tempered_weights(wave_.log_weights(), 2 * kEnoughShare);
+      const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+      for (std::size_t place = 0; place < numbers.size(); ++place) {
+        const auto value = [&](std::size_t draw) {
+          return wave_.values()[draw * numbers.size() + place];
+        };
+        double mean = 0, variance = 0;
+        for (std::size_t draw = 0; draw < draws; ++draw)
+          mean += weights[draw] / total * value(draw);
+        for (std::size_t draw = 0; draw < draws; ++draw)
+          variance += weights[draw] / total * std::pow(value(draw) - mean, 2);
+        Guess& guess = proposal_.guess(numbers[place]);
+        if (is_best) best[place] = guess;
+        guess = {mean, kWidthPerSd * std::sqrt(variance)};
+      }
+    }
+    for (std::size_t place = 0; place < numbers.size(); ++place)
+      proposal_.guess(numbers[place]) = best[place];
   }
 
   /// Draws a wave of the choices' variables, and returns its effective size as a share.

@@ -17,6 +17,7 @@
 
 #include "bnfastcore/infer/gaussian/region.hpp"
 #include "bnfastcore/infer/sampling/choice.hpp"
+#include "bnfastcore/infer/sampling/guess.hpp"
 #include "bnfastcore/infer/sampling/mini_buckets.hpp"
 #include "bnfastcore/support/ranges.hpp"
 
@@ -66,6 +67,17 @@ class Proposal {
   bool can_be_narrow() const { return all_discrete_; }
 
   std::vector<Choice>& choices() { return choices_; }
+  /// The numbers that are drawn alone and bear on the evidence, in the order of drawing.
+  std::vector<int> guessable(const Model& model) const {
+    std::vector<int> numbers;
+    for (const Step& step : steps_) {
+      if (!step.block && step.choices.empty() && model.continuous(step.variable) &&
+          places_[step.variable].matters && !model.local(step.variable).is_exact())
+        numbers.push_back(step.variable);
+    }
+    return numbers;
+  }
+  Guess& guess(int variable) { return steps_[places_[variable].step].guess; }
   /// Of all the choices together.
   std::size_t states() const { return states_; }
 
@@ -76,6 +88,8 @@ class Proposal {
     for (const Step& step : steps_) {
       if (step.block) {
         log_weight += draw_block(step, region, scratch, random);
+      } else if (step.guess.width > 0) {
+        log_weight += step.guess.draw(region.model(), step.variable, region.row, random);
       } else if (step.choices.empty()) {
         region.model().draw(step.variable, region.row, random);
       } else {
@@ -107,6 +121,7 @@ class Proposal {
     std::optional<std::size_t> block;
     std::vector<std::size_t> choices{};
     std::vector<int> completed{};  ///< The children of the factors that are weighed afterwards.
+    Guess guess{};
   };
 
   struct Place {
