@@ -14,7 +14,7 @@ from bnfastcore._model import contrast, statements
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.contrast import Followed
 from bnfastcore._model.effect_values import Effect, Estimate
-from bnfastcore._model.identification import causal_knowledge
+from bnfastcore._model.identification import causal_knowledge, unsure_neighbours
 from bnfastcore._model.inference import Sampling
 from bnfastcore._model.support import Support
 from bnfastcore._schema import Name, Variable, Variables
@@ -101,7 +101,8 @@ def adjustments(net: BayesNet, cause: Name, outcome: Name, study: Study) -> list
 def assumption(net: BayesNet, cause: Name) -> str:
     """Unless tiers place the cause, what is adjusted for rests on the search's directions."""
     index, known = net.variables.index(cause), net.knowledge
-    if net.origin == "given" or any(index in tier for tier in (*known.tiers, known.roots)):
+    is_placed = any(index in tier for tier in (*known.tiers, known.roots))
+    if net.origin == "given" or (is_placed and not unsure_neighbours(net, index)):
         return statements.NO_HIDDEN_CAUSE
     return statements.LEARNED_ARROWS
 

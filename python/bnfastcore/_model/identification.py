@@ -25,6 +25,15 @@ def causal_knowledge(net: BayesNet) -> _core.Knowledge:
     return net.knowledge.for_engine()
 
 
+def unsure_neighbours(net: BayesNet, variable: int) -> list[int]:
+    """Return those whose arc the class directs, but only as the families are biased to."""
+    if net.origin == "given":
+        return []
+    compelled = {edge.pair for edge in net.graph.cpdag(net.knowledge).edges if edge.is_arc}
+    pairs = (edge.pair for edge in net.cpdag().edges if not edge.is_arc and variable in edge.pair)
+    return [sum(pair) - variable for pair in pairs if compelled & {pair, pair[::-1]}]
+
+
 def check_intervention(
     net: BayesNet, conditions: Conditions, targets: Sequence[int], sampling: _core._Sampling
 ) -> None:
@@ -36,14 +45,21 @@ def check_intervention(
     asked = [*targets, *(likelihood.variable for likelihood in conditions.likelihoods)]
     for index, value in zip(conditions.intervened, conditions.settings, strict=True):
         support.check_setting(net.variables[index], index, value)
-    if edge := _core.deciding_edge(parents, knowledge, conditions.intervened, list(values), asked):
+    free = [index for index in {*asked, *values} if index not in conditions.intervened]
+    unsure = (
+        (index, other)
+        for index in conditions.intervened
+        for other in unsure_neighbours(net, index)
+        if other not in conditions.intervened and not _core.d_separated(parents, [index], free, [])
+    )
+    edge = _core.deciding_edge(parents, knowledge, conditions.intervened, list(values), asked)
+    if edge := edge or next(unsure, None):
         setter, other = (brief(names[end]) for end in edge)
         raise InputError(
             f"what setting {setter} does depends on whether it causes {other} or the reverse, "
             f"which the rows do not settle. If you know, learn with tiers= or required=; "
             f"{_REMEDY}; and effect gives the range over both"
         )
-    free = [index for index in {*asked, *values} if index not in conditions.intervened]
     for index in conditions.intervened if support.sample_size else ():
         confounders = _core.confounders_of(parents, index, free)
         if share := net.get_inference().share_lacking(

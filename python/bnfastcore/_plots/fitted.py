@@ -24,7 +24,7 @@ _GREY = "#9aa3ad"
 Floats = NDArray[np.float64]
 
 
-def picture(net: BayesNet, child: int, data: object = None) -> Picture:
+def picture(net: BayesNet, child: int, data: object = None, shows_rows: bool = True) -> Picture:
     """Without ``data``, the rows are those that it was learned from, or else drawn from it."""
     from bnfastcore._tables.rows import Rows
 
@@ -43,7 +43,7 @@ def picture(net: BayesNet, child: int, data: object = None) -> Picture:
         if parent is None:
             _alone(axes, net, child, _numbers(columns[child]))
         else:
-            _against(axes, net, child, parent, codes)
+            _against(axes, net, child, parent, codes, shows_rows)
         if place == 0 and not own.is_continuous and parent is not None:
             axes.legend(frameon=False, fontsize=8)
     return charts._picture(figure)
@@ -83,7 +83,9 @@ def _alone(axes: Any, net: BayesNet, child: int, numbers: Floats) -> None:
     _label(axes, variable)
 
 
-def _against(axes: Any, net: BayesNet, child: int, parent: int, codes: _core.Dataset) -> None:
+def _against(
+    axes: Any, net: BayesNet, child: int, parent: int, codes: _core.Dataset, shows_rows: bool
+) -> None:
     own, shown, columns = net.variables[child], net.variables[parent], codes.columns()
     random = np.random.default_rng(0)
     x, y = _numbers(columns[parent]), _numbers(columns[child])
@@ -98,7 +100,7 @@ def _against(axes: Any, net: BayesNet, child: int, parent: int, codes: _core.Dat
     answers = _answers(net, child, parent, codes, points, np.flatnonzero(is_whole))
     style = {} if shown.is_continuous else {"marker": "o", "linestyle": ""}
     if own.is_continuous:
-        dots = random.permutation(len(x))[:_MOST_DOTS]
+        dots = random.permutation(len(x))[: _MOST_DOTS if shows_rows else 0]
         jitter = 0 if shown.is_continuous else random.uniform(-0.15, 0.15, len(dots))
         axes.plot(x[dots] + jitter, y[dots], ".", color=_GREY, markersize=3, alpha=0.5, zorder=1)
         mean, _, low, high = answers.T
@@ -115,7 +117,8 @@ def _against(axes: Any, net: BayesNet, child: int, parent: int, codes: _core.Dat
         label = charts._short(spelled(own.labels[state])).replace("$", r"\$")
         (line,) = axes.plot(points, answers[:, state], label=f" {label}", **style)
         shares = np.bincount(groups, y[is_whole] == state)[sizes > 0] / sizes[sizes > 0]
-        axes.plot(centres, shares, "x", color=line.get_color(), markersize=4, alpha=0.6)
+        if shows_rows:
+            axes.plot(centres, shares, "x", color=line.get_color(), markersize=4, alpha=0.6)
     axes.set_ylabel(f"P({charts._short(str(own.name))})", parse_math=False)
 
 

@@ -114,9 +114,7 @@ def test_ctrl_c_while_choosing_gives_the_best_trial(train):
             raise KeyboardInterrupt
 
     with pytest.raises(bn.Interrupted) as stop:
-        bn.learn(
-            train, goal="prediction", target="ill", numeric="bins", progress=press, **QUICK
-        )
+        bn.learn(train, goal="prediction", target="ill", numeric="bins", progress=press, **QUICK)
     assert stop.value.network.report.stop_reason == "interrupted"
     assert log_loss(stop.value.network, train) < 0.6
 

@@ -74,3 +74,12 @@ def test_a_saved_network_knows_how_far_its_rows_reached(tmp_path):
         net.query("y", do={"kind": "odd"})
     with pytest.raises(bn.Error, match="evidence= needs data="):
         net.effect("weight", "y", evidence={"kind": "a"})
+
+
+def test_do_is_refused_on_every_edge_that_the_cpdag_leaves_undirected():
+    x, noise, coin = np.random.default_rng(0).normal(size=(3, 600))
+    table = {"x": x, "kind": coin > 0, "y": np.sin(2 * x) + 2 * (coin > 0) + noise / 3}
+    net = bn.learn(table, effort=0.1)
+    assert ("kind", "y") in net.cpdag().edges
+    with pytest.raises(bn.Error, match="whether it causes 'y' or the reverse"):
+        net.query("y", do={"kind": True})

@@ -13,16 +13,17 @@ from typing import Any
 from bnfastcore._base.errors import DataWarning, counted, listed, require
 from bnfastcore._base.installation import __version__
 from bnfastcore._formats import identifiers
-from bnfastcore._model import checking
+from bnfastcore._model import checking, fitted
 from bnfastcore._model.bayes_net import BayesNet
 from bnfastcore._model.check_values import CheckRecord
 from bnfastcore._plots import evidence_charts
+from bnfastcore._plots import fitted as fitted_charts
 from bnfastcore._plots.picture import Picture
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.observed import Observed
 
-# A variable's charts take a third of a second, and 60 kB.
+# A variable's charts take about a second.
 _MOST_CHARTED = 30
 _MOST_FINDINGS = 40
 _ORIGINS = {
@@ -60,7 +61,7 @@ def write(net: BayesNet, data: object, reading: Mapping[str, Any]) -> str:
             for name, value in _options(net)
         ),
         notices=_items([*_notices(net, observed), *heard] or ["There are none."]),
-        variables="".join(_sections(net, check)),
+        variables="".join(_sections(net, check, Dataset(net.variables, observed.codes))),
         version=__version__,
     )
 
@@ -117,22 +118,25 @@ def _notices(net: BayesNet, observed: Observed) -> Iterator[str]:
         yield f"some states are in hardly any row, so little is known of them: in {names}"
 
 
-def _sections(net: BayesNet, check: CheckRecord) -> Iterator[str]:
+def _sections(net: BayesNet, check: CheckRecord, table: Dataset) -> Iterator[str]:
     names = check._worst_first
     for name in names[:_MOST_CHARTED]:
-        yield _section(net, check, name)
+        yield _section(net, check, table, name)
     if len(names) > _MOST_CHARTED:
         yield f"<p>The other {len(names) - _MOST_CHARTED:,} variables are not drawn.</p>"
 
 
-def _section(net: BayesNet, check: CheckRecord, name: Name) -> str:
+def _section(net: BayesNet, check: CheckRecord, table: Dataset, name: Name) -> str:
     index = net.variables.index(name)
-    parents = [str(net.variables.names[parent]) for parent in net.graph.parents[index]]
-    about = f"Its parents are {', '.join(parents)}." if parents else "It has no parents."
+    parents = net.graph.parents[index]
+    about = _items(fitted.description(net, index).split("\n  "))
     findings = [found._statement for found in check.findings if found.variable == name]
     chart = _image(evidence_charts.profiles(check, [name]), f"{name}, in the rows and the network")
+    if parents and any(net.variables[member].is_continuous for member in (index, *parents)):
+        curves = fitted_charts.picture(net, index, table, shows_rows=False)
+        chart += _image(curves, f"{name}, as fitted against each parent")
     return (
-        f"<section><h3>{_text(name)}</h3><p>{_text(about)}</p>"
+        f'<section><h3>{_text(name)}</h3><ul class="fitted">{about}</ul>'
         f'<ul class="findings">{_items(findings[:5])}</ul>{chart}</section>'
     )
 
