@@ -212,6 +212,13 @@ def test_independent_rows_are_never_refused(rows):
             assert not _core.serial_dependence(bn.read_table(table)._codes), (kind, seed)
 
 
+def test_a_real_table_in_batches_is_not_refused_however_it_is_sorted():
+    penguins = pd.read_csv("examples/penguins.csv")
+    for name in penguins:
+        table = penguins.sort_values(name, kind="stable")
+        assert not _core.serial_dependence(bn.read_table(table)._codes), name
+
+
 def test_a_root_has_no_parents(tmp_path):
     roots = ["grass", "shoes"]
     pairs = [

@@ -53,6 +53,7 @@ class Forecaster {
 
   std::vector<Forecast> run() {
     std::vector<Forecast> forecasts;
+    forecasts.reserve(timeline_.sequences.size());
     for (const std::vector<std::uint32_t>& rows : timeline_.sequences) {
       forecasts.push_back(after(rows));
     }

@@ -35,7 +35,7 @@ inline Slices slices_for(const Dataset& data, const Timeline& timeline, const La
                          const Options& options) {
   std::vector<Baseline> baselines(data.variables());
   const Time last_time = *std::max_element(timeline.times.begin(), timeline.times.end());
-  const Slices plain(lagging.lags, lagging.statics, baselines, last_time);
+  Slices plain(lagging.lags, lagging.statics, baselines, last_time);
   if (!lagging.detrend) return plain;
   const BaselineFinder find(timeline);
   ProgressMonitor monitor(options.progress);

@@ -76,12 +76,12 @@ class SerialDependence {
   /// The share of the rows that are nearer to the near line, less the share that are further; and
   /// the same in standard errors. A few large jumps move the ratio, but not this.
   static constexpr double kLeastExcess = 0.15;
-  static constexpr double kErrors = 3.5;
+  static constexpr double kErrors = 3;
   /// A variable is a function of those set aside if they leave less than this share of it.
-  static constexpr double kLeastShare = 0.02;
+  static constexpr double kLeastShare = 0.1;
   /// Of the spline through which a variable explains others. More absorb a short series' memory.
   static constexpr std::size_t kKnots = 8;
-  /// A variable with no more runs than this marks blocks.
+  /// A variable with no more runs than this, for each stratum, marks blocks.
   static constexpr std::size_t kMostBlocks = 20;
 
   using Values = std::vector<double>;
@@ -240,10 +240,12 @@ class SerialDependence {
   /// Likewise for the variables that somebody laid out.
   std::vector<int> split_at_design() {
     std::vector<int> others;
+    const std::size_t most_blocks =
+        kMostBlocks * (1 + std::count(starts_.begin(), starts_.end(), true));
     for (int variable = 0; variable < data_.variables(); ++variable) {
       const Values of = values(variable);
       const std::size_t runs = 1 + changes_in(of).size();
-      const bool is_factor = 3 * runs <= rows_ && (runs <= kMostBlocks || is_balanced(variable));
+      const bool is_factor = 3 * runs <= rows_ && (runs <= most_blocks || is_balanced(variable));
       const bool is_set = data_.interventions().count(variable) > 0;
       if ((is_factor || is_set || is_periodic(of)) && !split_at_runs(of))
         others.push_back(variable);
@@ -291,7 +293,8 @@ class SerialDependence {
     const double whole = dot(own.far, own.far);
     take_out_basis(own);
     const double far = dot(own.far, own.far);
-    return far > kLeastShare * whole && is_smooth(own) && dot(own.near, own.near) <= kRatio * far;
+    return far > kLeastShare * whole && excess(own) > kLeastExcess &&
+           dot(own.near, own.near) <= kRatio * far;
   }
 
   /// Adds the variable's functions to the basis: its indicators, or a cubic spline.
@@ -306,7 +309,11 @@ class SerialDependence {
       // The first knot is the least value, and has a line and a square as well.
       const double power = std::min(3.0, term + 1.0);
       const std::size_t knot = std::max<std::size_t>(term, 2) - 2;
-      const double level = levels[by_state ? term : knot * levels.size() / kKnots];
+      // Halfway between even and equally full pieces, since the tails have the largest bends.
+      const double even =
+          levels.front() + (levels.back() - levels.front()) * static_cast<double>(knot) / kKnots;
+      const double level =
+          by_state ? levels[term] : (even + levels[knot * levels.size() / kKnots]) / 2;
       Values function = of;
       for (double& value : function) {
         if (std::isnan(value)) continue;
