@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from bnfastcore._base import options as option_table
@@ -15,7 +14,7 @@ from bnfastcore._base.option import Stage
 from bnfastcore._model.dynamic_net import DynamicNet
 from bnfastcore._model.inference import Sampling
 from bnfastcore._schema import Name, Variable, Variables, spelled
-from bnfastcore._tables import build, frames, output, times
+from bnfastcore._tables import arrays, build, frames, output, times
 from bnfastcore._tables.options import Values, group
 from bnfastcore._tables.summary_rows import without_summaries
 
@@ -67,14 +66,14 @@ def forecast(
     columns: list[tuple[Name, Any]] = []
     if group_place is not None:
         labels = output.as_written(table, table.columns[group_place])
-        columns.append((grouping, labels.take(first_rows.repeat(steps))))
+        columns.append((grouping, arrays.chosen(labels, first_rows.repeat(steps))))
     step = "step" if dynamic.variables.find("step") is None and grouping != "step" else "step ahead"
-    columns.append((step, pa.array(np.tile(np.arange(1, steps + 1), len(first_rows)))))
+    columns.append((step, arrays.of(np.tile(np.arange(1, steps + 1), len(first_rows)))))
     for index, numbers in zip(dynamic.slices.changing, by_variable, strict=True):
         columns += _columns(dynamic.variables[index], numbers.reshape(len(first_rows) * steps, -1))
     kind = frames.kind_of(history)
-    names, arrays = zip(*columns, strict=True)
-    return output.table_of_kind("arrow" if kind == "numpy" else kind, names, arrays)
+    names, values = zip(*columns, strict=True)
+    return output.table_of_kind("arrow" if kind == "numpy" else kind, names, values)
 
 
 def _announce_end(dynamic: DynamicNet, positions: times.Steps) -> None:
@@ -90,10 +89,10 @@ def _columns(variable: Variable, numbers: NDArray[np.float64]) -> Iterator[tuple
     if variable.is_continuous:
         mean, sd, low, high = np.ascontiguousarray(numbers.T)
         yield name, output.measured(variable, mean, whole=False)
-        yield f"{name} sd", pa.array(sd)
+        yield f"{name} sd", arrays.of(sd)
         yield f"{name} low", output.measured(variable, low, whole=False)
         yield f"{name} high", output.measured(variable, high, whole=False)
         return
     yield name, output.labelled(variable, numbers.argmax(axis=1))
     for label, shares in zip(variable.labels, numbers.T, strict=True):
-        yield f"{name}={spelled(label)}", pa.array(shares)
+        yield f"{name}={spelled(label)}", arrays.of(shares)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bnfastcore._base.errors import Error
 from bnfastcore._schema import Name
-from bnfastcore._tables import identifiers
+from bnfastcore._tables import arrays, identifiers
 from bnfastcore._tables.raw import Distinct, RawTable
 
 # An identifier that nobody named may be taken for groups if it has so many values.
@@ -23,10 +23,10 @@ def numbered(table: RawTable, place: int) -> NDArray[np.uint32]:
     distinct = Distinct.of(table.names[place], table.columns[place])
     is_blank = np.append(np.zeros(len(distinct.values), bool), True)
     if pa.types.is_string(distinct.values.type):
-        is_blank[:-1] = np.asarray(distinct.values.to_numpy(zero_copy_only=False) == "")
+        is_blank[:-1] = arrays.equal(distinct.values, "")
     alone = len(is_blank) + np.arange(table.rows)
     keys = np.where(is_blank[distinct.indices], alone, distinct.indices)
-    return np.asarray(pa.array(keys).dictionary_encode().indices.to_numpy(), np.uint32)
+    return arrays.numbers(arrays.of(keys).dictionary_encode().indices, np.uint32)
 
 
 def repeating(

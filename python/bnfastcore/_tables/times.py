@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bnfastcore._base.errors import InputError, brief
 from bnfastcore._schema import Name
 from bnfastcore._schema.clock import Clock
-from bnfastcore._tables import dates
+from bnfastcore._tables import arrays, dates
 from bnfastcore._tables.column import ColumnReader
 from bnfastcore._tables.options import Values
 from bnfastcore._tables.raw import RawTable
@@ -98,7 +98,7 @@ def _numbers(table: RawTable, place: int, values: Values) -> tuple[_Floats, bool
     elif reader.strays() and cells.is_text:
         parts = pc.extract_regex(cells.values, _QUARTER)
         if not parts.null_count:
-            year, quarter = (part.cast(pa.float64()).to_numpy() for part in parts.flatten())
+            year, quarter = (arrays.numbers(part.cast(pa.float64())) for part in parts.flatten())
             cells.numbers = 4 * year + quarter
     numbers = reader.numbers()
     if len(faults := np.flatnonzero(~np.isfinite(numbers))):

@@ -48,6 +48,18 @@ def test_the_arcs_of_a_linear_system_are_found_and_directed():
     assert (net.cpdag().edges, net.trends, net.seasons) == ([], (), {})
 
 
+def test_only_curved_series_pay_for_curves():
+    table = linear(600)
+    assert bn.learn_dynamic(table).transition.report.choices["score"] == "adaptive"
+    table["d"] = np.roll(table["a"], 1) ** 2 + linear(600, 1)["a"] + np.arange(600) / 20
+    net = bn.learn_dynamic(table)
+    assert set(net.arcs) == ARCS | {("a", 1, "d"), ("d", 1, "d"), ("a", 2, "d")}
+    table.loc[599, "a"] = 3
+    higher = net.forecast(table)["d"][0]
+    table.loc[599, "a"] = 0
+    assert higher - net.forecast(table)["d"][0] == pytest.approx(9, abs=2)
+
+
 def test_a_direction_that_time_does_not_tell_is_left_open():
     x, noise = np.random.default_rng(0).normal(size=(2, 300))
     found = bn.learn_dynamic({"x": x, "y": x + noise}).cpdag()

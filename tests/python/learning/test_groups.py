@@ -73,6 +73,15 @@ def test_groups_drop_arcs_of_chance_and_keep_true_ones():
     assert list(map(set, net.arcs)) == [{"dose", "x0"}]
 
 
+def test_no_curve_is_fitted_to_the_repeats_of_a_few_groups():
+    random = np.random.default_rng(0)
+    who = np.repeat(np.arange(50), 20)
+    table = pd.DataFrame(random.lognormal(size=(50, 6))[who]).add_prefix("x").assign(who=who)
+    table["y"] = np.log(table["x0"]) ** 2 + 0.3 * random.normal(size=len(who))
+    net = bn.learn(table, groups="who")
+    assert list(map(set, net.arcs)) == [{"x0", "y"}]
+
+
 @pytest.mark.parametrize("options", [{}, {"exclude": ["person_id"]}])
 def test_an_identifier_whose_rows_are_alike_is_taken_for_groups(options, tmp_path):
     with pytest.warns(bn.DataWarning, match="same 'person_id'"):

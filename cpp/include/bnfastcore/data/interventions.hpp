@@ -15,7 +15,8 @@ namespace bnfastcore::detail {
 /// no observation. No column is copied.
 inline std::optional<Dataset> without_rows(const Dataset& data,
                                            const std::vector<std::uint32_t>& set) {
-  Observations left{DatasetAccess::counts(data), data.weights()};
+  Observations left{
+      DatasetAccess::counts(data), data.weights(), {}, DatasetAccess::observations(data).grouping};
   if (!set.empty()) {
     left.counts.resize(data.rows(), 1);
     for (const std::uint32_t row : set) left.counts[row] = 0;

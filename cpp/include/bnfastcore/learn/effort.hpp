@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <vector>
 
 #include "bnfastcore/candidates/problem.hpp"
 #include "bnfastcore/support/budget.hpp"
@@ -17,7 +18,9 @@ inline double default_work(const Problem& problem) {
   constexpr double kPassesPerVariable = 15;
   constexpr double kSmallProblem = 40;  // variables; fewer need proportionally more restarts
   constexpr double kWideProblem = 700;  // past this the wait grows only as the square root
-  const double variables = problem.variables();
+  // A root has no parents to search for.
+  const std::vector<char>& is_root = problem.constraints.parentless;
+  const double variables = std::max<double>(1, std::count(is_root.begin(), is_root.end(), 0));
   const double size =
       std::min(variables + std::min(variables, kSmallProblem), std::sqrt(kWideProblem * variables));
   return problem.chains * size * (kPerVariable + kPassesPerVariable * problem.score->usual_cost());

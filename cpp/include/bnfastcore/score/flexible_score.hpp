@@ -15,6 +15,7 @@
 #include "bnfastcore/local/additive.hpp"
 #include "bnfastcore/score/adaptive_score.hpp"
 #include "bnfastcore/score/curve_score.hpp"
+#include "bnfastcore/stats/intraclass.hpp"
 
 namespace bnfastcore::detail {
 
@@ -41,6 +42,8 @@ class FlexibleScore final : public DataScore {
         curves_(table, penalty, false) {
     if (static_cast<int>(continuous_variables(table->data()).size()) < variables())
       tables_.emplace(table->data());
+    for (int child = 0; child < variables(); ++child)
+      design_effects_.push_back(is_number(child) ? own_design_effect(table->data(), child) : 1);
     const std::vector<int> numbers = continuous_variables(table->data());
     sees_bins_ = !numbers.empty() && all_of(numbers, [&](int number) {
       return !table->data().scale(number).knots.empty();
@@ -126,7 +129,14 @@ class FlexibleScore final : public DataScore {
   }
 
   Choice for_number(int child, Span<Variable> parents) const {
-    const NumberFit fit = best_number_fit(*table_, child, parents, cost_);
+    // Among groups, a curve or a shape of the noise must pay as if the rows were fewer. What a
+    // parent needs at the least is left to GroupPenalty, which knows how that parent varies.
+    const TermCost dearer{cost_.sample_size, cost_.per_parameter * design_effects_[child]};
+    NumberFit fit = best_number_fit(*table_, child, parents, dearer);
+    std::size_t fewest = 0;
+    for (const int parent : parents) fewest += (*table_)[parent].fewest;
+    fit.score += (dearer.per_parameter - cost_.per_parameter) *
+                 static_cast<double>(2 + std::min(fewest, fit.mean.size()));
     const Basis& basis = (*table_)[child];
     const std::size_t size = parents.size();
     Choice choice{Additive::kName,
@@ -215,6 +225,7 @@ class FlexibleScore final : public DataScore {
   TermCost cost_;
   CurveScore curves_;
   std::optional<AdaptiveScore> tables_;
+  std::vector<double> design_effects_;  ///< By number; 1 among independent rows.
   bool sees_bins_;  ///< Under the copula a category has a table, which sees a number's bins.
 };
 

@@ -11,6 +11,7 @@
 
 #include "bnfastcore/data/subsample.hpp"
 #include "bnfastcore/score/flexible_score.hpp"
+#include "bnfastcore/score/plain_series.hpp"
 
 namespace bnfastcore::detail {
 
@@ -198,6 +199,8 @@ inline bool is_plain(const Dataset& data, FunctionRef<Dataset(const Dataset&)> c
     });
   }
   if (static_cast<int>(numbers.size()) < data.variables()) return false;
+  if (!DatasetAccess::observations(data).grouping.previous.empty())
+    return LinearSeriesTest(data).passes();
   const NormalityTest test(sample);
   if (!test.margins_pass()) return false;
   const double affordable = kMostProducts / std::pow(data.variables(), 2);

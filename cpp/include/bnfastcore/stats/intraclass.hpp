@@ -150,6 +150,16 @@ class Intraclass {
   double group_size_ = 1;
 };
 
+/// The most that a parameter of this variable's own distribution can have.
+inline double own_design_effect(const Dataset& data, int variable) {
+  if (data.groups().empty()) return 1;
+  const Intraclass intraclass(data);
+  if (intraclass.groups() < 2) return 1;
+  const std::vector<int>& previous = DatasetAccess::observations(data).grouping.previous;
+  const int before = previous.empty() ? Grouping::kNone : previous[variable];
+  return 1 + (intraclass.group_size() - 1) * intraclass.correlation(variable, before);
+}
+
 /// The largest design effect of any two variables, as far as it is beyond chance.
 inline double design_effect(const Dataset& data) {
   constexpr double kErrors = 4;       // standard errors, which allow for the choice of the largest
