@@ -28,6 +28,9 @@ from bnfastcore._tables.dataset import Dataset
 from bnfastcore._tables.missing import with_missing_rule
 from bnfastcore._tables.series import Series
 
+# Time directs most arcs of linear series, so further search changes their graph no more.
+_EFFORT_FOR_LINES = 0.2
+
 
 @dataclass(frozen=True)
 class Lagged:
@@ -103,8 +106,12 @@ def _constraints(
 
 
 def learned(rows: Series, request: Lagged, show: Show | None) -> DynamicNetwork:
+    table, search = goals.planned(request.sample, request.options, show)
+    is_linear = len(table.continuous) == len(table.variables) and search.scoring.name != "flexible"
+    if is_linear and not request.options.keys() & {"effort", "time_limit", "method", "treewidth"}:
+        search.values["effort"] = _EFFORT_FOR_LINES
     try:
-        net = run.searched(*goals.planned(request.sample, request.options, show), show)
+        net = run.searched(table, search, show)
     except run.Interrupted as stop:
         raise run.Interrupted(
             DynamicNetwork(DynamicNet(stop.network._net, request.slices, rows.clock))
