@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "bnfastcore/learn/learn_pag_impl.hpp"
 #include "bnfastcore/learning.hpp"
 #include "check.hpp"
 
