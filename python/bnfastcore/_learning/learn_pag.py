@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from bnfastcore import _core
 from bnfastcore._base import options as option_table
@@ -17,11 +19,20 @@ from bnfastcore._pag import Pag
 from bnfastcore._schema import Name
 from bnfastcore._tables.dataset import Dataset
 
+if TYPE_CHECKING:
+    from bnfastcore._learning.folds import Sample
+
 # The options of these stages that only a search for a DAG has.
 NOT_FOR_PAGS = (
     *("method", "method_options", "start", "treewidth"),
     *("max_parents", "time_limit", "memory_limit"),
 )
+
+
+# A normal distribution suits no column with this share of its rows at one value.
+_HEAVY_TIE = 0.25
+# Choosing between two views of the measurements needs only a rough graph.
+_EFFORT_OF_TRIAL = 0.1
 
 
 def learn_pag(
@@ -89,7 +100,7 @@ def checked(call: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def planned(data: object, options: Mapping[str, Any], show: Show | None) -> tuple[Dataset, Search]:
-    """The goal of structure chooses how measurements are modelled, and the engine a score."""
+    """Unless a score is named, this chooses one, and how measurements are modelled."""
     from bnfastcore._learning import goals  # importing pyarrow is slow
 
     score = {} if option_table.names_a_search(options) else {"score": "adaptive"}
@@ -97,6 +108,8 @@ def planned(data: object, options: Mapping[str, Any], show: Show | None) -> tupl
     table, search = goals.planned(sample, rest, show)
     if score:
         with engine_errors(table.variables):
+            if view := _best_view(sample, search, show):
+                table, search.recipe = sample.table(view), search.recipe | view
             choices = _core.pag_choices(table._codes, search.values["threads"])
         choices |= option_table.within(Stage.SCORE, options)
         search.scoring, search.recipe = Scoring.checked(choices), search.recipe | choices
@@ -106,3 +119,31 @@ def planned(data: object, options: Mapping[str, Any], show: Show | None) -> tupl
             f"{listed(missing)}; missing= chooses another way"
         )
     return table, search
+
+
+def _best_view(sample: Sample, search: Search, show: Show | None) -> dict[str, Any]:
+    """Return the options of `read_table` under which measurements are nearest to linear.
+
+    The flexible families will not do. They tell directions by shapes, as hidden causes can too.
+    """
+    data = sample.data
+    if not (data.continuous and data._is_open):
+        return {}
+    said = data._table.numbers
+    if said.continuous is not None or said.bins_by_name:
+        return {}
+    if _core.suited_score(sample.all_rows({})._codes) != "flexible":
+        return {}
+    bins = {}
+    for name in data.continuous:
+        numbers = data._table.measurements[name].numbers
+        _, ties = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+        if ties.max(initial=0) > _HEAVY_TIE * ties.sum():
+            bins[str(name)] = option_table.DEFAULT_BINS
+    options = search.options(effort=_EFFORT_OF_TRIAL, chains=1)
+
+    def score(view: Mapping[str, Any]) -> float:
+        return _core.learn(sample.training(sample.all_rows(view))._codes, options, show).score
+
+    binned = {"bins": bins} if bins else {}
+    return max(({"numeric": model, **binned} for model in ("gaussian", "copula")), key=score)

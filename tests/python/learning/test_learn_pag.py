@@ -53,6 +53,15 @@ def test_it_is_found_among_discrete_and_mixed_variables(discrete):
     assert bn.learn_pag(study(discrete, rows=20000)).edges == EDGES
 
 
+def test_it_is_found_among_skewed_and_spiked_measurements():
+    skewed = np.exp(study())
+    assert bn.learn_pag(skewed).edges == EDGES
+    assert bn.learn_pag(skewed, numeric="gaussian").edges != EDGES
+    spiked = bn.learn_pag(skewed.assign(a=np.maximum(skewed.a, 1)))
+    assert "a" not in spiked.continuous
+    assert spiked.edges == EDGES
+
+
 def test_the_result_is_legal_even_from_few_rows():
     random = np.random.default_rng(0)
     for number in range(16):
