@@ -143,4 +143,7 @@ auto run_interruptibly(const py::object& show, const Job& job) {
   return future.get();
 }
 
+/// The score and its settings, keyed as Python's options are.
+py::dict score_choices(const Options& options);
+
 }  // namespace bnfastcore::bindings

@@ -67,8 +67,9 @@ py::dict structure_choices(const Dataset& data, const std::optional<std::string>
     return engine::for_structure(data, cancellable, score);
   });
   const std::optional<double> prior = options.prior.pseudocount();
-  return py::dict(py::arg("score") = options.score, py::arg("arc_cost") = options.arc_cost,
-                  py::arg("prior") = prior ? py::cast(*prior) : py::cast("auto"));
+  py::dict choices = score_choices(options);
+  choices["prior"] = prior ? py::cast(*prior) : py::cast("auto");
+  return choices;
 }
 
 void register_options(py::module_& module) {
@@ -186,6 +187,13 @@ void register_parent_sets(py::module_& module) {
 }
 
 }  // namespace
+
+py::dict score_choices(const Options& options) {
+  py::dict choices(py::arg("score") = options.score, py::arg("arc_cost") = options.arc_cost);
+  if (options.equivalent_sample_size != Options().equivalent_sample_size)
+    choices["equivalent_sample_size"] = options.equivalent_sample_size;
+  return choices;
+}
 
 void register_learn(py::module_& module) {
   register_options(module);

@@ -54,10 +54,7 @@ py::dict pag_choices(const Dataset& data, std::optional<int> threads) {
     given.progress = progress;
     return pag_options(data, given);
   });
-  py::dict choices(py::arg("score") = options.score, py::arg("arc_cost") = options.arc_cost);
-  if (options.equivalent_sample_size != Options().equivalent_sample_size)
-    choices["equivalent_sample_size"] = options.equivalent_sample_size;
-  return choices;
+  return score_choices(options);
 }
 
 bool is_visible(const Pag& pag, int tail, int head) {

@@ -445,7 +445,7 @@ class Network(HasSchema):
         return _interop.to_networkx(self._net)
 
     def to_pgmpy(self) -> Any:
-        """Return a pgmpy DiscreteBayesianNetwork or LinearGaussianBayesianNetwork."""
+        """Return a pgmpy network: a discrete one, or a linear Gaussian one."""
         return _interop.to_pgmpy(self._net)
 
     def to_pyagrum(self) -> Any:

@@ -104,8 +104,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _options(self) -> dict[str, Any]:
         """Return the parameters as the checked options of `learn`."""
-        given = {_RENAMED.get(name, name): it for name, it in self.get_params(deep=False).items()}
-        given = {name: it for name, it in given.items() if name in option_table.OPTIONS}
+        given = {
+            _RENAMED.get(name, name): value for name, value in self.get_params(deep=False).items()
+        }
+        given = {name: value for name, value in given.items() if name in option_table.OPTIONS}
         given |= {"seed": _seed(self.random_state), **(self.learn_options or {})}
         given.pop("progress", None)
         options = option_table.checked(type(self).__name__, Stage.LEARN, given)

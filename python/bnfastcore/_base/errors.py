@@ -92,7 +92,10 @@ def engine_errors(names: Sequence[object] = (), prefix: str = "") -> Iterator[No
     except _core.Error as error:
         kind = TooLargeError if isinstance(error, _core.TooLargeError) else InputError
         texts, variables = error.args
-        named = [brief(names[it]) if it < len(names) else f"variable {it}" for it in variables]
+        named = [
+            brief(names[index]) if index < len(names) else f"variable {index}"
+            for index in variables
+        ]
         parts = zip([prefix, *named], texts, strict=True)
         raise kind("".join(lead + text for lead, text in parts)) from None
     except MemoryError as error:

@@ -52,10 +52,10 @@ class Stage(Flag):
 @dataclass(frozen=True)
 class Option:
     name: str
+    stage: Stage
     # A key of `CHECKS`, and of the command line's spellings.
     kind: str
     help: str
-    stage: Stage
     # Giving this, or None, is the same as not giving the option.
     default: Any = None
     choices: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""The table of options. Checks, flags, the estimators' parameters and recipes are read from it."""
+"""The table of options, from which checks, flags and recipes are read."""
 
 from __future__ import annotations
 
@@ -14,162 +14,194 @@ from bnfastcore._base.option import CHECKS, Option, Stage, is_name
 # The ways to place the edges of bins that look at other columns.
 FITTED_BINNINGS = ("supervised", "dependence")
 DEFAULT_BINS = 4
-# Any one of these settles them all.
+# To give any of these is to name the score, so a goal then chooses none of them.
 NAMING_A_SCORE = ("score", "penalty", "equivalent_sample_size")
 
-
-def _stage(stage: Stage, *rows: tuple[Any, ...]) -> dict[str, Option]:
-    return {row[0]: Option(row[0], row[1], row[2], stage, **dict(*row[3:])) for row in rows}
-
-
-def _choice(default: str | None, *others: str) -> dict[str, object]:
-    return {"default": default, "choices": tuple(filter(None, (default, *others)))}
-
-
-OPTIONS: dict[str, Option] = {
-    **_stage(
+_ROWS = (
+    Option("sep", Stage.LAYOUT, "separator", "the separator of a text file; by default recognised"),
+    Option(
+        "encoding",
         Stage.LAYOUT,
-        ("sep", "separator", "the separator of a text file; by default recognised"),
-        ("encoding", "text", "of a text file without a byte-order mark", {"default": "utf-8"}),
-        ("header", "switch", "whether the first row has the names"),
-        ("skip_rows", "whole", "lines above the header", {"default": 0}),
-        ("skip_after_header", "whole", "rows between the header and the data"),
-        ("sheet", "sheet", "of a workbook; by default the first that shows"),
+        "text",
+        "of a text file without a byte-order mark",
+        default="utf-8",
     ),
-    **_stage(
+    Option("header", Stage.LAYOUT, "switch", "whether the first row has the names"),
+    Option("skip_rows", Stage.LAYOUT, "whole", "lines above the header", default=0),
+    Option("skip_after_header", Stage.LAYOUT, "whole", "rows between the header and the data"),
+    Option("sheet", Stage.LAYOUT, "sheet", "of a workbook; by default the first that shows"),
+    Option(
+        "skip_footer",
         Stage.CELLS,
-        ("skip_footer", "whole", "rows of totals or notes at the end; by default recognised"),
-        ("decimal", "choice", "the decimal mark; by default recognised", _choice(None, ".", ",")),
-        ("day_first", "switch", "whether 01/02/2024 is in February; by default recognised"),
-        (
-            "missing_values",
-            "markers",
-            "what means no value, in a column or in all; by default recognised",
-        ),
-        ("ignore_case", "switch", "whether Yes is yes; by default, unless the labels are codes"),
+        "whole",
+        "rows of totals or notes at the end; by default recognised",
     ),
-    **_stage(
+    Option(
+        "decimal",
+        Stage.CELLS,
+        "choice",
+        "the decimal mark; by default recognised",
+        choices=(".", ","),
+    ),
+    Option(
+        "day_first",
+        Stage.CELLS,
+        "switch",
+        "whether 01/02/2024 is in February; by default recognised",
+    ),
+    Option(
+        "missing_values",
+        Stage.CELLS,
+        "markers",
+        "what means no value, in a column or in all; by default recognised",
+    ),
+    Option(
+        "ignore_case",
+        Stage.CELLS,
+        "switch",
+        "whether Yes is yes; by default, unless the labels are codes",
+    ),
+    Option(
+        "columns", Stage.COLUMNS, "names", "the columns to keep; by default all but identifiers"
+    ),
+    Option("exclude", Stage.COLUMNS, "names", "the columns to leave out", default=()),
+    Option("counts", Stage.COLUMNS, "name", "the column that says how often each row occurred"),
+    Option("weights", Stage.COLUMNS, "name", "the column of the rows' weights, such as a survey's"),
+    Option(
+        "groups",
         Stage.COLUMNS,
-        ("columns", "names", "the columns to keep; by default all but identifiers"),
-        ("exclude", "names", "the columns to leave out", {"default": ()}),
-        ("counts", "name", "the column that says how often each row occurred"),
-        ("weights", "name", "the column of the rows' weights, such as a survey's"),
-        ("groups", "name", "the column that says which rows belong together, such as a person's"),
+        "name",
+        "the column that says which rows belong together, such as a person's",
     ),
-    **_stage(
+    Option(
+        "interventions",
         Stage.EXPERIMENTS,
-        ("interventions", "interventions", "the column that says what was set in each row"),
+        "interventions",
+        "the column that says what was set in each row",
     ),
-    **_stage(
+    Option("states", Stage.STATES, "states", "a column's states, in order"),
+    Option(
+        "nominal",
         Stage.STATES,
-        ("states", "states", "a column's states, in order"),
-        ("nominal", "names or all", "the columns of numbers that are only codes, or all"),
+        "names or all",
+        "the columns of numbers that are only codes, or all",
     ),
-    **_stage(
+    Option(
+        "numeric",
         Stage.NUMBERS,
-        (
-            "numeric",
-            "choice",
-            "how measurements are modelled",
-            _choice("auto", "bins", "gaussian", "copula"),
-        ),
-        ("continuous", "names", "columns that are measurements"),
-        (
-            "bins",
-            "bins",
-            f"for a column or for all, or none; by default {DEFAULT_BINS}",
-            {"default": "auto"},
-        ),
-        (
-            "binning",
-            "choice",
-            "where the edges of bins go; by default at quantiles",
-            _choice(None, "quantile", "uniform", *FITTED_BINNINGS),
-        ),
+        "choice",
+        "how measurements are modelled",
+        default="auto",
+        choices=("auto", "bins", "gaussian", "copula"),
     ),
-    **_stage(Stage.TARGET, ("target", "name", "the variable to be predicted from the others")),
-    **_stage(
+    Option("continuous", Stage.NUMBERS, "names", "columns that are measurements"),
+    Option(
+        "bins",
+        Stage.NUMBERS,
+        "bins",
+        f"for a column or for all, or none; by default {DEFAULT_BINS}",
+        default="auto",
+    ),
+    Option(
+        "binning",
+        Stage.NUMBERS,
+        "choice",
+        "where the edges of bins go; by default at quantiles",
+        choices=("quantile", "uniform", *FITTED_BINNINGS),
+    ),
+    Option("target", Stage.TARGET, "name", "the variable to be predicted from the others"),
+    Option(
+        "missing",
         Stage.MISSING,
-        (
-            "missing",
-            "rules",
-            "em, state, drop or error, by column or for all; by default em, or for a score error",
-            _choice(None, "em", "state", "drop", "error"),
-        ),
+        "rules",
+        "em, state, drop or error, by column or for all; by default em, or for a score error",
+        choices=("em", "state", "drop", "error"),
     ),
-    **_stage(
+    Option(
+        "goal",
         Stage.GOAL,
-        (
-            "goal",
-            "choice",
-            "chooses what is left unset; structure, unless a score or a method is named",
-            _choice(None, "structure", "prediction"),
-        ),
+        "choice",
+        "chooses what is left unset; structure, unless a score or a method is named",
+        choices=("structure", "prediction"),
     ),
-    **_stage(
+    Option(
+        "score", Stage.SCORE, "choice", "by default the goal's, or bic", choices=tuple(_core.SCORES)
+    ),
+    Option(
+        "equivalent_sample_size",
         Stage.SCORE,
-        ("score", "choice", "by default the goal's, or bic", _choice(None, *_core.SCORES)),
-        ("equivalent_sample_size", "real", "the weight of the prior of bdeu or bge; by default 1"),
-        ("penalty", "real", "a multiple of the penalty of bic, aic or flexible"),
-        ("arc_cost", "real", "nats that each arc costs, on top of any score"),
+        "real",
+        "the weight of the prior of bdeu or bge; by default 1",
     ),
-    **_stage(
-        Stage.CONSTRAINTS,
-        ("required", "arcs", "an arc that must be there", {"default": ()}),
-        ("forbidden", "arcs", "an arc that must not be there", {"default": ()}),
-        ("tiers", "tiers", "groups of variables, from causes to effects"),
-        ("roots", "names", "variables that have no parents", {"default": ()}),
+    Option("penalty", Stage.SCORE, "real", "a multiple of the penalty of bic, aic or flexible"),
+    Option("arc_cost", Stage.SCORE, "real", "nats that each arc costs, on top of any score"),
+    Option("required", Stage.CONSTRAINTS, "arcs", "an arc that must be there", default=()),
+    Option("forbidden", Stage.CONSTRAINTS, "arcs", "an arc that must not be there", default=()),
+    Option("tiers", Stage.CONSTRAINTS, "tiers", "groups of variables, from causes to effects"),
+    Option("roots", Stage.CONSTRAINTS, "names", "variables that have no parents", default=()),
+    Option(
+        "max_parents", Stage.CANDIDATES, "whole", "a bound on each variable's number of parents"
     ),
-    **_stage(
+    Option("time_limit", Stage.CANDIDATES, "real", "wall seconds"),
+    Option(
+        "effort",
         Stage.CANDIDATES,
-        ("max_parents", "whole", "a bound on each variable's number of parents"),
-        ("time_limit", "real", "wall seconds"),
-        ("effort", "real", "instead of a time limit, a multiple of the default work"),
-        ("memory_limit", "bytes", "for caches and memos", {"lowest": 1, "highest": 2**62}),
+        "real",
+        "instead of a time limit, a multiple of the default work",
     ),
-    **_stage(
+    Option(
+        "memory_limit", Stage.CANDIDATES, "bytes", "for caches and memos", lowest=1, highest=2**62
+    ),
+    Option(
+        "method",
         Stage.SEARCH,
-        (
-            "method",
-            "text",
-            "anneal, exact, asobs-rpgw, asobs-random, k-greedy, k-astar, k-max or a-kg",
-            {"default": "auto"},
-        ),
-        ("method_options", "settings", "a method's own setting, such as coin=0.3"),
-        ("treewidth", "whole", "a bound that keeps exact inference fast"),
-        ("start", "graph", "a network to improve on"),
-        ("seed", "whole", "of the search", {"default": 0, "highest": 2**64 - 1}),
-        ("chains", "whole", "how much search; threads are only how fast", {"lowest": 1}),
+        "text",
+        "anneal, exact, asobs-rpgw, asobs-random, k-greedy, k-astar, k-max or a-kg",
+        default="auto",
     ),
-    **_stage(
+    Option("method_options", Stage.SEARCH, "settings", "a method's own setting, such as coin=0.3"),
+    Option("treewidth", Stage.SEARCH, "whole", "a bound that keeps exact inference fast"),
+    Option("start", Stage.SEARCH, "graph", "a network to improve on"),
+    Option("seed", Stage.SEARCH, "whole", "of the search", default=0, highest=2**64 - 1),
+    Option("chains", Stage.SEARCH, "whole", "how much search; threads are only how fast", lowest=1),
+    Option(
+        "prior",
         Stage.PARAMETERS,
-        ("prior", "prior", "added to every count, or auto; by default the goal's, or 1"),
-        (
-            "likelihood",
-            "choice",
-            "what the parameters maximise; by default the goal's, or joint",
-            _choice(None, "joint", "conditional"),
-        ),
+        "prior",
+        "added to every count, or auto; by default the goal's, or 1",
     ),
-    **_stage(
+    Option(
+        "likelihood",
+        Stage.PARAMETERS,
+        "choice",
+        "what the parameters maximise; by default the goal's, or joint",
+        choices=("joint", "conditional"),
+    ),
+    Option(
+        "lags",
         Stage.TIME,
-        (
-            "lags",
-            "whole",
-            "for rows in time order, how many steps back a parent may be",
-            {"lowest": 1, "highest": _core.MAX_VARIABLES},
-        ),
-        ("time", "name", "the column of the rows' times; by default one of dates, or their order"),
-        ("static", "names", "variables that are constant within a group", {"default": ()}),
-        (
-            "detrend",
-            "switch",
-            "whether to look for trends, seasons and groups' levels",
-            {"default": True},
-        ),
+        "whole",
+        "for rows in time order, how many steps back a parent may be",
+        lowest=1,
+        highest=_core.MAX_VARIABLES,
     ),
-    **_stage(Stage.THREADS, ("threads", "whole", "by default, all cores", {"lowest": 1})),
-}
+    Option(
+        "time",
+        Stage.TIME,
+        "name",
+        "the column of the rows' times; by default one of dates, or their order",
+    ),
+    Option("static", Stage.TIME, "names", "variables that are constant within a group", default=()),
+    Option(
+        "detrend",
+        Stage.TIME,
+        "switch",
+        "whether to look for trends, seasons and groups' levels",
+        default=True,
+    ),
+    Option("threads", Stage.THREADS, "whole", "by default, all cores", lowest=1),
+)
+OPTIONS = {option.name: option for option in _ROWS}
 
 
 def names_of(stages: Stage) -> list[str]:
@@ -217,30 +249,25 @@ def from_recipe(saved: Mapping[str, Any], stages: Stage) -> dict[str, Any]:
 
 def recipe(options: Mapping[str, Any]) -> dict[str, Any]:
     """Return the checked options that a network keeps: those that JSON holds, and no rows."""
-
-    def is_plain(value: object) -> bool:
-        if isinstance(value, dict | list | tuple):
-            return all(map(is_plain, value.values() if isinstance(value, dict) else value))
-        return (
-            math.isfinite(value)
-            if isinstance(value, float)
-            else isinstance(value, str | int | None)
-        )
-
-    kept = {
-        name: it
-        for name, it in within(Stage.RECIPE, options).items()
-        if OPTIONS[name].is_set_by(it)
-    }
-    kept.pop("start", None)
-    if isinstance(flags := kept.pop("interventions", None), dict):
-        flags = (
-            {str(name): flags[name] for name in flags}
-            if all(map(is_name, flags.values()))
-            else None
-        )
-    kept |= {} if flags is None else {"interventions": flags}
-    if isinstance(bins := kept.get("bins"), dict) and None in bins:
-        del kept["bins"]  # JSON has no such key, and the network has the edges
-    plain: dict[str, Any] = json.loads(json.dumps({k: v for k, v in kept.items() if is_plain(v)}))
+    given = within(Stage.RECIPE, options)
+    kept = {name: value for name, value in given.items() if _is_kept(OPTIONS[name], value)}
+    plain: dict[str, Any] = json.loads(json.dumps(kept))
     return plain
+
+
+def _is_kept(option: Option, value: Any) -> bool:
+    if option.kind == "interventions" and isinstance(value, dict):
+        return _is_plain(value) and all(map(is_name, value.values()))  # not a flag for each row
+    # The network has the edges of its bins, for which the key None would be no JSON.
+    has_rest = option.kind == "bins" and isinstance(value, dict) and None in value
+    return option.kind != "graph" and option.is_set_by(value) and _is_plain(value) and not has_rest
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(key, str | int | None) for key in value) and _is_plain(
+            [*value.values()]
+        )
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    return math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int | None)

@@ -78,7 +78,9 @@ def _declare(group: Any, option: Option) -> None:
 
 def options(given: argparse.Namespace) -> dict[str, Any]:
     """Return the library's arguments for the flags that `declare` added."""
-    flags = present(given, (name for name, it in OPTIONS.items() if it.stage in given.stages))
+    flags = present(
+        given, (name for name, option in OPTIONS.items() if option.stage in given.stages)
+    )
     values = {name: _SPELLINGS[OPTIONS[name].kind].value(flag) for name, flag in flags.items()}
     if edges := present(given, ["edges"]):
         bins = values.get("bins", {})
@@ -142,8 +144,10 @@ def _by_column(texts: Iterable[str] | None) -> Iterator[tuple[str | None, str]]:
 def _typed(labels: list[str]) -> list[Any]:
     """Whole numbers are numbers, as they are in the table."""
     are_whole = all(
-        it.removeprefix("-").isdecimal() and as_number(it) is not None and not numerals.is_code(it)
-        for it in labels
+        label.removeprefix("-").isdecimal()
+        and as_number(label) is not None
+        and not numerals.is_code(label)
+        for label in labels
     )
     return list(map(int, labels)) if are_whole else list(labels)
 

@@ -40,7 +40,7 @@ def _figures(
         error = f"\t{posterior.standard_error:.2g}" if posterior.effective_samples else ""
         yield "mean", f"{posterior.mean:.12g}{error}"
         yield "sd", f"{posterior.sd:.6g}"
-        yield from ((percent(it), f"{posterior.quantile(it):.12g}") for it in levels)
+        yield from ((percent(level), f"{posterior.quantile(level):.12g}") for level in levels)
         return
     errors = posterior.standard_errors if isinstance(posterior, SampledPosterior) else {}
     for label, share in posterior.items():

@@ -93,5 +93,5 @@ def _pairs(texts: list[str] | None, network: HasSchema) -> Iterator[tuple[str, s
             (text[:at].strip(), text[at + 1 :]) for at, sign in enumerate(text) if sign == "="
         )
         possible = islice(splits, most_signs + 1)
-        known = (it for it in possible if network._variables.find(it[0]) is not None)
+        known = (pair for pair in possible if network._variables.find(pair[0]) is not None)
         yield next(known, None) or flags.pair(text)

@@ -109,7 +109,7 @@ def cross_validate(
         loss=losses.mean(),
         standard_error=losses.standard_error(),
         accuracy=None if losses.hits is None else losses.mean(losses.hits),
-        losses=tuple(it.mean() for it in by_fold),
+        losses=tuple(fold.mean() for fold in by_fold),
         networks=networks,
     )
 

@@ -124,7 +124,10 @@ def originals_of_copies(data: Dataset) -> NDArray[np.intp] | None:
     """
     if len(data._codes.counts()):
         return None
-    columns = [it.codes() if it.scale is None else it.values() for it in data._codes.columns()]
+    columns = [
+        column.codes() if column.scale is None else column.values()
+        for column in data._codes.columns()
+    ]
     hashes = np.zeros(data.rows, np.uint64)
     for column in columns:
         bits = column.view(np.uint64) if column.dtype == np.float64 else column

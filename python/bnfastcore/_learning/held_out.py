@@ -35,7 +35,9 @@ class Losses:
     @classmethod
     def joined(cls, parts: list[Losses]) -> Losses:
         names = [name for name, value in vars(parts[0]).items() if value is not None]
-        return cls(**{name: np.concatenate([getattr(it, name) for it in parts]) for name in names})
+        return cls(
+            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        )
 
     def mean(self, values: NDArray[Any] | None = None) -> float:
         values = self.values if values is None else values

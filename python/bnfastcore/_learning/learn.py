@@ -146,5 +146,5 @@ def _planned(
     search = Search.of(data._variables, options)
     search.values["required"] += data._required
     if search.scoring == data._scoring:
-        search.scoring = Scoring()  # naming the score that they have asks for no other
+        search.scoring = Scoring()  # the sets have this score already
     return data, search

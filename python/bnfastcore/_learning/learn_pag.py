@@ -43,7 +43,6 @@ def learn_pag(
     tiers: Iterable[Iterable[Name]] | None = None,
     roots: Name | Iterable[Name] = (),
     score: str | None = None,
-    arc_cost: float | None = None,
     missing: str | None = None,
     effort: float | None = None,
     chains: int | None = None,
@@ -67,9 +66,9 @@ def learn_pag(
         has an arrowhead at a. It gets no tail at b, since what comes earlier need not be a cause.
     roots
         Variables that no other in the table causes. A hidden one still may.
-    score, arc_cost
-        As for `learn`; by default BDeu for a discrete table, and otherwise the adaptive score. A
-        higher cost leaves fewer edges.
+    score
+        As for `learn`; by default BDeu for a discrete table, and otherwise the adaptive score. It
+        takes the same settings, and a higher cost of an arc leaves fewer edges.
     effort, chains
         A multiple of each chain's default work, and their number, by default 8. More of either
         makes the result depend less on the seed. It never depends on ``threads``.

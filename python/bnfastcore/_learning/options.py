@@ -55,7 +55,7 @@ class Search:
     ) -> Search:
         """The options' values are checked. Constraints may name the columns ``left_out``."""
         defaults = {
-            it: option_table.OPTIONS[it].default for it in option_table.names_of(_OF_ENGINE)
+            name: option_table.OPTIONS[name].default for name in option_table.names_of(_OF_ENGINE)
         }
         values = defaults | option_table.within(_OF_ENGINE, options)
         gone = set(map(str, left_out))

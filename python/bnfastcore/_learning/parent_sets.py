@@ -50,7 +50,9 @@ class ParentSets:
     def of(self, name: Name) -> list[tuple[float, tuple[Name, ...]]]:
         """Return a variable's scores and sets, best first."""
         sets = self._sets.of(self._variables.index(name))
-        return [(score, tuple(self.variables[it] for it in parents)) for score, parents in sets]
+        return [
+            (score, tuple(self.variables[parent] for parent in parents)) for score, parents in sets
+        ]
 
     def save(self, path: files.PathLike) -> None:
         """Write a .jkl file, as BLIP and GOBNILP read them."""
@@ -181,7 +183,7 @@ def parent_sets(
             found = workers.run(executor, job, table._codes, shares, show, "parts")
     if not all(first_pass_done for _, first_pass_done in found):
         notices.announce_limits(["time_limit_in_first_pass"])
-    sets = found[0][0] if len(found) == 1 else _core.ParentSets.merge([it for it, _ in found])
+    sets = found[0][0] if len(found) == 1 else _core.ParentSets.merge([part for part, _ in found])
     return ParentSets(table._variables, sets, search)
 
 

@@ -26,11 +26,15 @@ class Scoring:
         given = {name: options[name] for name in names_of(Stage.SCORE) if name in options}
         settings, plain = checked("a score", Stage.SCORE, given), _core.Options()
         name = settings.pop("score", plain.score)
-        return cls(name, {key: it for key, it in settings.items() if it != getattr(plain, key)})
+        return cls(
+            name, {key: value for key, value in settings.items() if value != getattr(plain, key)}
+        )
 
     @property
     def title(self) -> str:
-        settings = (f"{name.replace('_', ' ')} {it:.3g}" for name, it in self.settings.items())
+        settings = (
+            f"{name.replace('_', ' ')} {value:.3g}" for name, value in self.settings.items()
+        )
         return _core.SCORES[self.name] + (f" ({', '.join(settings)})" if self.settings else "")
 
     def options(self) -> _core.Options:

@@ -19,7 +19,7 @@ def as_name(value: object) -> Name:
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return int(value)
     if isinstance(value, tuple):  # of a MultiIndex, whose parts may be NumPy's numbers
-        return str(tuple(it.item() if isinstance(it, np.number) else it for it in value))
+        return str(tuple(part.item() if isinstance(part, np.number) else part for part in value))
     return str(value)
 
 

@@ -18,7 +18,9 @@ class Variables:
     def __init__(self, variables: Iterable[Variable]) -> None:
         self._variables = tuple(variables)
         self.names = tuple(variable.name for variable in self._variables)
-        self.continuous = tuple(it.name for it in self._variables if it.is_continuous)
+        self.continuous = tuple(
+            variable.name for variable in self._variables if variable.is_continuous
+        )
         self.ordinal = tuple(variable for variable in self._variables if variable.is_ordinal)
         self._indices = {str(name): index for index, name in enumerate(self.names)}
         if len(self._indices) < len(self.names):
@@ -86,7 +88,11 @@ class Variables:
         return pairs
 
     def labels(self) -> dict[Name, tuple[Label, ...]]:
-        return {it.name: it.labels for it in self._variables if not it.is_continuous}
+        return {
+            variable.name: variable.labels
+            for variable in self._variables
+            if not variable.is_continuous
+        }
 
     def state_counts(self) -> list[int]:
         """As the engine counts them: a continuous variable's are its bins."""

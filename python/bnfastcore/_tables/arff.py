@@ -60,7 +60,11 @@ def _attributes(source: TextSource) -> tuple[list[tuple[str, str]], int]:
 def _unquoted(token: str) -> str:
     if token[0] not in "'\"":
         return token
-    return re.sub(r"\\(.)", lambda it: _ESCAPES.get(it[1], it[1]), token[1:].removesuffix(token[0]))
+    return re.sub(
+        r"\\(.)",
+        lambda escape: _ESCAPES.get(escape[1], escape[1]),
+        token[1:].removesuffix(token[0]),
+    )
 
 
 def _as_csv(text: str) -> str:
@@ -78,20 +82,21 @@ def _column(name: str, kind: str, column: Any) -> Any:
     distinct = Distinct.of(name, column)
     cells = interpret(distinct.values, ("?",), ".", {})
     values = [
-        None if gone else it
-        for it, gone in zip(cells.values.to_pylist(), cells.is_missing, strict=True)
+        None if gone else value
+        for value, gone in zip(cells.values.to_pylist(), cells.is_missing, strict=True)
     ]
     try:
         if kind.startswith("{"):
             listing = _as_csv(kind[1:].strip()).rpartition("}")[0]
-            labels = [it.strip() for it in next(csv.reader([listing], skipinitialspace=True))]
+            labels = [label.strip() for label in next(csv.reader([listing], skipinitialspace=True))]
             code_of = {label: code for code, label in enumerate(labels)}
-            codes = pa.array([it and code_of[it] for it in values], pa.int32())
+            codes = pa.array([value and code_of[value] for value in values], pa.int32())
             return pa.DictionaryArray.from_arrays(codes.take(distinct.indices), labels)
         if kind.lower().startswith(_NUMERIC):
-            numbers = pa.array([it and float(it) for it in values], pa.float64())
+            numbers = pa.array([value and float(value) for value in values], pa.float64())
             is_whole = all(
-                it.is_integer() and abs(it) < 2**53 for it in numbers.drop_null().to_pylist()
+                number.is_integer() and abs(number) < 2**53
+                for number in numbers.drop_null().to_pylist()
             )
             return (numbers.cast(pa.int64()) if is_whole else numbers).take(distinct.indices)
     except (KeyError, ValueError, csv.Error) as error:

@@ -207,7 +207,9 @@ def _each_column(
 ) -> tuple[list[_Column], dict[Name, Remarks]]:
     """Read the columns. One whose decimal mark is ambiguous takes that of the others."""
     results = by_column(lambda place: read(place, values), places, table.rows, threads)
-    remarks = {table.names[place]: it for place, (_, it) in zip(places, results, strict=True)}
+    remarks = {
+        table.names[place]: remark for place, (_, remark) in zip(places, results, strict=True)
+    }
     if notices.decimal_mark(remarks, table) == ",":
         for at, place in enumerate(places):
             if results[at][1].ambiguous:
@@ -268,5 +270,7 @@ def conformed(
     if unseen == "nearest":
         notices.announce_done(remarks)
     column_of = dict(zip(remarks, columns, strict=True))
-    columns = [column_of.get(it.name) or unobserved(it, table.rows) for it in known]
+    columns = [
+        column_of.get(variable.name) or unobserved(variable, table.rows) for variable in known
+    ]
     return Dataset(known, observations.codes(known, columns))

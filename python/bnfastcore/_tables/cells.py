@@ -68,7 +68,7 @@ def interpret(
     cells = Cells(values, is_missing, [], np.full(len(values), np.nan))
     if pa.types.is_string(kind):
         if stored:
-            cells.numbers = np.array([stored.get(it, np.nan) for it in values.to_pylist()])
+            cells.numbers = np.array([stored.get(text, np.nan) for text in values.to_pylist()])
         _interpret_text(cells, markers, decimal)
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind):
         cells.numbers = arrays.numbers(values)
@@ -132,7 +132,7 @@ def _has(text: Any, part: str) -> bool:
 def _shows_decimal_point(text: Any, unread: NDArray[np.bool_]) -> bool:
     """Whether one of the first values has a point that cannot be a thousands separator."""
     first = arrays.chosen(text, np.flatnonzero(unread)[:_FIRST_VALUES]).to_pylist()
-    return any("." in it and as_number(it, ",") is None for it in first)
+    return any("." in value and as_number(value, ",") is None for value in first)
 
 
 def _read_numbers(cells: Cells, decimal: str | None) -> None:

@@ -155,7 +155,7 @@ class _Classifier:
             return None
         if cells.has(r"\.0\d|\.\d{3}|\.[3-9]0$|^-"):
             return None
-        return next(str(it) for it in cells.values.to_pylist() if re.search(r"\.[12]0$", it))
+        return next(str(text) for text in cells.values.to_pylist() if re.search(r"\.[12]0$", text))
 
     def _measurement(self) -> Measurement:
         reader = self._reader
@@ -279,7 +279,9 @@ class _Classifier:
 
     def _refuse_signs_among_codes(self, labels: list[Label]) -> None:
         others = [label for label in labels if isinstance(label, str) and as_number(label) is None]
-        are_signs = others and all(re.fullmatch(r"[-\u2013\u2014*_.:/ ]+", it) for it in others)
+        are_signs = others and all(
+            re.fullmatch(r"[-\u2013\u2014*_.:/ ]+", label) for label in others
+        )
         if are_signs and len(labels) > 2 * len(others) and self._reader.recognises:
             raise InputError(
                 f"column {brief(self._name)} has {listed(others)} among its numbers; if that means "

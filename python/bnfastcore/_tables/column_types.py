@@ -50,7 +50,7 @@ def dictionary_encoded(name: Name, column: Any) -> Any:
         if column.num_chunks == 1 and kind != _OF_TEXT:
             return _with_plain_values(name, column.chunk(0))
         if kind != _OF_TEXT:
-            column = pa.chunked_array([_with_plain_values(name, it) for it in column.chunks])
+            column = pa.chunked_array([_with_plain_values(name, chunk) for chunk in column.chunks])
         return column.combine_chunks()
     parts = [_hashable(name, chunk) for chunk in column.chunks]
     return pc.dictionary_encode(pa.chunked_array(parts)).combine_chunks()
@@ -74,7 +74,7 @@ def _hashable(name: Name, values: Any) -> Any:
         return pa.array(list(map(str, values.to_pandas())), pa.string())
     if isinstance(kind, pa.BaseExtensionType):
         if kind.extension_name == "arrow.uuid":
-            return pa.array([it and str(it) for it in values.to_pylist()], pa.string())
+            return pa.array([value and str(value) for value in values.to_pylist()], pa.string())
         is_boolean = kind.extension_name == "arrow.bool8"
         return values.storage.cast(pa.bool_()) if is_boolean else _hashable(name, values.storage)
     if _types.is_float16(kind):
@@ -149,7 +149,7 @@ def in_pandas_type(series: Any, source: str | None) -> Any:
     else:
         ends = zip(*(text[1:-1].split(", ") for text in texts), strict=True)
         parse = pd.Timestamp if dtype.subtype.kind == "M" else str
-        left, right = (pd.Index(map(parse, it), object).astype(dtype.subtype) for it in ends)
+        left, right = (pd.Index(map(parse, texts), object).astype(dtype.subtype) for texts in ends)
         values = pd.IntervalIndex.from_arrays(left, right, dtype.closed)
     restored = labels.cat.rename_categories(values)
     return restored if series.dtype == "category" else restored.astype(dtype)

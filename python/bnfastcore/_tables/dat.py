@@ -74,12 +74,12 @@ def read(path: Path, layout: Layout) -> RawTable:
 def _head(source: TextSource) -> _Head | None:
     """Names, then counts; or the width, perhaps names, counts, then the number of rows."""
     numbered = ((number, line.strip()) for number, line in enumerate(source.lines(), 1))
-    lines = list(islice((it for it in numbered if it[1] and not it[1].startswith("#")), 5))
+    lines = list(islice((line for line in numbered if line[1] and not line[1].startswith("#")), 5))
     if len(lines) < 3:
         return None
     sep = "," if "," in lines[1][1] else " "
-    cells = [[it.strip() for it in text.split(sep.strip() or None)] for _, text in lines]
-    is_whole = [all(re.fullmatch("[0-9]{1,9}", it) for it in row) for row in cells]
+    cells = [[cell.strip() for cell in text.split(sep.strip() or None)] for _, text in lines]
+    is_whole = [all(re.fullmatch("[0-9]{1,9}", cell) for cell in row) for row in cells]
     names: list[Name] = list(cells[0])
     at, last, rows = 1, 1, None
     if cells[0] == [str(len(cells[1]))]:

@@ -70,8 +70,8 @@ class Dataset(HasSchema):
         for variable, rows in interventions:
             before, places = np.unique(set_of_row[rows], return_inverse=True)
             set_of_row[rows] = len(sets) + places
-            sets += [[*sets[it], variable] for it in before]
-        return sorted(sets[it] for it in np.unique(set_of_row[self._weights() > 0]) if it)
+            sets += [[*sets[earlier], variable] for earlier in before]
+        return sorted(sets[place] for place in np.unique(set_of_row[self._weights() > 0]) if place)
 
     def __len__(self) -> int:
         return self.rows

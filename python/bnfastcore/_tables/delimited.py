@@ -56,7 +56,7 @@ def _read(source: TextSource, layout: Layout, sep: str, head: list[str]) -> RawT
     # A block holds some thousand rows, or a wide table would come in a million small pieces.
     block = min(max(_SMALLEST_BLOCK, 2000 * max(map(len, head))), 4 * LONGEST_LINE)
     columns = _read_columns(source, layout, sep, found, block)
-    names = [csv_text.unguarded(it) if isinstance(it, str) else it for it in found.names]
+    names = [csv_text.unguarded(name) if isinstance(name, str) else name for name in found.names]
     table = RawTable(names, columns[-len(names) :], is_text=True, sep=sep)
     return without_blanks(table)
 
@@ -146,7 +146,9 @@ def _separator(head: list[str], source: str) -> str:
         if not any(sep in line for line in head):
             return 0, False, 0, 0
         widths = Counter(_widths(head, sep))
-        rows, width = max(((rows, it) for it, rows in widths.items() if it > 1), default=(0, 0))
+        rows, width = max(
+            ((rows, size) for size, rows in widths.items() if size > 1), default=(0, 0)
+        )
         # A share, since the wrong separator can miss quotes, and so see more rows.
         return rows / max(1, widths.total()), sep != ",", width, rows
 
@@ -190,17 +192,17 @@ def _read_columns(
         unusual = None
     # pyarrow fails on a row, or lines to skip, longer than a block. And it loses the LF of a
     # quoted CRLF that a block's end divides.
-    if unusual is None or (block < source.size and any("\r" in it for it in unusual)):
+    if unusual is None or (block < source.size and any("\r" in value for value in unusual)):
         try:
             columns, unusual = parse(whole)
         except (pa.ArrowInvalid, UnicodeError) as error:
             raise header.MisfitError(f"cannot read {source.name}: {error}") from None
-    if any("\0" in it for it in unusual):
+    if any("\0" in value for value in unusual):
         raise source.has_nul()
-    if any("\r" in it or "\n" in it for it in unusual):
+    if any("\r" in value or "\n" in value for value in unusual):
         _refuse_stray_quotes(source, layout, sep, found.width)
-    if any(it.startswith("'") for it in unusual):
-        return [pa.chunked_array(map(_unguarded, it.chunks), it.type) for it in columns]
+    if any(value.startswith("'") for value in unusual):
+        return [pa.chunked_array(map(_unguarded, column.chunks), column.type) for column in columns]
     return columns
 
 

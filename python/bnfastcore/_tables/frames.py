@@ -36,7 +36,7 @@ def read(source: Any) -> RawTable:
     if (
         isinstance(source, list | tuple)
         and source
-        and all(isinstance(it, Mapping) for it in source)
+        and all(isinstance(row, Mapping) for row in source)
     ):
         names = dict.fromkeys(name for row in source for name in row)
         source = {name: [row.get(name) for row in source] for name in names}

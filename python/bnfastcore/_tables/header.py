@@ -81,7 +81,7 @@ def find(records: list[Record], layout: Layout, source: str) -> Header:
             f"but line {first.first_line} has {width}; "
             "if that line is not the header, pass skip_rows=; or is sep= wrong?"
         )
-    names = [unicodedata.normalize("NFC", it) for it in (first.cells + [""] * width)[:width]]
+    names = [unicodedata.normalize("NFC", name) for name in (first.cells + [""] * width)[:width]]
     # Files that were joined have the header again, though not in every few rows.
     others = [row for row in rows if row.cells != first.cells]
     rows = others if 10 * len(others) >= 9 * len(rows) and width > 1 else rows
@@ -164,8 +164,12 @@ def _refuse_data_as_header(names: list[str], columns: list[list[str]], where: st
         numbers == [str(start + place) for place in range(len(numbers))] for start in (0, 1)
     )
     # A word above numbers can be no value of its column. Above much repeated labels it hardly can.
-    over_numbers = sum(not _is_numeric(name) and all(map(_is_numeric, it)) for name, it in named)
-    over_labels = sum(name not in like_data and 8 * len(set(it)) <= len(it) for name, it in named)
+    over_numbers = sum(
+        not _is_numeric(name) and all(map(_is_numeric, cells)) for name, cells in named
+    )
+    over_labels = sum(
+        name not in like_data and 8 * len(set(cells)) <= len(cells) for name, cells in named
+    )
     is_vouched = 2 * len(like_data) <= len(named) and (
         over_labels >= len(like_data) or (over_numbers and 2 * len(like_data) < len(named))
     )

@@ -41,8 +41,10 @@ def with_missing_rule(data: Dataset, rule: str) -> Dataset:
     if rule == "state":
         incomplete = data.missing
         variables = (
-            replace(it, labels=(*it.labels, None)) if it.name in incomplete else it
-            for it in data._variables
+            replace(variable, labels=(*variable.labels, None))
+            if variable.name in incomplete
+            else variable
+            for variable in data._variables
         )
         return Dataset(Variables(variables), codes)
     warn(

@@ -26,7 +26,7 @@ def announce(remarks: Mapping[Name, Remarks], table: RawTable) -> None:
     _refuse_doubtful_na(remarks)
     if _has_lists(table) and (names := [name for name in remarks if remarks[name].mark == ","]):
         warn(f"read the commas in {listed(names)} as decimal marks; decimal= changes that")
-    if marked := {name: it.markers for name, it in remarks.items() if it.markers}:
+    if marked := {name: remark.markers for name, remark in remarks.items() if remark.markers}:
         markers = sorted({marker for found in marked.values() for marker in found})
         warn(f"read {listed(markers)} as missing in {listed(marked)}; missing_values= changes that")
     announce_done(remarks)
@@ -34,13 +34,15 @@ def announce(remarks: Mapping[Name, Remarks], table: RawTable) -> None:
 
 def announce_done(remarks: Mapping[Name, Remarks]) -> None:
     for kind, message in MESSAGES.items():
-        if found := {name: it.done[kind] for name, it in remarks.items() if kind in it.done}:
+        if found := {
+            name: remark.done[kind] for name, remark in remarks.items() if kind in remark.done
+        }:
             examples = listed(next(iter(found.values())), 3)
             warn(message.format(columns=listed(found, 20), examples=examples))
 
 
 def announce_bins(variables: Variables, numbers: Numbers) -> None:
-    binned = (it.name for it in variables if it.edges is not None)
+    binned = (variable.name for variable in variables if variable.edges is not None)
     if not numbers.fits_bins and (names := [name for name in binned if not numbers.names(name)]):
         warn(f"put the numbers of {listed(names, 20)} into bins; bins= and binning= change that")
 
@@ -52,8 +54,8 @@ def _has_lists(table: RawTable) -> bool:
 
 def _refuse_doubtful_na(remarks: Mapping[Name, Remarks]) -> None:
     """Where NA stands for no value in other columns, it does so here."""
-    doubtful = [name for name, it in remarks.items() if it.has_doubtful_na]
-    if doubtful and sum("NA" in it.markers for it in remarks.values()) == len(doubtful):
+    doubtful = [name for name, remark in remarks.items() if remark.has_doubtful_na]
+    if doubtful and sum("NA" in remark.markers for remark in remarks.values()) == len(doubtful):
         raise InputError(
             f"column {brief(doubtful[0])} has 'NA' among codes of two letters; name it in "
             "missing_values= if it means no value, or give this column an empty list there if it "
@@ -63,13 +65,15 @@ def _refuse_doubtful_na(remarks: Mapping[Name, Remarks]) -> None:
 
 def decimal_mark(remarks: Mapping[Name, Remarks], table: RawTable) -> str:
     """Return the mark by which to read values such as 1,234 and 1.234, or refuse them."""
-    marks = {it.mark for it in remarks.values()} - {None}
+    marks = {remark.mark for remark in remarks.values()} - {None}
     if marks == {"."} or (marks == {","} and not _has_lists(table)):
         return str(marks.pop())
-    for name, it in remarks.items():
-        if it.ambiguous and (marks or "," in it.ambiguous or table.sep == ";" or it.seems_grouped):
+    for name, remark in remarks.items():
+        if remark.ambiguous and (
+            marks or "," in remark.ambiguous or table.sep == ";" or remark.seems_grouped
+        ):
             raise InputError(
-                f"column {brief(name)} has {brief(it.ambiguous)}, which could have a decimal mark "
-                "or a thousands separator; pass decimal='.' or decimal=','"
+                f"column {brief(name)} has {brief(remark.ambiguous)}, which could have a decimal "
+                "mark or a thousands separator; pass decimal='.' or decimal=','"
             )
     return "."

@@ -17,7 +17,9 @@ _Group = TypeVar("_Group", "Layout", "Selection", "Values", "Numbers")
 
 
 def group(kind: type[_Group], options: Mapping[str, Any]) -> _Group:
-    return kind(**{it.name: options[it.name] for it in fields(kind) if it.name in options})
+    return kind(
+        **{option.name: options[option.name] for option in fields(kind) if option.name in options}
+    )
 
 
 @dataclass
@@ -121,7 +123,7 @@ class Numbers:
 
     @property
     def model(self) -> str:
-        """``numeric``, where to speak of every measurement's bins is to ask for bins."""
+        """``numeric``, where "auto" is "bins" if ``bins`` or ``binning`` is for all columns."""
         asks_for_bins = None in self.bins_by_name or (self.binning and not self.bins_by_name)
         is_binned = self.numeric == "auto" and self.continuous is None and asks_for_bins
         return "bins" if is_binned else self.numeric

@@ -55,7 +55,7 @@ def labelled(variable: Variable, codes: NDArray[Any]) -> Any:
         return pa.DictionaryArray.from_arrays(indices, labels, ordered=is_ordered)
 
     parts = np.split(codes, range(_ROWS_AT_A_TIME, len(codes), _ROWS_AT_A_TIME))
-    return chunk(codes) if len(parts) == 1 else pa.chunked_array([chunk(it) for it in parts])
+    return chunk(codes) if len(parts) == 1 else pa.chunked_array([chunk(part) for part in parts])
 
 
 def _type_of_labels(variable: Variable) -> str | None:
@@ -134,7 +134,7 @@ def with_columns(source: Any, table: RawTable, changed: Mapping[int, Filled]) ->
                 frame[filled.variable.name] = column_like(source, filled.variable, filled.values)
         return frame
     if kind_of(source) == "polars" and hasattr(source, "get_columns"):
-        return source.with_columns(_filled_polars(source, *it) for it in changed.items())
+        return source.with_columns(_filled_polars(source, *change) for change in changed.items())
     columns = [
         changed[place].values if place in changed else as_written(table, table.columns[place])
         for place in range(len(table.names))
@@ -142,7 +142,10 @@ def with_columns(source: Any, table: RawTable, changed: Mapping[int, Filled]) ->
     return table_like(
         source,
         table.names,
-        [it.combine_chunks() if isinstance(it, pa.ChunkedArray) else it for it in columns],
+        [
+            column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+            for column in columns
+        ],
     )
 
 

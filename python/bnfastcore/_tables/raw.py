@@ -68,7 +68,9 @@ class RawTable:
             nominal=frozenset(map(new.__getitem__, self.nominal)),
             ordinal=frozenset(map(new.__getitem__, self.ordinal)),
             value_labels={new[name]: labels for name, labels in self.value_labels.items()},
-            stored_numbers={new.get(name, name): it for name, it in self.stored_numbers.items()},
+            stored_numbers={
+                new.get(name, name): numbers for name, numbers in self.stored_numbers.items()
+            },
         )
 
     def without(self, rows: NDArray[np.bool_]) -> RawTable:

@@ -72,7 +72,11 @@ class Table:
 
     @property
     def measurements(self) -> dict[Name, Measurement]:
-        return {it.variable.name: it for it in self.columns if isinstance(it, Measurement)}
+        return {
+            column.variable.name: column
+            for column in self.columns
+            if isinstance(column, Measurement)
+        }
 
     def view(self, choices: Mapping[str, Any], training: Counts | None = None) -> Dataset:
         """Encode it, with these further options for its measurements.
@@ -196,8 +200,8 @@ def by_column(
 
 
 def _assembled(columns: list[Discrete], observations: Observations) -> Dataset:
-    variables = Variables(it.variable for it in columns)
-    return Dataset(variables, observations.codes(variables, [it.column for it in columns]))
+    variables = Variables(column.variable for column in columns)
+    return Dataset(variables, observations.codes(variables, [column.column for column in columns]))
 
 
 def _as_shown(own: Measurement) -> Floats:

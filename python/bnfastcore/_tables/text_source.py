@@ -101,7 +101,9 @@ class TextSource:
         )
 
     def has_nul(self) -> InputError:
-        number, line = next(it for it in enumerate(self.lines(), 1) if "\0" in it[1])
+        number, line = next(
+            numbered for numbered in enumerate(self.lines(), 1) if "\0" in numbered[1]
+        )
         if 3 * line.count("\0") > len(line):  # every other byte, as in UTF-16
             return self.not_text()
         return InputError(f"{self.name}, line {number} has a NUL byte, which is no text; remove it")

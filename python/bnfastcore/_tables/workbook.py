@@ -49,7 +49,7 @@ def _sheet(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], list[
     try:
         with calamine.CalamineWorkbook.from_path(str(path)) as book:
             names, visible = book.sheet_names, calamine.SheetVisibleEnum.Visible
-            shown = [it.name for it in book.sheets_metadata if it.visible == visible]
+            shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
             if wanted is None:
                 name = shown[0] if len(shown) == 1 else _first_table(book, shown or names)
             elif wanted in names or str(wanted) in map(str, range(len(names))):
@@ -63,7 +63,9 @@ def _sheet(path: Path, wanted: str | int | None) -> tuple[list[list[Any]], list[
     if wanted is None and len(shown) > 1:
         warn(f"read {brief(name)} of the sheets {listed(shown)}; sheet= chooses another")
     merged = sheet.merged_cell_ranges or ()
-    return rows, [it for it in merged if it[0][0] < len(rows) and it[0][1] < len(rows[0])]
+    return rows, [
+        corners for corners in merged if corners[0][0] < len(rows) and corners[0][1] < len(rows[0])
+    ]
 
 
 def _first_table(book: Any, names: list[str]) -> str:
@@ -88,5 +90,5 @@ def _column(cells: Sequence[object]) -> tuple[Any, dict[str, float]]:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float} or kinds == {bool}:
         return pa.array(values), {}
-    numbers = {str(it): float(it) for it in values if type(it) in (int, float)}
-    return pa.array(["" if it is None else str(it) for it in values]), numbers
+    numbers = {str(value): float(value) for value in values if type(value) in (int, float)}
+    return pa.array(["" if value is None else str(value) for value in values]), numbers

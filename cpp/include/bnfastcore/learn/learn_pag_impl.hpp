@@ -143,7 +143,7 @@ class PagSearch {
     correlations.build(problem_.threads, budget_);
     Cancellation(budget_).check();
     const double edge_cost = score_settings(options_, table_.sample_size()).per_parameter +
-                             options_.arc_cost + own_cost_of_arc(options_, table_.variables());
+                             cost_of_arc(options_, table_.variables());
     return of_all_chains(starts, [&](const Parents& start, Random random, int /*worker*/) {
       GaussianAdmgChain chain(start, correlations, table_.sample_size(), edge_cost,
                               problem_.constraints, random);
@@ -219,7 +219,8 @@ BNFASTCORE_DETAIL_API Options pag_options(const Dataset& data, Options options) 
   constexpr double kPriorWeight = 5;
   options.equivalent_sample_size = kPriorWeight;
   options = detail::for_structure(data, std::move(options), "bdeu");
-  options.arc_cost /= 2;
+  const int variables = data.variables();
+  detail::set_cost_of_arc(options, variables, detail::cost_of_arc(options, variables) / 2);
   return options;
 }
 

@@ -154,6 +154,11 @@ inline double own_cost_of_arc(const Options& options, int variables) {
   return checked_score(options).has(kSparse) ? std::log(variables) : 0;
 }
 
+/// What each arc costs in all, beside its parameters.
+inline double cost_of_arc(const Options& options, int variables) {
+  return options.arc_cost + own_cost_of_arc(options, variables);
+}
+
 /// Makes each arc cost so many nats in all, counting what the score itself charges.
 inline void set_cost_of_arc(Options& options, int variables, double nats) {
   options.arc_cost = nats - own_cost_of_arc(options, variables);
@@ -194,7 +199,7 @@ inline std::unique_ptr<DataScore> score_for(
   std::unique_ptr<DataScore> score = data.interventions().empty()
                                          ? plain(data)
                                          : std::make_unique<InterventionalScore>(data, plain);
-  const double arc_cost = options.arc_cost + own_cost_of_arc(options, data.variables());
+  const double arc_cost = cost_of_arc(options, data.variables());
   // A marginal likelihood has no stated penalty, and comes near to that of BIC.
   const auto per_parameter = [&](double sample_size) {
     return kind.tuning == Tuning::kPenalty ? score_settings(options, sample_size).per_parameter
