@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnfastcore import _core
 from bnfastcore._base.errors import InputError, brief, counted, listed, warn
@@ -22,6 +24,8 @@ _FEWEST_SKIPPED = 20
 _STRAY_SHARE = 0.01
 # Those who were asked must mostly have answered, or the column is just a sparse one.
 _ANSWERED_SHARE = 0.8
+# A glance takes one row in so many, which has several times the answers that strays could be.
+_GLANCE_STEP = 20
 
 
 def with_rules(data: Dataset, rules: Mapping[str, str]) -> Dataset:
@@ -50,13 +54,17 @@ def with_skips(data: Dataset, ruled: Collection[str] = ()) -> Dataset:
         if column.scale is None and column.states * _FEWEST_SKIPPED <= counts.sum()
     }
     sizes = {name: np.bincount(codes, counts) for name, codes in gates.items()}
-    skipped = {}
+    if not gates:
+        return data
+    glance, skipped = _Glance(gates, sizes, counts), {}
     for name, column in zip(data.variables, columns, strict=True):
         if str(name) in ruled or not column.missing:
             continue
-        rows = np.flatnonzero(column.codes() == column.states)
+        is_gap = column.codes() == column.states
+        rows = np.flatnonzero(is_gap)
         gaps, total = counts[rows].sum(), counts.sum()
-        for gate, codes in gates.items() if gaps >= _FEWEST_SKIPPED else ():
+        for gate in glance.possible_gates(is_gap, gaps) if gaps >= _FEWEST_SKIPPED else ():
+            codes = gates[gate]
             states = columns[data._variables.index(gate)].states
             size = sizes[gate][:states]
             own = np.bincount(codes[rows], counts[rows], len(sizes[gate]))[:states]
@@ -73,6 +81,30 @@ def with_skips(data: Dataset, ruled: Collection[str] = ()) -> Dataset:
             f"missing={{{brief(name)}: 'em'}} fills it instead"
         )
     return with_gaps_as_states(data, skipped)
+
+
+class _Glance:
+    """Rules most pairs out at once, by states that a few rows show to have too many answers."""
+
+    def __init__(
+        self,
+        gates: Mapping[Name, NDArray[Any]],
+        sizes: Mapping[Name, NDArray[Any]],
+        counts: NDArray[Any],
+    ) -> None:
+        rows = np.flatnonzero(counts)
+        self._names, self._rows = list(gates), rows[:: min(_GLANCE_STEP, len(rows) // 100 + 1)]
+        self._sizes = np.concatenate(list(sizes.values()))
+        self._starts = np.cumsum([0, *map(len, sizes.values())])[:-1]
+        self._states = np.column_stack([own[self._rows] for own in gates.values()]) + self._starts
+
+    def possible_gates(self, is_gap: NDArray[np.bool_], gaps: float) -> list[Name]:
+        answered = self._states[~is_gap[self._rows]].ravel()
+        answers = np.bincount(answered, minlength=len(self._sizes))
+        unasked = self._sizes * (answers <= _STRAY_SHARE * self._sizes + 1)
+        # A gate's own gaps may count here, which only lets more through.
+        most_skips = np.add.reduceat(unasked, self._starts)
+        return [self._names[place] for place in np.flatnonzero(2 * most_skips >= gaps)]
 
 
 def with_gaps_as_states(data: Dataset, names: Collection[Name]) -> Dataset:
