@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from bnfastcore import _core
 from bnfastcore._base import options as option_table
 from bnfastcore._base.errors import InputError, engine_errors
@@ -15,7 +17,7 @@ from bnfastcore._base.option import Stage
 from bnfastcore._base.options import NAMING_A_SCORE
 from bnfastcore._base.progress import Show
 from bnfastcore._learning import dependence
-from bnfastcore._learning.folds import Sample
+from bnfastcore._learning.folds import Sample, originals_of_copies
 from bnfastcore._learning.options import Chosen, Search
 from bnfastcore._learning.reading import allows_any_family, suited, table_for
 from bnfastcore._learning.run import Interrupted
@@ -36,6 +38,8 @@ _SCORES_FOR_PREDICTION: tuple[Choices, ...] = (
 _JOINT_PRIORS = ("auto", 1.0, 2.0)
 _CONDITIONAL_PRIORS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
 _FLEXIBLE_FOR_PREDICTION: Choices = {"score": "flexible", "penalty": 0.5, "prior": "auto"}
+# Beside a target's regression the other arcs serve only rows with gaps: moments choose a few.
+_FOR_OTHERS: Choices = {"effort": 0.04, "penalty": 2.0}
 # A search allows no variable more parents.
 _MOST_PARENTS = 31
 # Under bins: the most for a target, which keeps only those that pay; and for whole rows.
@@ -121,15 +125,18 @@ class _Goal:
     def choices(self) -> Choices:
         if self._search.goal == "structure":
             return self._for_structure()
-        if self._is_flexible():
+        is_class = self._target is not None and self._target not in self._data.continuous
+        if is_class and not self._names_a_score and self._is_oversampled():
+            # A marginal likelihood would take the copies for evidence, and learn them by heart.
+            candidates = [own for own in self._for_class() if own["score"] != "adaptive"]
+        elif self._is_flexible():
             if self._target is None:
                 return _FLEXIBLE_FOR_PREDICTION
             candidates = self._flexible_for_target()
         elif self._target is None:
             candidates = list(_SCORES_FOR_PREDICTION)
         else:
-            is_number = self._target in self._data.continuous
-            candidates = self._for_number() if is_number else self._for_class()
+            candidates = self._for_class() if is_class else self._for_number()
         view = self._bins()
         if len(candidates) == 1:
             return view | candidates[0]
@@ -188,6 +195,11 @@ class _Goal:
             return True
         return _core.suited_score(self._sample.all_rows({})._codes) == "flexible"
 
+    def _is_oversampled(self) -> bool:
+        """Whether a row has, on average, more than one copy beside itself."""
+        originals = originals_of_copies(self._sample.whole)
+        return originals is not None and bool(np.bincount(originals)[originals].mean() > 2)
+
     def _bins(self) -> Choices:
         """Where the user asked for bins and left them open, return those that predict best."""
         table = self._data._table
@@ -221,7 +233,10 @@ class _Goal:
         if len(inwards) > min([_MOST_PARENTS, *(most for most in limits if most is not None)]):
             return [free]
         regression = free | {"required": inwards}
-        return [free, regression] if self._target in self._data.continuous else [regression]
+        if self._target in self._data.continuous:
+            return [free, regression]
+        is_limited = self._options.keys() & {"effort", "time_limit"}
+        return [regression if is_limited else regression | _FOR_OTHERS]
 
     def _for_class(self) -> list[Choices]:
         conditional: Choices = {"score": "bic", "likelihood": "conditional"}

@@ -68,24 +68,31 @@ inline double edge_margin(const Levels& levels, const std::vector<double>& edges
 /// many rows share, such as 0, says little of the others.
 inline double recorded_step(const Levels& levels) {
   constexpr double kStrayShare = 0.2;
+  constexpr std::size_t kMostLookedAt = 1000;
+  // An odd stride, since every second or tenth of many values may be rounder than the rest.
+  const std::size_t stride = levels.all().size() / kMostLookedAt / 10 * 10 + 1;
+  std::vector<Levels::Level> some;
+  for (std::size_t index = 0; index < levels.all().size(); index += stride)
+    some.push_back(levels.all()[index]);
   const double most_each = 0.02 * levels.total();
   double most_strays = 0;
-  for (const Levels::Level& level : levels.all())
+  for (const Levels::Level& level : some)
     most_strays += kStrayShare * std::min(level.count, most_each);
   constexpr double kNarrowError = 1.2e-7;     // of a value that was once held in single precision
   constexpr std::size_t kFewestForStep = 10;  // fewer values may share a divisor by chance
-  for (double per_unit = 1; per_unit <= 1e6; per_unit *= 10) {
+  for (const double per_unit : {1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6}) {
     double strays = 0;
     std::int64_t divisor = 0;
-    for (const auto& [value, count] : levels.all()) {
+    for (const auto& [value, count] : some) {
       const double units = std::abs(value) * per_unit;
       const double error =
           value == static_cast<float>(std::min(value, 1e30)) ? kNarrowError : 1e-14;
       if (units < 1e15 && std::abs(units - std::round(units)) <= std::min(error * units, 1e-2)) {
         divisor = divisor == 1 ? 1 : std::gcd(divisor, std::llround(units));
-      } else if ((strays += std::min(count, most_each)) > most_strays) {
-        break;
+      } else {
+        strays += std::min(count, most_each);
       }
+      if (strays > most_strays) break;
     }
     if (strays > most_strays || divisor == 0) continue;
     const double step = (levels.all().size() < kFewestForStep ? 1 : divisor) / per_unit;
@@ -104,7 +111,8 @@ inline void fit_bounds(const Levels& levels, Scale& scale) {
   const auto quantile = [&](double share) {
     double left = share * levels.total();
     for (const auto& [value, count] : levels.all()) {
-      if ((left -= count) <= 0) return value;
+      left -= count;
+      if (left <= 0) return value;
     }
     return levels.highest();
   };

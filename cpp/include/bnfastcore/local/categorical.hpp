@@ -111,13 +111,14 @@ class CategoricalRegression : public LocalDistribution {
 
 }  // namespace detail
 
-/// Each state has a logit.
+/// Each state has a logit. A small share of stray rows ignores the parents: far from the other rows
+/// a sum of curves would claim odds that no table of this length can show.
 class Softmax final : public detail::CategoricalRegression {
  public:
   static constexpr std::string_view kName = "softmax";
 
-  explicit Softmax(const detail::Predictor& logits)
-      : CategoricalRegression(logits, logits.outputs()) {
+  Softmax(const detail::Predictor& logits, double stray_share)
+      : CategoricalRegression(logits, logits.outputs()), stray_share_(stray_share) {
     tabulate(*this);
   }
 
@@ -129,24 +130,38 @@ class Softmax final : public detail::CategoricalRegression {
     detail::Predictor logits(family.table, family.parents, training.layout.domain.states);
     detail::add_logits(logits, 0, fit, family.table);
     logits.drop_idle_knots();
-    return Softmax(logits);
+    const bool has_strays = training.prior.pseudocount() != 0;
+    return {logits, has_strays ? 1 / (1 + family.cost.sample_size) : 0};
   }
 
   static Softmax rebuild(Parameters parameters, const Domain& domain) {
     const detail::Predictor logits(parameters);
     if (static_cast<int>(logits.outputs()) != domain.states)
       detail::fail("the distribution needs an intercept for each state");
-    return Softmax(logits);
+    const std::vector<double> share = detail::take_finite(parameters, "stray_share");
+    if (share.size() != 1 || share[0] < 0 || share[0] > 1)
+      detail::fail("the distribution needs one stray share, from 0 to 1");
+    return {logits, share[0]};
   }
 
   std::string_view kind() const override { return kName; }
-  Parameters parameters() const override { return predictor().parameters(); }
+  Parameters parameters() const override {
+    Parameters lists = predictor().parameters();
+    lists.push_back({"stray_share", {stray_share_}});
+    return lists;
+  }
 
   std::vector<double> log_shares(const Layout& layout, const Assignment& row) const override {
     std::vector<double> logits = predictor()(layout, row);
     detail::log_softmax(logits.data(), logits.size());
+    if (stray_share_ == 0) return logits;
+    const double each = stray_share_ / static_cast<double>(logits.size());
+    for (double& own : logits) own = std::log((1 - stray_share_) * std::exp(own) + each);
     return logits;
   }
+
+ private:
+  double stray_share_;
 };
 
 /// Proportional odds: the logit of a state or any before it is that state's cut, less the

@@ -19,6 +19,7 @@ namespace bnfastcore::detail {
 /// The parents in the order that a predictor has them: the discrete ones first.
 inline std::vector<Variable> inputs_of(const Layout& layout) {
   std::vector<Variable> inputs;
+  inputs.reserve(layout.coded.size() + layout.regressors.size());
   for (const Layout::Coded& coded : layout.coded)
     inputs.push_back(static_cast<Variable>(coded.parent));
   inputs.insert(inputs.end(), layout.regressors.begin(), layout.regressors.end());
@@ -189,6 +190,7 @@ class Predictor {
   /// A layout that fits it, in which parent k is variable k.
   Layout own_layout() const {
     std::vector<Domain> domains;
+    domains.reserve(inputs_.size() + 1);
     for (const Input& input : inputs_)
       domains.push_back(
           {input.grid.states, input.grid.states > 0 ? nullptr : std::make_shared<Scale>()});

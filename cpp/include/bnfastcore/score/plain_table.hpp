@@ -178,7 +178,7 @@ inline bool order_pays(const Dataset& data) {
 
 /// `complete(table)` fills a table's missing values.
 inline bool is_plain(const Dataset& data, FunctionRef<Dataset(const Dataset&)> complete) {
-  constexpr std::size_t kRowsForMargins = 20'000;
+  constexpr std::size_t kRowsForMargins = 6'000;
   constexpr std::size_t kRowsForPairs = 2'000;
   constexpr double kMostProducts = 1e9;  // of two cells, for all pairs
   std::vector<int> numbers = continuous_variables(data);

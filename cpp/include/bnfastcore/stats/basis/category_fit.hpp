@@ -108,7 +108,7 @@ struct CategoryFit {
     });
     if (polish == Polish::kForScore || lines.size() == logits->features.size()) return;
     Logits straight(table, labels, classes.count, ordered);
-    straight.features = lines;
+    straight.features = std::move(lines);
     if (gain_of(straight) > gain()) logits.emplace(std::move(straight));
   }
 

@@ -77,6 +77,7 @@ class Logits {
     }
     factorise(factor.data(), size);
     std::vector<double> curvature;
+    curvature.reserve(coefficients.size() + intercepts.size());
     for (std::size_t index = 0; index < coefficients.size(); ++index)
       curvature.push_back(
           std::max(factor[triangle(index % size + 1) - 1], precisions[index % size]));
@@ -141,6 +142,7 @@ class Logits {
 
   std::vector<const RowVector*> rows_of_terms() const {
     std::vector<const RowVector*> columns;
+    columns.reserve(terms());
     for (const BasisCurve feature : features) columns.push_back(&table_.rows(feature));
     for (const RowVector& product : product_rows_) columns.push_back(&product);
     return columns;

@@ -52,6 +52,7 @@ class NumberFit {
         cost_.sample_size += without_masses_[row];
       }
       std::vector<const RowVector*> vectors;
+      vectors.reserve(all.size());
       for (const BasisCurve feature : all) vectors.push_back(&table.rows(feature));
       regression_ = covariances(vectors, weights(), total(), means_);
     }
@@ -210,6 +211,7 @@ class NumberFit {
     std::vector<RowVector> values;
     std::vector<const RowVector*> vectors;
     values.reserve(terms.size());
+    vectors.reserve(terms.size() + 1);
     for (const Term& term : terms) vectors.push_back(&values.emplace_back(values_of(term)));
     vectors.push_back(&table_->rows({child_, response}));
     std::vector<double> means;
@@ -276,6 +278,7 @@ class NumberFit {
     const std::vector<BasisCurve> features = features_of_scale(sizes);
     if (features.empty()) return;
     std::vector<const RowVector*> vectors;
+    vectors.reserve(features.size());
     for (const BasisCurve feature : features) vectors.push_back(&table_->rows(feature));
     std::vector<double> means;
     Sweep inverse = covariances(vectors, weights(), total(), means);

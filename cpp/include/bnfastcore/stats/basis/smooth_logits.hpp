@@ -51,13 +51,15 @@ class SmoothLogits {
   }
 
   void fit(const Cancellation& cancellation) {
-    constexpr int kRounds = 8;
+    // Each of many classes adds to a round's cost, and to what a round tells of the variances.
+    const int rounds = logits_.predictors() > 3 ? 2 : 8;
     constexpr double kTolerance = 0.005;
     constexpr std::array<double, kSorts> kFirstPrecisions{4, 40, 200, 100};
     std::vector<double> precisions;
+    precisions.reserve(terms_.size());
     for (const Term& term : terms_)
       precisions.push_back(term.roughness * kFirstPrecisions[term.sort]);
-    for (int round = 0; round < kRounds; ++round) {
+    for (int round = 0; round < rounds; ++round) {
       logits_.fit(precisions, 10 * kTolerance, cancellation);
       update(precisions);
     }
