@@ -260,7 +260,6 @@ void register_data(py::module_& module) {
             const Dataset data = make_dataset(
                 state[0].cast<std::vector<SharedColumn>>(), state[1].cast<Array<std::uint32_t>>(),
                 state[2].cast<Array<double>>(), state[3].cast<RowsSet>());
-            if (state.size() == 4) return data;  // as release 0.2.0 pickled it
             return with_grouping(
                 data, {to_vector(state[4].cast<RowNumbers>()),
                        to_vector(state[5].cast<RowNumbers>()), state[6].cast<std::vector<int>>()});

@@ -251,13 +251,14 @@ class Network(HasSchema):
         sampling = Sampling.checked(samples, seed)
         if data is None:
             _refuse_without_data(evidence=evidence, level=level, **reading)
-            return effects.own(self._net, cause, outcome, between, label, sampling)
+            own = effects.own(self._net, cause, outcome, between, label, sampling)
+            return effects.doubted(self._net, own)
         if samples is not None:
             raise InputError("samples= does not apply to an effect from data=")
         study = self._study(data, evidence, reading)
         sets = effects.adjustments(self._net, cause, outcome, study)
         caveat = effects.assumption(self._net, cause)
-        return effects.from_rows(
+        estimated = effects.from_rows(
             study,
             cause,
             outcome,
@@ -267,6 +268,7 @@ class Network(HasSchema):
             level=level,
             assumption=caveat,
         )
+        return effects.doubted(self._net, estimated)
 
     def effect_curve(
         self,

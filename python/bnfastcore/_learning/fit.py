@@ -112,7 +112,10 @@ def _inherited(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str,
     stages = Stage.MISSING
     if not option_table.within(Stage.PARAMETERS, given):
         stages |= Stage.PARAMETERS
-        stages |= Stage.TARGET if recipe.get("likelihood") == "conditional" else Stage(0)
+        if recipe.get("likelihood") == "conditional":  # whose fit stops by the effort
+            effort = {"effort": recipe.get("effort")}
+            inherited = option_table.from_recipe(recipe, stages | Stage.TARGET)
+            return inherited | option_table.from_recipe(effort, Stage.CANDIDATES)
     return option_table.from_recipe(recipe, stages)
 
 

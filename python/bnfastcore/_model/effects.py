@@ -76,6 +76,20 @@ def own(
     return replace(effect, _statement=statements.own(effect, setter, followed, held, may_be_missed))
 
 
+def doubted(net: BayesNet, effect: Effect) -> Effect:
+    """An effect is not identified if it rests on an arrow that `BayesNet.cpdag` leaves out."""
+    cause, outcome = map(net.variables.index, (effect.cause, effect.outcome))
+    unsure = [
+        other
+        for other in unsure_neighbours(net, cause)
+        if other == outcome or not _core.d_separated(net.graph.parents, [other], [outcome], [cause])
+    ]
+    if not unsure or not effect.identified:
+        return effect
+    doubt = statements.unsure_direction(effect.cause, net.variables.names[unsure[0]])
+    return replace(effect, identified=False, _statement=f"{doubt} {effect._statement}")
+
+
 def adjustments(net: BayesNet, cause: Name, outcome: Name, study: Study) -> list[Adjustment | None]:
     """Return what to adjust for in each graph of the class; None where the outcome comes first."""
     from bnfastcore._model.estimates import Adjustment

@@ -54,6 +54,13 @@ def from_rows(
     return "\n".join([*lines, assumption])
 
 
+def unsure_direction(cause: Name, other: Name) -> str:
+    return (
+        f"Not identified: the rows do not settle whether {cause} causes {other} or the reverse, "
+        "and tiers= can. What follows takes the network's own arrow."
+    )
+
+
 def adjusted(names: Sequence[Name]) -> str:
     *others, last = map(str, names or ["nothing"])
     return f"adjusted for {', '.join(others)}{' and ' * bool(others)}{last}"

@@ -90,3 +90,16 @@ def test_the_limit_on_lists_admits_any_number_of_arcs(monkeypatch, write):
     assert pickle.loads(pickle.dumps(net))._net.knowledge.forbidden == arcs
     with pytest.raises(MemoryError, match="lists and objects"):
         bn.load(write(json.dumps([[]] * 1000), "net.json"))
+
+
+def test_the_families_of_version_3_answer_as_they_did():
+    net = bn.load(FIXTURES / "version3-families.json")
+    assert [net.distribution(name).kind for name in net.variables] == [
+        "additive",
+        "additive",
+        "additive",
+        "ordinal",
+        "softmax",
+    ]
+    row = {"x": [0.5], "y": [0.3], "cost": [1.2], "rating": [2], "kind": ["c"]}
+    assert net.log_likelihood(row)[0] == pytest.approx(-4.40185753)

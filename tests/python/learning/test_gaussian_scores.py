@@ -70,8 +70,8 @@ def test_a_copulas_score_is_a_density_in_the_columns_units(graph, weighted):
     table = PENGUINS[list(graph)]
     counts = 1 + weighted * (np.arange(len(table)) % 3)
     data = bn.read_table(table.assign(count=counts), numeric="copula", counts="count")
-    likelihood = 2 * bn.score(data, graph, penalty=1) - bn.score(data, graph, penalty=2)
-    assert likelihood == pytest.approx(counts @ bn.fit(data, graph, prior=0).log_likelihood(table))
     net = bn.learn(data, method="exact", score="bic")
+    likelihood = 2 * bn.score(data, net, penalty=1) - bn.score(data, net, penalty=2)
+    assert likelihood == pytest.approx(counts @ bn.fit(data, net, prior=0).log_likelihood(table))
     assert net.score == pytest.approx(bn.score(data, net))
     assert net.score >= bn.learn(data, method="anneal", score="bic", effort=0.1).score - 1e-6

@@ -85,7 +85,9 @@ def test_every_kind_of_condition_equals_enumeration(seed, tmp_path):
 
 
 def test_conditions_keep_to_a_bounded_networks_order():
-    net = bn.learn(random_table(3, 8), treewidth=2, threads=1, effort=0.01)
+    table = random_table(3, 8)
+    tiers = [[name] for name in table]  # so that every arc has its direction
+    net = bn.learn(table, tiers=tiers, treewidth=2, threads=1, effort=0.01)
     evidence, do = conditions(net, 0)
     wanted = marginal(posterior(net, evidence, do), 7)
     assert net.query("v7", evidence, do=do)["v7"] == pytest.approx(wanted)

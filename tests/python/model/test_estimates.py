@@ -246,3 +246,15 @@ def test_an_arrow_that_was_only_learned_gives_no_sure_0():
     assert (effect.value, effect.identified, effect.interval[0]) == (0, False, 0)
     assert "the learned arrows are right" in str(effect)
     assert effect.estimates[1].adjustment == ("a",) and effect.high == pytest.approx(0.5, abs=0.1)
+
+
+def test_an_effect_is_not_identified_by_an_arrow_that_the_class_leaves_open():
+    random = np.random.default_rng(0)
+    a, b = random.integers(0, 2, (2, 1500))
+    table = {"a": a == 1, "b": b == 1, "y": a + b + random.exponential(size=1500) ** 2 / 4}
+    net = bn.learn(table)
+    assert ("a", "y") in net.cpdag().edges
+    for effect in (net.effect("a", "y"), net.effect("a", "y", data=table)):
+        assert not effect.identified
+        assert "do not settle whether a causes y" in str(effect)
+    assert bn.learn(table, tiers=[["a", "b"], ["y"]]).effect("a", "y").identified

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <vector>
 
 #include "bnfastcore/learn/run.hpp"
 #include "bnfastcore/search/ordering/anneal.hpp"
@@ -42,6 +43,7 @@ class StagedAnnealing {
   static constexpr double kOrderingShare = 0.75;
   static constexpr double kMendingShare = 0.4;
   static constexpr double kFreeShare = 0.8;
+  static constexpr double kLookaheadShare = 0.2;
   static constexpr double kBeamShare = 0.7;
   static constexpr double kLastShare = 0.05;
   /// In first rounds. Of a long time limit, the rest is better spent without a limit on parents.
@@ -107,9 +109,21 @@ class StagedAnnealing {
   /// Beams come last, since they are cheap only where no single parent gains. Without a time limit
   /// they have a budget of their own, so that a search which did not converge still has them.
   void search_beams(const Budget& budget) {
+    // The members of a parity stand alone until it is found, and earlier stages may lack the room.
+    if (isolated_variables() > kHighestLimit)
+      annealer_.caches().look_ahead(budget.share(kLookaheadShare));
     annealer_.caches().search_beams(run_.best.graph(), budget.share(kBeamShare));
     mend(kLastHeat, budget.share(budget.timed() ? 1 : kLastShare));
     if (budget.timed()) annealer_.run(budget, run_.best);
+  }
+
+  std::size_t isolated_variables() const {
+    const ScoredGraph& graph = run_.best.graph();
+    std::vector<char> alone(graph.size(), 1);
+    for (std::size_t child = 0; child < graph.size(); ++child) {
+      for (const int parent : graph[child].parents) alone[child] = alone[parent] = 0;
+    }
+    return std::count(alone.begin(), alone.end(), 1);
   }
 
   const Run& run_;
