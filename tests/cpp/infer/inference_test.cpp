@@ -397,11 +397,11 @@ TEST(uneven_weights_bring_more_draws_and_then_a_refusal) {
     return Inference(
         Model({{}, {0}}, {Laplace({{0}, {}, {1}}), Laplace({{0}, {1}, {spread * spread}})}));
   };
-  const InferenceOptions options{{}, 0, 1};
+  const InferenceOptions options{{}, 0, 1, {}, true};  // one number would go to quadrature
   const Posterior found = with_noise(1e-3).marginals({0}, {{1, 1}}, options).front();
   CHECK(found.effective_samples >= 100);
   CHECK_NEAR(mean_of(found), 1, 1e-3);
-  CHECK(refuses("too rare", [&] { with_noise(1e-7).marginals({0}, {{1, 1}}, options); }));
+  CHECK(refuses("too rare", [&] { with_noise(1e-12).marginals({0}, {{1, 1}}, options); }));
 }
 
 TEST(a_truncated_normal_keeps_its_digits_in_far_and_narrow_intervals) {
@@ -526,7 +526,8 @@ TEST(a_copula_has_a_proper_density_and_keeps_its_range) {
   for (std::size_t step = 0; step + 1 < grid.size(); ++step) {
     const double mass = kStep * std::exp(logs[step] - logs.back());
     sums.total += mass;
-    sums.add(mass, 0, grid[step][0], 0);
+    // What lies beyond the column's range is put on its ends.
+    sums.add(mass, 0, std::clamp(grid[step][0], data.scale(0).lowest, data.scale(0).highest), 0);
     if (step % 500 == 0) CHECK_NEAR(posterior.cdf(grid[step][0] + kStep / 2), sums.total, 1e-3);
   }
   CHECK_NEAR(sums.total, 1, 1e-3);
