@@ -15,6 +15,7 @@
 #include "bnfastcore/data/baseline.hpp"
 #include "bnfastcore/data/timeline.hpp"
 #include "bnfastcore/stats/moments/cholesky.hpp"
+#include "bnfastcore/support/budget.hpp"
 #include "bnfastcore/support/fourier.hpp"
 
 namespace bnfastcore::detail {
