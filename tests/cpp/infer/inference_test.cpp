@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "bnfastcore/inference.hpp"
@@ -194,6 +195,18 @@ Sums integrate(const Model& model, const Row& row, int x, int y) {
   return sums;
 }
 
+/// Hides some states of the row and its first two continuous values, if it has two.
+std::optional<Sums> hide_and_integrate(const Model& model, Row& row, Random& random) {
+  std::vector<int> continuous;
+  for (const int variable : indices(static_cast<int>(row.size()))) {
+    if (model.continuous(variable)) continuous.push_back(variable);
+    if (!model.continuous(variable) && random.chance(0.4)) row[variable] = NAN;
+  }
+  if (continuous.size() < 2) return std::nullopt;
+  row[continuous[0]] = row[continuous[1]] = NAN;
+  return integrate(model, row, continuous[0], continuous[1]);
+}
+
 double mean_of(const Posterior& posterior) {
   return posterior.continuous ? posterior.continuous->mean() : posterior.probabilities[1];
 }
@@ -305,15 +318,10 @@ TEST(binned_parents_give_exact_answers_or_honest_errors) {
   std::vector<double> errors;  // in standard errors
   for (int trial = 0; errors.size() < 40 || exact < 40; ++trial) {
     const Model model = random_model(random, 6, 0.5, true);
-    std::vector<int> continuous;
     Row row = row_of(sample(model, 1, trial), 0, 0, random);
-    for (const int variable : indices(6)) {
-      if (model.continuous(variable)) continuous.push_back(variable);
-      if (!model.continuous(variable) && random.chance(0.4)) row[variable] = NAN;
-    }
-    if (continuous.size() < 2) continue;
-    row[continuous[0]] = row[continuous[1]] = NAN;
-    const Sums wanted = integrate(model, row, continuous[0], continuous[1]);
+    const std::optional<Sums> integrals = hide_and_integrate(model, row, random);
+    if (!integrals) continue;
+    const Sums& wanted = *integrals;
     const Inference inference(model);
     InferenceOptions options;
     options.samples = 2000;
@@ -345,15 +353,10 @@ TEST(other_kinds_of_distribution_are_sampled_within_their_errors) {
   int sampled = 0;
   for (int trial = 0; sampled < 60; ++trial) {
     const Model model = with_other_kinds(random_model(random, 5, 0.5, true), random);
-    std::vector<int> continuous;
     Row row = row_of(sample(model, 1, trial), 0, 0, random);
-    for (const int variable : indices(5)) {
-      if (model.continuous(variable)) continuous.push_back(variable);
-      if (!model.continuous(variable) && random.chance(0.4)) row[variable] = NAN;
-    }
-    if (continuous.size() < 2) continue;
-    row[continuous[0]] = row[continuous[1]] = NAN;
-    const Sums wanted = integrate(model, row, continuous[0], continuous[1]);
+    const std::optional<Sums> integrals = hide_and_integrate(model, row, random);
+    if (!integrals) continue;
+    const Sums& wanted = *integrals;
     const Inference inference(model);
     const InferenceOptions options{4000, 0, 1};
     const RowAnswers likelihood = inference.log_likelihood(table_of(model, {row}), options);
