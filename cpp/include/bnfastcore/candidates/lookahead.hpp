@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "bnfastcore/candidates/problem.hpp"
+#include "bnfastcore/graph/set_map.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
 namespace bnfastcore::detail {
@@ -68,12 +69,15 @@ class Lookahead {
     const Budget& budget;
     double empty = 0;  ///< The child's score without parents.
     std::vector<Pass> waiting{};
+    SetMap<double> singles{};  ///< The scores with one parent, which most triples need.
     Work work = 0;
   };
 
   double score(Visit& visit, const ParentSet& parents) const {
+    if (const double* const known = visit.singles.find(parents)) return *known;
     const FamilyScore scored = problem_.score->score_one({visit.child, parents}, visit.worker);
     visit.work += scored.work;
+    if (parents.size() == 1) visit.singles.insert(parents, scored.score);
     return scored.score;
   }
 

@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,32 @@
 
 namespace bnfastcore::detail {
 
+/// For each family of a complete table, the kind of distribution that the flexible score takes.
+/// `of_all` is that score of all the table's rows, if there is one already.
+inline std::vector<std::string> flexible_kinds(const Dataset& data, const Parents& parents,
+                                               double penalty, int threads, const Budget& budget,
+                                               const FlexibleScore* of_all = nullptr) {
+  std::optional<FlexibleScore> made;
+  if (of_all == nullptr) of_all = &made.emplace(expansion_of(data), penalty);
+  std::vector<std::string> kinds(parents.size());
+  std::vector<std::unique_ptr<Worker>> workers(threads);
+  parallel_for(parents.size(), threads, [&](int child, int number) {
+    std::vector<Variable> sorted(parents[child].begin(), parents[child].end());
+    sort_stably(sorted, std::less<>());
+    if (budget.monitor().cancelled()) {
+      kinds[child] =
+          data.continuous(child) ? Additive::kName : Softmax::kName;  // these suit any family
+    } else if (data.interventions().count(child) == 0) {
+      if (!workers[number]) workers[number] = of_all->worker();
+      kinds[child] = of_all->choose(child, sorted, *workers[number]).kind;
+    } else if (const std::optional<Dataset> unset = unset_rows(data, child)) {
+      const FlexibleScore own(expansion_of(*unset), penalty);
+      kinds[child] = own.choose(child, sorted, *own.worker()).kind;
+    }
+  });
+  return kinds;
+}
+
 /// The scores of one table that share its bases and moments.
 class SharedMoments {
  public:
@@ -26,22 +53,35 @@ class SharedMoments {
                 const Budget& budget)
       : data_(data), options_(options), problem_(problem), budget_(budget) {}
 
-  Problem by_rows() { return with<FlexibleScore>(); }
-  Problem by_curves() { return with<CurveScore>(false); }
-  Problem by_lines() { return with<CurveScore>(true); }
+  Problem by_rows() { return with(score<FlexibleScore>()); }
+  Problem by_curves() { return with(score<CurveScore>(false)); }
+  Problem by_lines() { return with(score<CurveScore>(true)); }
+
+  /// The kinds of a graph's families. It repeats no fit that `by_rows` remembers.
+  std::vector<std::string> kinds(const Parents& parents) {
+    const bool is_one_table = data_.interventions().empty();
+    if (is_one_table && by_rows_ == nullptr) score<FlexibleScore>();
+    return flexible_kinds(data_, parents, options_.penalty, problem_.threads, budget_,
+                          is_one_table ? by_rows_ : nullptr);
+  }
 
  private:
   template <class Score, class... Settings>
-  Problem with(Settings... settings) {
+  const DataScore& score(Settings... settings) {
     std::size_t part = 0;  // a table with interventions has several, always in one order
     scores_.push_back(score_for(data_, options_, [&](const Dataset& rows) {
       if (part == tables_.size()) tables_.push_back(expansion_of(rows));
-      return std::unique_ptr<DataScore>(
-          std::make_unique<Score>(tables_[part++], options_.penalty, settings...));
+      auto made = std::make_unique<Score>(tables_[part++], options_.penalty, settings...);
+      if constexpr (std::is_same_v<Score, FlexibleScore>) by_rows_ = made.get();
+      return std::unique_ptr<DataScore>(std::move(made));
     }));
     Team::lead(problem_.threads, [&] { scores_.back()->build(problem_.threads, budget_); });
+    return *scores_.back();
+  }
+
+  Problem with(const DataScore& own) const {
     Problem problem = problem_;
-    set_score(problem, *scores_.back());
+    set_score(problem, own);
     return problem;
   }
 
@@ -51,6 +91,7 @@ class SharedMoments {
   const Budget& budget_;
   std::vector<std::shared_ptr<Expansion>> tables_;
   std::vector<std::unique_ptr<DataScore>> scores_;
+  const FlexibleScore* by_rows_ = nullptr;
 };
 
 class FlexibleSearch {
@@ -69,20 +110,31 @@ class FlexibleSearch {
   }
 
   Result run() {
-    const Problem by_rows = moments_.by_rows();
-    return search(by_rows, options_, limit_, earlier_, [&](Run& run) { return improve(run); });
+    Result result = judged_by(moments_.by_rows(), limit_.effort.value_or(1) >= kLeastEffortForRows);
+    result.kinds = kinds(result.parents);
+    return result;
   }
+
+  /// Reads no rows. The result has the score of the moments, and no kinds.
+  Result sketch() { return judged_by(moments_.by_curves(), false); }
+
+  std::vector<std::string> kinds(const Parents& parents) { return moments_.kinds(parents); }
 
  private:
   /// An ordering is judged on about so many rows. More would seldom change it.
   static constexpr std::size_t kJudgedRows = 2500;
-  /// With less effort, as in a round of structural EM, moments alone choose the graph.
+  /// With less effort, moments alone choose the graph.
   static constexpr double kLeastEffortForRows = 0.045;
   /// In nats a row, and at the least. Further on lie large families, and seldom a better place.
   static constexpr double kPatiencePerRow = 0.15;
   static constexpr double kLeastPatience = 30;
 
-  Ending improve(Run& run) {
+  Result judged_by(const Problem& judge, bool reads_rows) {
+    return search(judge, options_, limit_, earlier_,
+                  [&](Run& run) { return improve(run, reads_rows); });
+  }
+
+  Ending improve(Run& run, bool reads_rows) {
     const Budget& whole = limit_.whole;
     run.method = "anneal";
     if (problem_.constraints.max_parents == 0 || problem_.variables() == 1) return Ending::kProven;
@@ -96,7 +148,6 @@ class FlexibleSearch {
       reorder(by_lines, by_lines, data_, 1, whole.share(0.1));
     }
     reorder(by_curves, by_curves, data_, 1, whole.share(0.35));
-    const bool reads_rows = limit_.effort.value_or(1) >= kLeastEffortForRows;
     if (reads_rows && data_.rows() <= kJudgedRows + kJudgedRows / 2) {
       reorder(by_curves, run.problem, data_, 0, whole.share(0.6));
     } else if (reads_rows) {
@@ -183,36 +234,13 @@ class FlexibleSearch {
   std::vector<int> order_;
 };
 
-/// For each family of a complete table, the kind of distribution that the flexible score takes.
-inline std::vector<std::string> flexible_kinds(const Dataset& data, const Parents& parents,
-                                               double penalty, int threads, const Budget& budget) {
-  const FlexibleScore of_all(expansion_of(data), penalty);
-  std::vector<std::string> kinds(parents.size());
-  std::vector<std::unique_ptr<Worker>> workers(threads);
-  parallel_for(parents.size(), threads, [&](int child, int number) {
-    std::vector<Variable> sorted(parents[child].begin(), parents[child].end());
-    sort_stably(sorted, std::less<>());
-    if (budget.monitor().cancelled()) {
-      kinds[child] =
-          data.continuous(child) ? Additive::kName : Softmax::kName;  // these suit any family
-    } else if (data.interventions().count(child) == 0) {
-      if (!workers[number]) workers[number] = of_all.worker();
-      kinds[child] = of_all.choose(child, sorted, *workers[number]).kind;
-    } else if (const std::optional<Dataset> unset = unset_rows(data, child)) {
-      const FlexibleScore own(expansion_of(*unset), penalty);
-      kinds[child] = own.choose(child, sorted, *own.worker()).kind;
-    }
-  });
-  return kinds;
-}
-
 /// Searches a table without missing values, as its score and method have it.
 inline Result search_table(const Dataset& data, const Options& options, const SearchLimit& limit,
                            const Result* earlier = nullptr) {
   if (!checked_score(options).has(kFlexible)) return search_data(data, options, limit, earlier);
-  Result result = options.method == "auto" || options.method == "anneal"
-                      ? FlexibleSearch(data, options, limit, earlier).run()
-                      : search_data(data, options, limit, earlier);
+  if (options.method == "auto" || options.method == "anneal")
+    return FlexibleSearch(data, options, limit, earlier).run();
+  Result result = search_data(data, options, limit, earlier);
   result.kinds = flexible_kinds(data, result.parents, options.penalty,
                                 thread_count(options.threads), limit.whole);
   return result;

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -62,65 +63,96 @@ inline Model blend(const Model& from, const Model& to, double share) {
   return {from.parents(), std::move(locals)};
 }
 
-/// The iterations after which a start is forgotten. EM closes in at the rate of the share of the
-/// information that is missing, for which the root of the emptiest column's share is a safe guess.
-inline int settling_iterations(const Dataset& data) {
-  constexpr double kErrorLeft = 0.003;
-  constexpr double kMostMissing = 0.9;
-  double share = 0;
-  for (const auto& column : DatasetAccess::columns(data))
-    share = std::max(share, static_cast<double>(column->missing()) / data.rows());
-  return 2 + static_cast<int>(2 * std::log(kErrorLeft) / std::log(std::min(share, kMostMissing)));
+inline bool has_gaps(const Dataset& data, int child, const std::vector<int>& parents) {
+  const auto is_incomplete = [&](int member) { return column_of(data, member).missing() > 0; };
+  return is_incomplete(child) || any_of(parents, is_incomplete);
+}
+
+/// The graph without the arcs of the families that have no missing value. Those families have no
+/// bearing on what is drawn.
+inline Parents arcs_for_drawing(const Dataset& data, Parents parents) {
+  for (int child = 0; child < data.variables(); ++child) {
+    if (!has_gaps(data, child, parents[child])) parents[child].clear();
+  }
+  return parents;
+}
+
+/// Of a model that serves only to draw the table's missing values.
+inline Estimator estimator_for_drawing(const Dataset& data, const Parents& parents,
+                                       std::vector<std::string> kinds) {
+  for (std::size_t child = 0; child < kinds.size(); ++child) {
+    if (!has_gaps(data, static_cast<int>(child), parents[child])) kinds[child].clear();
+  }
+  return {data, arcs_for_drawing(data, parents), kinds};
 }
 
 struct EmSchedule {
-  int settling;  ///< Iterations whose estimates are dropped.
+  /// The draws after which a start is forgotten.
+  int settling;
+  /// The completions whose estimates are averaged.
   int averaged;
+
+  /// EM closes in at the rate of the share of the information that is missing, for which the root
+  /// of the emptiest column's share is a safe guess. Values drawn by chance are one step from the
+  /// start. The mean of m estimates has 1 + share / m times the variance of EM's (Rubin 1987).
+  static EmSchedule of(const Dataset& data) {
+    constexpr double kErrorLeft = 0.003;
+    constexpr double kVarianceAdded = 0.02;
+    constexpr double kMostMissing = 0.9;
+    constexpr int kEnoughAveraged = 10;
+    double share = 0;
+    for (const auto& column : DatasetAccess::columns(data))
+      share = std::max(share, static_cast<double>(column->missing()) / data.rows());
+    const double steps = 2 * std::log(kErrorLeft) / std::log(std::min(share, kMostMissing));
+    const int settling = std::max(2, static_cast<int>(steps) - 1);
+    return {settling, std::min(2 + static_cast<int>(share / kVarianceAdded),
+                               std::max(settling, kEnoughAveraged))};
+  }
 };
 
 /// Starts from a completion of `data`, and ends early if the budget does.
 inline Model stochastic_em(const Dataset& data, Dataset completed, const Estimator& estimator,
                            Prior prior, EmSchedule schedule, Random& random, int threads,
                            const Budget& budget) {
+  const auto redraw = [&](const Model& model) {
+    std::optional<Dataset> drawn = draw_missing(model, {}, data, random.next(), threads, budget);
+    if (drawn) completed = std::move(*drawn);
+    return drawn.has_value();
+  };
   // A chain cannot leave a probability of 0, so it draws from smoothed CPTs whatever the prior.
-  const bool unsmoothed = prior.pseudocount() == 0;
-  // The kinds that choose their terms are dear. The chain fits them under the plain prior, and
-  // again only if their families have gaps; they get the caller's prior once, at the end.
-  using Known = std::optional<AnyDistribution>;
-  const auto has_gaps = [&](int variable) { return column_of(data, variable).missing() > 0; };
-  const auto refit = [&](const Model& from, Prior own, FunctionRef<bool(int)> keeps) {
+  const Prior smoothing = prior.pseudocount().value_or(0) > 0 ? prior : kDefaultPrior;
+  const Estimator drawing = estimator_for_drawing(data, estimator.parents(), estimator.kinds());
+  for (int done = 0; done < schedule.settling && !budget.exhausted(); ++done)
+    redraw(drawing.fit(completed, smoothing, threads));
+
+  // A kind that chooses its terms has no parameters to average, so it is fitted once.
+  const auto is_averaged = [&](int child) {
+    return !estimator.chooses_terms(child) && has_gaps(data, child, estimator.parents()[child]);
+  };
+  const Model first = estimator.fit(completed, budget.monitor().cancelled() ? smoothing : prior, threads);
+  if (!any_of(indices(data.variables()), is_averaged)) return first;
+  const auto refit = [&](Prior own) {
     return estimator.fit(completed, own, threads, {}, [&](int child) {
-      return keeps(child) ? Known(from.locals()[child]) : Known();
+      return is_averaged(child) ? std::nullopt : std::optional(first.locals()[child]);
     });
   };
-  const auto has_terms = [&](int child) { return estimator.chooses_terms(child); };
-  Model plain = estimator.fit(completed, kDefaultPrior, threads);
-  Model mean = refit(plain, prior, has_terms);
-  Model last = mean;
-  for (int done = 1 - schedule.settling; done <= schedule.averaged && !budget.exhausted(); ++done) {
-    std::optional<Dataset> drawn =
-        draw_missing(unsmoothed ? plain : last, {}, data, random.next(), threads, budget);
-    if (!drawn) break;
-    completed = std::move(*drawn);
-    plain = refit(plain, kDefaultPrior, [&](int child) {
-      return !has_gaps(child) && !any_of(estimator.parents(child), has_gaps);
-    });
-    last = prior.pseudocount() == kDefaultPrior ? plain : refit(plain, prior, has_terms);
-    mean = done <= 1 ? last : blend(mean, last, 1.0 / done);
+  Model last = first;
+  Model mean = first;
+  for (int done = 2; done <= schedule.averaged && !budget.exhausted(); ++done) {
+    if (!redraw(prior.pseudocount() == 0 ? refit(smoothing) : last)) break;
+    last = refit(prior);
+    mean = blend(mean, last, 1.0 / done);
   }
-  if (prior.pseudocount() == kDefaultPrior || budget.monitor().cancelled()) return mean;
-  return refit(mean, prior, [&](int child) { return !has_terms(child); });
+  return mean;
 }
 
 /// The seed is fixed, so the same table always gives the same parameters.
 inline Model fit_by_stochastic_em(const Dataset& data, const Estimator& estimator, Prior prior,
                                   int threads, const Budget& budget) {
-  constexpr int kFewestAveraged = 10;
   Random random(0);
   const Dataset spread = spread_counts(data);
-  const int settling = settling_iterations(spread);
   return stochastic_em(spread, missing_drawn_independently(spread, random), estimator, prior,
-                       {settling, std::max(settling, kFewestAveraged)}, random, threads, budget);
+                       EmSchedule::of(spread), random, threads, budget);
 }
 
 }  // namespace bnfastcore::detail

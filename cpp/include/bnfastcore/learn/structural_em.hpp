@@ -8,6 +8,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -41,8 +42,9 @@ class StructuralEm {
       // Time that is short goes to fewer rounds, each long enough to fill the table once.
       const double affordable = filling.work_left(problem_.threads) / (kFillsPerRound * fill_work_);
       if (done > 0 && affordable < 0.5) break;
-      last =
-          round(filling.share(1 / std::clamp<double>(affordable, 1, rounds - done)), filling, last);
+      const Budget round = filling.share(1 / std::clamp<double>(affordable, 1, rounds - done));
+      last = search_briefly(round.share(kSearchShare), last ? &*last : nullptr);
+      redraw(*last, round, filling);
     }
 
     // Only annealing can build on the last round's network; other methods keep to their own
@@ -67,15 +69,13 @@ class StructuralEm {
   }
 
  private:
-  /// Shares of a time limit: for all rounds; of a round or of the rest, for the search; and of what
-  /// a round then has left, for the parameters.
+  /// Shares of a time limit: for all rounds; and of a round or of the rest, for the search.
   static constexpr double kFillingShare = 0.7;
   static constexpr double kSearchShare = 0.55;
-  static constexpr double kParametersShare = 0.7;
   /// A round's search starts from the last one's result, so it needs a small part of the default.
   static constexpr double kRoundEffort = 0.04;
-  static constexpr int kIterationsPerRound = 2;
-  static constexpr double kFillsPerRound = 2 * (kIterationsPerRound + 1);
+  /// A round is worth starting if the time has room for so many fillings of the table.
+  static constexpr double kFillsPerRound = 6;
   static constexpr int kLastIterations = 10;
   /// Under a time limit the last EM is also limited by work, counted in fillings.
   static constexpr double kLastFills = 20;
@@ -87,74 +87,68 @@ class StructuralEm {
     double missing = 0;
     for (const auto& column : DatasetAccess::columns(data_))
       missing += static_cast<double>(column->missing());
-    return std::min(14, 3 + static_cast<int>(20 * missing / static_cast<double>(data_.rows()) /
-                                             data_.variables()));
-  }
-
-  Model fitted(const Result& result, Prior prior, int iterations, const Budget& budget) {
-    budget.monitor().enter("parameters");
-    const Estimator estimator(data_, result.parents, result.kinds);
-    if (!estimator.all_tables()) {
-      return stochastic_em(data_, completed_, estimator, prior, {0, iterations}, random_,
-                           problem_.threads, budget);
-    }
-    return improve_by_em(estimator.fit(completed_, kDefaultPrior, problem_.threads), data_,
-                         estimator, result.elimination_order, prior, iterations, problem_.threads,
-                         budget);
+    const double share = missing / static_cast<double>(data_.rows()) / data_.variables();
+    return std::min(14, 2 + static_cast<int>(std::lround(24 * share)));
   }
 
   /// Unless time is short, it is the model that `fit` gives for the table and the graph.
   Model last_model(const Result& result) {
     const Budget& whole = limit_.whole;
-    if (whole.timed() || whole.interrupted())
-      return fitted(result, options_.prior, kLastIterations, whole.capped(kLastFills * fill_work_));
     whole.monitor().enter("parameters");
-    return fit_by_em(given_, Estimator(given_, result.parents, result.kinds), options_.prior,
-                     problem_.threads, whole);
+    const int threads = problem_.threads;
+    const Estimator estimator(given_, result.parents, result.kinds);
+    if (!whole.timed() && !whole.interrupted())
+      return fit_by_em(given_, estimator, options_.prior, threads, whole);
+    const Budget budget = whole.capped(kLastFills * fill_work_);
+    if (!estimator.all_tables()) {
+      return stochastic_em(data_, completed_, estimator, options_.prior, {0, kLastIterations},
+                           random_, threads, budget);
+    }
+    return improve_by_em(estimator.fit(completed_, kDefaultPrior, threads), data_, estimator,
+                         result.elimination_order, options_.prior, kLastIterations, threads, budget);
   }
 
-  Result round(const Budget& budget, const Budget& all_rounds, const std::optional<Result>& last) {
+  /// The result has kinds for the families that have gaps.
+  Result search_briefly(const Budget& budget, const Result* earlier) {
     Options brief = options_;
     brief.method = "anneal";
     brief.method_options.clear();
     brief.seed = random_.next();
-    Result result = search_table(
-        completed_, brief, {budget.share(kSearchShare), kRoundEffort * limit_.effort.value_or(1)},
-        last ? &*last : nullptr);
-
-    const Estimator estimator(data_, result.parents, result.kinds);
-    if (estimator.all_tables()) {
-      redraw_from_blankets(estimator, budget, all_rounds);
-      return result;
-    }
-    const Model model =
-        fitted(result, kDefaultPrior, kIterationsPerRound, budget.share(kParametersShare));
-    budget.monitor().enter("imputing");
-    const double before = budget.monitor().work();
-    completed_ = draw_missing(model, result.elimination_order, data_, random_.next(),
-                              problem_.threads, all_rounds)
-                     .value_or(completed_);
-    fill_work_ = std::max(1.0, budget.monitor().work() - before);
+    const SearchLimit limit{budget, kRoundEffort * limit_.effort.value_or(1)};
+    if (!checked_score(brief).has(kFlexible)) return search_data(completed_, brief, limit, earlier);
+    FlexibleSearch search(completed_, brief, limit, earlier);
+    Result result = search.sketch();
+    result.kinds = search.kinds(arcs_for_drawing(data_, result.parents));
     return result;
   }
 
   /// Stochastic EM, for longer the more is missing. The first step may outlast the round's budget.
-  void redraw_from_blankets(const Estimator& estimator, const Budget& budget,
-                            const Budget& all_rounds) {
+  void redraw(const Result& network, const Budget& budget, const Budget& all_rounds) {
     budget.monitor().enter("imputing");
-    const Regimes given(data_);
-    const int steps = (settling_iterations(data_) + 2) / 4;
+    const Estimator estimator = estimator_for_drawing(data_, network.parents, network.kinds);
+    const int steps = (EmSchedule::of(data_).settling + 5) / 4;
     for (int step = 0; step < steps && (step == 0 || !budget.interrupted()); ++step) {
       const double before = budget.monitor().work();
-      const Model model = given.model(estimator.fit(completed_, kDefaultPrior, problem_.threads));
-      try {
-        completed_ = given.completed(
-            GibbsSampler(model).redrawn(given.table(), Regimes(completed_).table(), kSweeps,
-                                        random_.next(), problem_.threads, all_rounds));
-      } catch (const Cancelled&) {
-        return;
-      }
+      const Model model = estimator.fit(completed_, kDefaultPrior, problem_.threads);
+      std::optional<Dataset> drawn =
+          estimator.all_tables() ? drawn_from_blankets(model, all_rounds)
+                                 : draw_missing(model, network.elimination_order, data_,
+                                                random_.next(), problem_.threads, all_rounds);
+      if (!drawn) return;
+      completed_ = std::move(*drawn);
       fill_work_ = std::max(1.0, budget.monitor().work() - before);
+    }
+  }
+
+  /// Nothing if the budget interrupts.
+  std::optional<Dataset> drawn_from_blankets(const Model& model, const Budget& budget) {
+    const Regimes given(data_);
+    try {
+      return given.completed(GibbsSampler(given.model(model))
+                                 .redrawn(given.table(), Regimes(completed_).table(), kSweeps,
+                                          random_.next(), problem_.threads, budget));
+    } catch (const Cancelled&) {
+      return std::nullopt;
     }
   }
 

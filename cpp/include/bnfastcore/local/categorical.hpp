@@ -74,20 +74,22 @@ class CategoricalRegression : public LocalDistribution {
 
   double log_density(const Layout& layout, const Assignment& row) const override {
     return table_ ? table_->log_density(layout, row)
-                  : log_shares(layout, row)[row.codes[layout.child]];
+                  : log_share(predictor_(layout, row), row.codes[layout.child]);
   }
 
   double draw(const Layout& layout, const Assignment& row, Random& random) const override {
     if (table_) return table_->draw(layout, row, random);
-    const std::vector<double> logs = log_shares(layout, row);
-    return random.weighted(states_, 1, [&](int state) { return std::exp(logs[state]); });
+    return draw_index(shares(predictor_(layout, row)), random);
   }
 
  protected:
   CategoricalRegression(Predictor predictor, std::size_t states)
       : predictor_(std::move(predictor)), states_(static_cast<int>(states)) {}
 
-  virtual std::vector<double> log_shares(const Layout& layout, const Assignment& row) const = 0;
+  /// Given the predictor's outputs: each state's probability, and the logarithm of one state's,
+  /// which does not round to 0 far in a tail.
+  virtual std::vector<double> shares(std::vector<double> outputs) const = 0;
+  virtual double log_share(std::vector<double> outputs, int state) const = 0;
   const Predictor& predictor() const { return predictor_; }
 
   /// The last step of construction.
@@ -98,8 +100,8 @@ class CategoricalRegression : public LocalDistribution {
     if (!layout.regressors.empty() || layout.configurations * states_ > kMostCells) return;
     Cpt& cpt = table_.emplace(states_);
     for_each_configuration(layout, [&](const Assignment& row) {
-      for (const double log_share : whole.Derived::log_shares(layout, row))
-        cpt.table.push_back(std::exp(log_share));
+      for (const double share : whole.Derived::shares(predictor_(layout, row)))
+        cpt.table.push_back(share);
     });
   }
 
@@ -151,13 +153,19 @@ class Softmax final : public detail::CategoricalRegression {
     return lists;
   }
 
-  std::vector<double> log_shares(const Layout& layout, const Assignment& row) const override {
-    std::vector<double> logits = predictor()(layout, row);
-    detail::log_softmax(logits.data(), logits.size());
-    if (stray_share_ == 0) return logits;
+  std::vector<double> shares(std::vector<double> logits) const override {
+    const double largest = *std::max_element(logits.begin(), logits.end());
+    double sum = 0;
+    for (double& own : logits) sum += own = std::exp(own - largest);
     const double each = stray_share_ / static_cast<double>(logits.size());
-    for (double& own : logits) own = std::log((1 - stray_share_) * std::exp(own) + each);
+    for (double& own : logits) own = (1 - stray_share_) / sum * own + each;
     return logits;
+  }
+
+  double log_share(std::vector<double> logits, int state) const override {
+    if (stray_share_ > 0) return std::log(shares(std::move(logits))[state]);
+    detail::log_softmax(logits.data(), logits.size());
+    return logits[state];
   }
 
  private:
@@ -202,19 +210,30 @@ class Ordinal final : public detail::CategoricalRegression {
     return lists;
   }
 
-  std::vector<double> log_shares(const Layout& layout, const Assignment& row) const override {
-    const double shift = predictor()(layout, row).front();
-    std::vector<double> logs(cuts_.size() + 1);
-    for (std::size_t cut = 0; cut < cuts_.size(); ++cut) {
-      const double logit = cuts_[cut] - shift;
-      const double log_below = std::min(logit, 0.0) - std::log1p(std::exp(-std::abs(logit)));
-      logs[cut] += log_below + (cut > 0 ? std::log(-std::expm1(cuts_[cut - 1] - cuts_[cut])) : 0);
-      logs[cut + 1] = log_below - logit;
-    }
-    return logs;
+  std::vector<double> shares(std::vector<double> shift) const override {
+    std::vector<double> all(cuts_.size() + 1);
+    for (std::size_t state = 0; state < all.size(); ++state)
+      all[state] = std::exp(log_share_at(shift.front(), state));
+    return all;
+  }
+
+  double log_share(std::vector<double> shift, int state) const override {
+    return log_share_at(shift.front(), state);
   }
 
  private:
+  double log_share_at(double shift, std::size_t state) const {
+    const auto log_logistic = [](double logit) {
+      return std::min(logit, 0.0) - std::log1p(std::exp(-std::abs(logit)));
+    };
+    if (cuts_.empty()) return 0;
+    if (state == 0) return log_logistic(cuts_.front() - shift);
+    const double log_above = log_logistic(shift - cuts_[state - 1]);
+    if (state == cuts_.size()) return log_above;
+    return log_above + log_logistic(cuts_[state] - shift) +
+           std::log(-std::expm1(cuts_[state - 1] - cuts_[state]));
+  }
+
   /// States that share a class split its probability where the predictor is 0.
   static std::vector<double> cuts_of(const detail::CategoryFit& fit) {
     constexpr double kLeastGap = 1e-9;

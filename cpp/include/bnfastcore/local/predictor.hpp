@@ -289,7 +289,8 @@ inline void log_softmax(double* logits, std::size_t count) {
   const double largest = *std::max_element(logits, logits + count);
   double sum = 0;
   for (std::size_t index = 0; index < count; ++index) sum += std::exp(logits[index] -= largest);
-  for (std::size_t index = 0; index < count; ++index) logits[index] -= std::log(sum);
+  const double log_sum = std::log(sum);
+  for (std::size_t index = 0; index < count; ++index) logits[index] -= log_sum;
 }
 
 }  // namespace bnfastcore::detail

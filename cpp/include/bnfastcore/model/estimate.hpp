@@ -73,7 +73,13 @@ class Estimator {
   const Layout& layout(int child) const { return families_[child].layout; }
   double size(int child) const { return families_[child].kind->size(layout(child)); }
   bool chooses_terms(int child) const { return families_[child].kind->chooses_terms; }
-  const std::vector<int>& parents(int child) const { return parents_[child]; }
+  const Parents& parents() const { return parents_; }
+  std::vector<std::string> kinds() const {
+    std::vector<std::string> names;
+    names.reserve(families_.size());
+    for (const Family& family : families_) names.emplace_back(family.kind->name);
+    return names;
+  }
   bool all_tables() const {
     return all_of(families_, [](const Family& family) { return family.kind->name == kTableKind; });
   }

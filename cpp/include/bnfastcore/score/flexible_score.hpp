@@ -7,11 +7,13 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "bnfastcore/graph/set_map.hpp"
 #include "bnfastcore/local/additive.hpp"
 #include "bnfastcore/score/adaptive_score.hpp"
 #include "bnfastcore/score/curve_score.hpp"
@@ -39,7 +41,8 @@ class FlexibleScore final : public DataScore {
       : DataScore(table->data().variables()),
         table_(table),
         cost_(TermCost::of(table->data().sample_size(), penalty)),
-        curves_(table, penalty, false) {
+        curves_(table, penalty, false),
+        memos_(variables()) {
     if (static_cast<int>(continuous_variables(table->data()).size()) < variables())
       tables_.emplace(table->data());
     for (int child = 0; child < variables(); ++child)
@@ -62,9 +65,19 @@ class FlexibleScore final : public DataScore {
     return scratch;
   }
 
+  /// The parents ascend. A family that is remembered reports the same work as it did at first.
   Choice choose(int child, Span<Variable> parents, Worker& worker) const {
     if ((*table_)[child].size() == 0) return {"", {0}};
-    return is_number(child) ? for_number(child, parents) : for_category(child, parents, worker);
+    const auto fit = [&] {
+      return is_number(child) ? for_number(child, parents) : for_category(child, parents, worker);
+    };
+    if (parents.size() > kMaxParents) return fit();
+    const ParentSet set = set_of(parents);
+    Memo& memo = memos_[child];
+    const std::lock_guard<std::mutex> lock(memo.in_use);
+    if (const Choice* const known = memo.choices.find(set)) return *known;
+    if (memo.choices.full() && memo.choices.bytes() > kMemoBytes) memo.choices.clear();
+    return memo.choices.insert(set, fit());
   }
 
   FamilyScore score_any(int child, Span<Variable> parents, Worker& worker) const override {
@@ -116,10 +129,22 @@ class FlexibleScore final : public DataScore {
   /// In nats. Moments seldom overvalue a category's parent by more.
   static constexpr double kPlainLoss = 30;
   static constexpr double kPlainLossPerRow = 0.02;
+  /// For each child. The stages of a search ask again for the last few dozen families.
+  static constexpr std::size_t kMemoBytes = 1 << 13;
 
   struct Scratch : Worker {
     std::unique_ptr<Worker> curves, tables;
   };
+  struct Memo {
+    std::mutex in_use;
+    SetMap<Choice> choices;
+  };
+
+  static ParentSet set_of(Span<Variable> parents) {
+    ParentSet set;
+    for (const int parent : parents) set.insert(parent);
+    return set;
+  }
 
   std::size_t rows() const { return table_->data().rows(); }
   bool is_number(int variable) const { return column_of(table_->data(), variable).continuous(); }
@@ -182,10 +207,7 @@ class FlexibleScore final : public DataScore {
   }
 
   bool has_table(int child, Span<Variable> parents) const {
-    Family family{child, {}};
-    if (parents.size() > kMaxParents) return false;
-    for (const int parent : parents) family.parents.insert(parent);
-    return tables_->admissible(family);
+    return parents.size() <= kMaxParents && tables_->admissible({child, set_of(parents)});
   }
 
   /// The best few by the child's mean, by its spread, and by its counts.
@@ -224,6 +246,7 @@ class FlexibleScore final : public DataScore {
   std::shared_ptr<Expansion> table_;
   TermCost cost_;
   CurveScore curves_;
+  mutable std::vector<Memo> memos_;  ///< By child.
   std::optional<AdaptiveScore> tables_;
   std::vector<double> design_effects_;  ///< By number; 1 among independent rows.
   bool sees_bins_;  ///< Under the copula a category has a table, which sees a number's bins.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bnfastcore/stats/basis/basis.hpp"
+#include "bnfastcore/stats/basis/row_matrix.hpp"
 #include "bnfastcore/support/parallel.hpp"
 
 namespace bnfastcore::detail {
@@ -55,6 +56,12 @@ class Expansion {
   const RowVector& rows(BasisCurve feature) const {
     return (*this)[feature.variable].rows[feature.curve];
   }
+  RowMatrix rows(const std::vector<BasisCurve>& features) const {
+    RowMatrix matrix;
+    matrix.reserve(features.size());
+    for (const BasisCurve feature : features) matrix.push_back(&rows(feature));
+    return matrix;
+  }
 
   /// Works out all moments, unless the budget interrupts or they are too many.
   void build(int threads, const Budget& budget) {
@@ -70,20 +77,13 @@ class Expansion {
     }
     if (features.size() > 2 * kMostFeatures) return;
     std::vector<RowVector> gram(features.size(), RowVector(padded_rows(features.size())));
-    // A few features stay in the processor's cache, while all the earlier ones pass by.
-    constexpr std::size_t kAtOnce = 8;
-    parallel_for((features.size() + kAtOnce - 1) / kAtOnce, threads, [&](std::size_t part, int) {
+    const RowMatrix all = rows(features);
+    constexpr std::size_t kPerTask = 12;
+    parallel_for((all.size() + kPerTask - 1) / kPerTask, threads, [&](std::size_t task, int) {
       if (budget.interrupted()) return;
-      const std::size_t first = part * kAtOnce;
-      const std::size_t end = std::min(first + kAtOnce, features.size());
-      std::vector<RowVector> weighted;
-      for (std::size_t a = first; a < end; ++a)
-        weighted.push_back(times(rows(features[a]), weights_));
-      for (std::size_t b = 0; b < end; ++b) {
-        const RowVector& earlier = slots_[features[b].variable].basis->rows[features[b].curve];
-        for (std::size_t a = std::max(b, first); a < end; ++a)
-          gram[a][b] = gram[b][a] = mean_of(weighted[a - first], earlier);
-      }
+      for_each_product(
+          all, weights_, task * kPerTask, std::min((task + 1) * kPerTask, all.size()),
+          [&](auto a, auto b, double product) { gram[a][b] = gram[b][a] = mean_of(product); });
     });
     if (!budget.interrupted()) gram_ = std::move(gram);
   }
@@ -99,20 +99,24 @@ class Expansion {
   std::vector<double> moments(const std::vector<BasisCurve>& features) const {
     const std::size_t size = features.size();
     std::vector<double> matrix(size * size);
-    for (std::size_t a = 0; a < size; ++a) {
-      const BasisCurve own = features[a];
-      if (built()) {
-        const RowVector& known = moments(own);
+    if (built()) {
+      for (std::size_t a = 0; a < size; ++a) {
+        const RowVector& known = moments(features[a]);
         for (std::size_t b = 0; b < size; ++b) matrix[a * size + b] = known[place(features[b])];
-        continue;
       }
-      const RowVector weighted = times(rows(own), weights_);
-      for (std::size_t b = 0; b < size; ++b) {
-        const BasisCurve other = features[b];
-        if (std::pair(other.variable, other.curve) <= std::pair(own.variable, own.curve))
-          matrix[a * size + b] = matrix[b * size + a] = mean_of(weighted, rows(other));
-      }
+      return matrix;
     }
+    // In the order of their places, so that the same one of each two takes the weights.
+    std::vector<int> order = indices(size);
+    sort_stably(order, [&](int a, int b) {
+      return std::pair(features[a].variable, features[a].curve) <
+             std::pair(features[b].variable, features[b].curve);
+    });
+    RowMatrix sorted;
+    for (const int index : order) sorted.push_back(&rows(features[index]));
+    for_each_product(sorted, weights_, 0, size, [&](auto a, auto b, double product) {
+      matrix[order[a] * size + order[b]] = matrix[order[b] * size + order[a]] = mean_of(product);
+    });
     return matrix;
   }
 
@@ -123,9 +127,7 @@ class Expansion {
     std::size_t first = 0;
   };
 
-  float mean_of(const RowVector& weighted, const RowVector& other) const {
-    return static_cast<float>(dot(weighted, other) / data_.sample_size());
-  }
+  float mean_of(double sum) const { return static_cast<float>(sum / data_.sample_size()); }
 
   Dataset data_;
   int most_curves_;

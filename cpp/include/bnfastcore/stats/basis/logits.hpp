@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -30,10 +31,10 @@ class Logits {
     for (std::size_t row = 0; row < weights.size(); ++row) counts_[classes_[row]] += weights[row];
     for (const double own : counts_) total_ += own;
     predictors_ = ordered || count == 2 ? 1 : count;
-    for (std::size_t label = count - predictors_; label < count && !ordered; ++label) {
-      RowVector& own = members_.emplace_back(weights.size());
-      for (std::size_t row = 0; row < own.size(); ++row)
-        own[row] = classes_[row] == static_cast<int>(label) ? weights[row] : 0;
+    sums_.resize(predictors_);
+    for (std::size_t label = count - predictors_; label < count; ++label) {
+      const double share = counts_[label] / total_;
+      informations_.push_back(total_ * (ordered ? 0.25 : share * (1 - share)));
     }
     double below = 0;
     for (std::size_t label = 0; label < count; ++label) {
@@ -70,17 +71,14 @@ class Logits {
     coefficients.resize(size * predictors_);
     if (moments_.empty()) read_terms();
     // Steps are taken in units of a guess at the Hessian, which undoes the curves' correlations.
-    std::vector<double> factor;
-    for (std::size_t a = 0; a < size; ++a) {
-      for (std::size_t b = 0; b <= a; ++b)
-        factor.push_back(information() * moments_[a * size + b] + (a == b ? precisions[a] : 0));
-    }
-    factorise(factor.data(), size);
+    std::vector<std::vector<double>> factors(predictors_);
     std::vector<double> curvature;
-    curvature.reserve(coefficients.size() + intercepts.size());
-    for (std::size_t index = 0; index < coefficients.size(); ++index)
-      curvature.push_back(
-          std::max(factor[triangle(index % size + 1) - 1], precisions[index % size]));
+    for (std::size_t predictor = 0; predictor < predictors_; ++predictor) {
+      const std::vector<double>& factor = factors[predictor] =
+          factorised_hessian(informations_[predictor], precisions);
+      for (std::size_t a = 0; a < size; ++a)
+        curvature.push_back(std::max(factor[triangle(a + 1) - 1], precisions[a]));
+    }
     for (std::size_t index = 0; index < intercepts.size(); ++index) {
       const double count = counts_[predictors_ == 1 && !ordered_ ? 1 : index];
       const double gap = ordered_ ? std::min(gap_at(index), gap_at(index + 1)) : 1;
@@ -92,7 +90,7 @@ class Logits {
     const std::vector<double> first_intercepts = intercepts;
     const auto move_to = [&](std::vector<double> point) {
       for (std::size_t first = 0; first < coefficients.size(); first += size)
-        back_substitute(factor.data(), size, &point[first]);
+        back_substitute(factors[first / size].data(), size, &point[first]);
       for (std::size_t index = 0; index < coefficients.size(); ++index)
         coefficients[index] = first_coefficients[index] + point[index];
       for (std::size_t index = 0; index < intercepts.size(); ++index)
@@ -108,7 +106,7 @@ class Logits {
         gradient[index] += precisions[feature] * coefficients[index];
         for (std::size_t earlier = 0; earlier < feature; ++earlier)
           gradient[index] -=
-              factor[triangle(feature) + earlier] * gradient[index - feature + earlier];
+              factors[index / size][triangle(feature) + earlier] * gradient[index - feature + earlier];
       }
       return value;
     };
@@ -122,28 +120,36 @@ class Logits {
   /// the prior (MacKay 1992).
   std::vector<double> determined(const std::vector<double>& precisions) const {
     const std::size_t size = terms();
-    Sweep hessian(moments_, size);
+    const double information = std::accumulate(informations_.begin(), informations_.end(), 0.0) /
+                               static_cast<double>(predictors_);
+    std::vector<double> shares;
+    vectorised([&] { shares = inverse_diagonal(factorised_hessian(information, precisions), size); });
     for (std::size_t index = 0; index < size; ++index)
-      hessian(index, index) += precisions[index] / information();
-    std::vector<double> shares(size);
-    for (std::size_t index = 0; index < size; ++index) hessian.set(index, true);
-    for (std::size_t index = 0; index < size; ++index) {
-      if (hessian.is_in(index))
-        shares[index] = 1 + precisions[index] / information() * hessian(index, index);
-    }
+      shares[index] = 1 - precisions[index] * shares[index];
     return shares;
   }
 
  private:
-  /// What all rows tell of a coefficient, at the last fit.
-  double information() const {
-    return std::max(1e-3, information_ > 0 ? information_ : total_ / (4.0 * predictors_));
+  /// A predictor is kept within this of 0.
+  static constexpr float kFurthest = 40;
+
+  /// A guess at it, for one predictor, as if all rows told equally much of the coefficients.
+  std::vector<double> factorised_hessian(double information, const std::vector<double>& precisions) const {
+    constexpr double kLeastInformation = 1e-3;
+    const std::size_t size = terms();
+    std::vector<double> factor;
+    factor.reserve(triangle(size));
+    for (std::size_t a = 0; a < size; ++a) {
+      for (std::size_t b = 0; b <= a; ++b)
+        factor.push_back(std::max(kLeastInformation, information) * moments_[a * size + b]);
+      factor.back() += precisions[a];
+    }
+    factorise(factor.data(), size);
+    return factor;
   }
 
-  std::vector<const RowVector*> rows_of_terms() const {
-    std::vector<const RowVector*> columns;
-    columns.reserve(terms());
-    for (const BasisCurve feature : features) columns.push_back(&table_.rows(feature));
+  RowMatrix rows_of_terms() const {
+    RowMatrix columns = table_.rows(features);
     for (const RowVector& product : product_rows_) columns.push_back(&product);
     return columns;
   }
@@ -167,46 +173,79 @@ class Logits {
 
   /// Also fills in the gradient of its negative.
   double log_likelihood(std::vector<double>& gradient) {
-    const std::size_t size = terms();
-    std::vector<RowVector> sums(predictors_);
-    const std::vector<const RowVector*> columns = rows_of_terms();
-    for (std::size_t predictor = 0; predictor < predictors_; ++predictor) {
-      sums[predictor].assign(classes_.size(),
-                             ordered_ ? 0 : static_cast<float>(intercepts[predictor]));
-      for (std::size_t index = 0; index < size; ++index)
-        add_scaled(sums[predictor], coefficients[predictor * size + index], *columns[index]);
-      sums[predictor] = clamped(std::move(sums[predictor]), 40);
-    }
+    const RowMatrix columns = rows_of_terms();
+    for (std::size_t predictor = 0; predictor < predictors_; ++predictor)
+      sums_[predictor].assign(classes_.size(), ordered_ ? 0 : static_cast<float>(intercepts[predictor]));
+    add_terms(sums_, columns, {coefficients.begin(), coefficients.end()});
+    std::fill(gradient.begin(), gradient.end(), 0);
     double* const of_intercepts = gradient.data() + coefficients.size();
-    const double value =
-        ordered_ ? cumulative(sums[0], of_intercepts) : softmax(sums, of_intercepts);
-    for (std::size_t index = 0; index < coefficients.size(); ++index)
-      gradient[index] = dot(sums[index / size], *columns[index % size]);
-    work += classes_.size() * predictors_ * (size + 20) / 4;
+    const double value = ordered_ ? cumulative(sums_[0], of_intercepts) : softmax(of_intercepts);
+    add_products(matrix_of(sums_), columns, gradient.data(), terms());
+    work += classes_.size() * predictors_ * (terms() + 20) / 4;
     return value;
   }
 
   // Both replace the predictors by the derivatives of the negative log-likelihood.
 
-  double softmax(std::vector<RowVector>& sums, double* of_intercepts) {
-    const RowVector& weights = table_.weights();
-    RowVector all(weights.size(), predictors_ == 1 ? 1 : 0);
+  double softmax(double* of_intercepts) {
+    std::fill(informations_.begin(), informations_.end(), 0);
     double value = 0;
-    for (std::size_t predictor = 0; predictor < predictors_; ++predictor) {
-      value += dot(sums[predictor], members_[predictor]);
-      sums[predictor] = exponentials(std::move(sums[predictor]));
-      add_scaled(all, 1, sums[predictor]);
+    vectorised([&] {
+      for (std::size_t first = 0; first < classes_.size(); first += kRowsPerStretch)
+        value += softmax(first, std::min(kRowsPerStretch, classes_.size() - first), of_intercepts);
+    });
+    return value;
+  }
+
+  BNFASTCORE_DETAIL_INLINE double softmax(std::size_t first, std::size_t count,
+                                          double* of_intercepts) {
+    const float* const weights = &table_.weights()[first];
+    const int* const classes = &classes_[first];
+    const auto first_label = static_cast<int>(counts_.size() - predictors_);
+    const EightFloats zero{};
+    // By row: the sum of the odds, and the predictor of the row's own class.
+    EightFloats all[kRowsPerStretch / kRowLanes], own[kRowsPerStretch / kRowLanes];
+    const std::size_t steps = count / kRowLanes;
+    std::fill_n(all, steps, zero + static_cast<float>(first_label));
+    std::fill_n(own, steps, zero);
+    EightFloats x, weight, value{};
+    RowLanes::Ints label;
+    for (int predictor = 0; predictor < static_cast<int>(predictors_); ++predictor) {
+      float* const sums = &sums_[predictor][first];
+      for (std::size_t step = 0; step < steps; ++step) {
+        load(x, sums + step * kRowLanes);
+        load(label, classes + step * kRowLanes);
+        clamp_lanes(x, kFurthest);
+        own[step] += label == first_label + predictor ? x : zero;
+        exponentiate(x);
+        all[step] += x;
+        store(sums + step * kRowLanes, x);
+      }
     }
-    information_ = 0;
-    for (std::size_t predictor = 0; predictor < predictors_; ++predictor) {
-      const RowVector shares = over(std::move(sums[predictor]), all);
-      sums[predictor] = times(shares, weights);
-      const double expected = dot(shares, weights);
-      information_ += (expected - dot(shares, sums[predictor])) / predictors_;
-      add_scaled(sums[predictor], -1, members_[predictor]);
-      of_intercepts[predictor] = expected - counts_[counts_.size() - predictors_ + predictor];
+    for (std::size_t step = 0; step < steps; ++step) {
+      load(weight, weights + step * kRowLanes);
+      logarithm<RowLanes>(x, all[step]);
+      value += weight * (own[step] - x);
+      all[step] = 1 / all[step];
     }
-    return value - dot(weights, logarithms(std::move(all)));
+    for (int predictor = 0; predictor < static_cast<int>(predictors_); ++predictor) {
+      float* const sums = &sums_[predictor][first];
+      EightFloats slope{}, information{};
+      for (std::size_t step = 0; step < steps; ++step) {
+        load(x, sums + step * kRowLanes);
+        load(label, classes + step * kRowLanes);
+        load(weight, weights + step * kRowLanes);
+        const EightFloats share = x * all[step];
+        x = share * weight;
+        information += x - x * share;
+        x -= label == first_label + predictor ? weight : zero;
+        slope += x;
+        store(sums + step * kRowLanes, x);
+      }
+      of_intercepts[predictor] += sum_of_lanes(slope);
+      informations_[predictor] += sum_of_lanes(information);
+    }
+    return sum_of_lanes(value);
   }
 
   /// P(class k) = F(cut k - sum) (1 - F(cut k-1 - sum)) (1 - e^-gap), for the logistic F.
@@ -214,7 +253,6 @@ class Logits {
     const RowVector& weights = table_.weights();
     const std::size_t cuts = intercepts.size();
     std::vector<float> above(cuts + 1), below(cuts + 1);
-    std::fill_n(of_cuts, cuts, 0);
     double value = 0;
     for (std::size_t cut = 0; cut < cuts; ++cut) {
       above[cut] = static_cast<float>(std::exp(-std::clamp(intercepts[cut], -40.0, 40.0)));
@@ -225,7 +263,7 @@ class Logits {
       of_cuts[cut] -= counts_[cut] / std::expm1(gap_at(cut));
       of_cuts[cut - 1] += counts_[cut] / std::expm1(gap_at(cut));
     }
-    RowVector odds = exponentials(sums);
+    RowVector odds = exponentials(clamped(sums, kFurthest));
     std::vector<double> pulls(cuts + 2);
     for (std::size_t row = 0; row < odds.size(); ++row) {
       const int label = classes_[row];
@@ -246,10 +284,10 @@ class Logits {
   std::vector<double> counts_;
   double total_ = 0;
   std::size_t predictors_;
-  std::vector<RowVector> members_;  ///< By predictor, the weights of its class's rows.
+  std::vector<RowVector> sums_;  ///< By predictor.
   std::vector<RowVector> product_rows_;
   std::vector<double> moments_;
-  double information_ = 0;
+  std::vector<double> informations_;  ///< By predictor, what all rows tell of a coefficient.
 };
 
 /// The features that a regression has swept in.

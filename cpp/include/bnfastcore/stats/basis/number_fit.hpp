@@ -51,10 +51,7 @@ class NumberFit {
         if (is_in(values[row], basis.grid.masses)) without_masses_[row] = 0;
         cost_.sample_size += without_masses_[row];
       }
-      std::vector<const RowVector*> vectors;
-      vectors.reserve(all.size());
-      for (const BasisCurve feature : all) vectors.push_back(&table.rows(feature));
-      regression_ = covariances(vectors, weights(), total(), means_);
+      regression_ = covariances(table.rows(all), weights(), total(), means_);
     }
     constant_ = basis.log_jacobians[response] - total() * (kLogTwoPi + 1) / 2;
     score = constant_ + choose_terms(regression_, design_, cost_);
@@ -180,39 +177,34 @@ class NumberFit {
   std::vector<Term> promising_products() const {
     const RowVector weighted = times(residuals_, weights());
     const double squares = dot(weighted, residuals_);
-    const auto end_of = [&](std::size_t parent) {
-      return std::min(design_.starts[parent] + kInProducts, design_.starts[parent + 1]);
-    };
-    std::vector<Term> found;
-    for (std::size_t first = 1; first < design_.parents(); ++first) {
-      for (std::size_t a = design_.starts[first]; a < end_of(first); ++a) {
-        const RowVector half = times(weighted, table_->rows(design_.features[a]));
-        for (std::size_t second = 0; second < first; ++second) {
-          for (std::size_t b = design_.starts[second]; b < end_of(second); ++b) {
-            Term product{design_.features[a], 0, design_.features[b]};
-            const double sum = dot(half, table_->rows(product.other));
-            if (sum * sum < cost_of_product() * squares / 2) continue;
-            product.coefficient = sum * sum / squares / variance_of(values_of(product));
-            if (product.coefficient > cost_of_product()) found.push_back(product);
-          }
-        }
-      }
+    std::vector<BasisCurve> factors;
+    for (std::size_t parent = 0; parent < design_.parents(); ++parent) {
+      const BasisCurve* const own = design_.features.data() + design_.starts[parent];
+      const std::size_t count = design_.starts[parent + 1] - design_.starts[parent];
+      factors.insert(factors.end(), own, own + std::min(count, kInProducts));
     }
+    std::vector<Term> found;
+    for_each_product(table_->rows(factors), weighted, 0, factors.size(), [&](auto a, auto b, double sum) {
+      if (factors[a].variable == factors[b].variable || sum * sum < cost_of_product() * squares / 2) return;
+      Term product{factors[a], 0, factors[b]};
+      product.coefficient = sum * sum / squares / variance_of(values_of(product));
+      if (product.coefficient > cost_of_product()) found.push_back(product);
+    });
     sort_stably(found, [](const Term& a, const Term& b) { return a.coefficient > b.coefficient; });
     found.resize(std::min(found.size(), kMostProducts));
     return found;
   }
 
   void add_products() {
+    if (design_.parents() < 2) return;
     const std::vector<Term> products = promising_products();
     if (products.empty()) return;
     std::vector<Term> terms = mean;
     terms.insert(terms.end(), products.begin(), products.end());
     std::vector<RowVector> values;
-    std::vector<const RowVector*> vectors;
     values.reserve(terms.size());
-    vectors.reserve(terms.size() + 1);
-    for (const Term& term : terms) vectors.push_back(&values.emplace_back(values_of(term)));
+    for (const Term& term : terms) values.push_back(values_of(term));
+    RowMatrix vectors = matrix_of(values);
     vectors.push_back(&table_->rows({child_, response}));
     std::vector<double> means;
     Sweep joint = covariances(vectors, weights(), total(), means);
@@ -277,9 +269,7 @@ class NumberFit {
     update(sizes, residuals_, [](auto& x, const auto& y) { x = y < 0 ? -y : y; });
     const std::vector<BasisCurve> features = features_of_scale(sizes);
     if (features.empty()) return;
-    std::vector<const RowVector*> vectors;
-    vectors.reserve(features.size());
-    for (const BasisCurve feature : features) vectors.push_back(&table_->rows(feature));
+    const RowMatrix vectors = table_->rows(features);
     std::vector<double> means;
     Sweep inverse = covariances(vectors, weights(), total(), means);
     for (std::size_t index = 0; index < features.size(); ++index) inverse.set(index, true);

@@ -8,11 +8,12 @@
 #include <vector>
 
 #include "bnfastcore/stats/moments/lanes.hpp"
+#include "bnfastcore/support/bits.hpp"
 
 namespace bnfastcore::detail {
 
 /// Its length is a multiple of kRowBlock. The rows past the table's have a weight of 0.
-using RowVector = std::vector<float>;
+using RowVector = AlignedVector<float>;
 
 inline constexpr std::size_t kRowLanes = 8;
 inline constexpr std::size_t kRowBlock = 4 * kRowLanes;
@@ -25,6 +26,14 @@ struct RowLanes {
   using Floats = EightFloats;
   using Ints [[gnu::vector_size(32)]] = std::int32_t;
 };
+
+BNFASTCORE_DETAIL_INLINE float sum_of_lanes(const EightFloats& x) {
+  using FourFloats [[gnu::vector_size(16)]] = float;
+  FourFloats halves[2];
+  store(halves, x);
+  const FourFloats four = halves[0] + halves[1];
+  return four[0] + four[2] + (four[1] + four[3]);
+}
 
 inline double dot(const RowVector& a, const RowVector& b) {
   constexpr std::size_t kRowsPerSum = 1024;  // longer sums of floats would lose digits
@@ -46,8 +55,7 @@ inline double dot(const RowVector& a, const RowVector& b) {
           sums[part] += x * y;
         }
       }
-      const EightFloats sum = sums[0] + sums[1] + (sums[2] + sums[3]);
-      total += (sum[0] + sum[1] + (sum[2] + sum[3])) + (sum[4] + sum[5] + (sum[6] + sum[7]));
+      total += sum_of_lanes(sums[0] + sums[1] + (sums[2] + sums[3]));
     }
   });
   return total;
@@ -81,30 +89,37 @@ inline RowVector over(RowVector a, const RowVector& b) {
   return a;
 }
 
+BNFASTCORE_DETAIL_INLINE void clamp_lanes(EightFloats& x, float limit) {
+  const EightFloats high = EightFloats{} + limit;
+  x = x < high ? x : high;
+  x = x > -high ? x : -high;
+}
+
 inline RowVector clamped(RowVector a, float limit) {
-  update(a, a, [limit](auto& x, const auto& /*same*/) {
-    const EightFloats high = EightFloats{} + limit;
-    x = x < high ? x : high;
-    x = x > -high ? x : -high;
-  });
+  update(a, a, [limit](auto& x, const auto& /*same*/) { clamp_lanes(x, limit); });
   return a;
 }
 
-/// Within 3e-6 of e^x, relatively, for an x that is first brought within 80 of 0.
+/// Within 3e-6 of e^x, relatively, for an x within 80 of 0.
+BNFASTCORE_DETAIL_INLINE void exponentiate(EightFloats& x) {
+  // x = (power - 127) ln 2 + t, with t within ln 2 / 2 of 0.
+  auto power = __builtin_convertvector(x * 1.44269504F + 127.5F, RowLanes::Ints);
+  const EightFloats t = x - __builtin_convertvector(power - 127, EightFloats) * 0.693147181F;
+  EightFloats series = t * (1.0F / 720) + 1.0F / 120;
+  series = series * t + 1.0F / 24;
+  series = series * t + 1.0F / 6;
+  series = series * t + 0.5F;
+  series = series * t + 1.0F;
+  power <<= 23;
+  load(x, &power);
+  x *= series * t + 1.0F;
+}
+
+/// Each x is first brought within 80 of 0.
 inline RowVector exponentials(RowVector a) {
-  a = clamped(std::move(a), 80);
   update(a, a, [](auto& x, const auto& /*same*/) {
-    // x = (power - 127) ln 2 + t, with t within ln 2 / 2 of 0.
-    auto power = __builtin_convertvector(x * 1.44269504F + 127.5F, RowLanes::Ints);
-    const EightFloats t = x - __builtin_convertvector(power - 127, EightFloats) * 0.693147181F;
-    EightFloats series = t * (1.0F / 720) + 1.0F / 120;
-    series = series * t + 1.0F / 24;
-    series = series * t + 1.0F / 6;
-    series = series * t + 0.5F;
-    series = series * t + 1.0F;
-    power <<= 23;
-    load(x, &power);
-    x *= series * t + 1.0F;
+    clamp_lanes(x, 80);
+    exponentiate(x);
   });
   return a;
 }

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "bnfastcore/stats/basis/row_vector.hpp"
+#include "bnfastcore/stats/basis/row_matrix.hpp"
 
 namespace bnfastcore::detail {
 
@@ -92,17 +92,15 @@ class Sweep {
 };
 
 /// The weighted covariances of some vectors. It also gives their means.
-inline Sweep covariances(const std::vector<const RowVector*>& vectors, const RowVector& weights,
-                         double total, std::vector<double>& means) {
+inline Sweep covariances(const RowMatrix& vectors, const RowVector& weights, double total,
+                         std::vector<double>& means) {
   Sweep matrix;
   matrix.reset(vectors.size());
   means.clear();
-  for (std::size_t a = 0; a < vectors.size(); ++a) {
-    const RowVector weighted = times(*vectors[a], weights);
-    means.push_back(dot(*vectors[a], weights) / total);
-    for (std::size_t b = 0; b <= a; ++b)
-      matrix(a, b) = matrix(b, a) = dot(weighted, *vectors[b]) / total - means[a] * means[b];
-  }
+  for (const RowVector* const vector : vectors) means.push_back(dot(*vector, weights) / total);
+  for_each_product(vectors, weights, 0, vectors.size(), [&](auto a, auto b, double product) {
+    matrix(a, b) = matrix(b, a) = product / total - means[a] * means[b];
+  });
   return matrix;
 }
 

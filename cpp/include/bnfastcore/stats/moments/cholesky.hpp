@@ -6,6 +6,8 @@
 
 #include <cmath>
 #include <cstddef>
+#include <utility>
+#include <vector>
 
 namespace bnfastcore::detail {
 
@@ -25,7 +27,12 @@ inline double eliminate(const double* factor, std::size_t size, double* row) {
   for (std::size_t k = 1; k < size; ++k) {
     const double* const earlier = factor + triangle(k);
     double left = row[k];
-    for (std::size_t j = 0; j < k; ++j) left -= earlier[j] * row[j];
+    std::size_t j = 0;
+    for (; j + 4 <= k; j += 4) {  // four products need not wait for each other
+      left -= (earlier[j] * row[j] + earlier[j + 2] * row[j + 2]) +
+              (earlier[j + 1] * row[j + 1] + earlier[j + 3] * row[j + 3]);
+    }
+    for (; j < k; ++j) left -= earlier[j] * row[j];
     row[k] = left;
   }
   double left = row[size];
@@ -51,8 +58,22 @@ inline double factorise(double* matrix, std::size_t size) {
 inline void back_substitute(const double* factor, std::size_t size, double* row) {
   for (std::size_t k = size; k-- > 1;) {
     const double* const earlier = factor + triangle(k);
-    for (std::size_t j = 0; j < k; ++j) row[j] -= earlier[j] * row[k];
+    const double coefficient = row[k];
+    for (std::size_t j = 0; j < k; ++j) row[j] -= earlier[j] * coefficient;
   }
+}
+
+/// The diagonal of the matrix's inverse, without the collinear variables.
+inline std::vector<double> inverse_diagonal(const std::vector<double>& factor, std::size_t size) {
+  std::vector<double> diagonal(size), row;
+  for (std::size_t k = 0; k < size; ++k) {
+    row.assign(factor.begin() + triangle(k), factor.begin() + triangle(k + 1));
+    const double pivot = std::exchange(row[k], 1);
+    if (pivot == 0) continue;
+    back_substitute(factor.data(), k, row.data());
+    for (std::size_t j = 0; j <= k; ++j) diagonal[j] += row[j] * row[j] / pivot;
+  }
+  return diagonal;
 }
 
 }  // namespace bnfastcore::detail
