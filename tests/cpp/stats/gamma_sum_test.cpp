@@ -19,16 +19,16 @@ TEST(a_gamma_sum_equals_the_sum_of_its_terms) {
     double expected = 0;
     double size = 1;
     sum.clear();
-    for (int term = random.below(6); term > 0; --term) {
+    for (int term = random.below(14); term > 0; --term) {
       const double weight = random.below(7) - 3;
       const double share = random.unit();
       const double offset = random.below(30);
-      const bool is_large = offset >= GammaSum::kLarge;
-      is_large ? sum.add_gamma(weight, share, offset) : sum.add_log(weight, share, offset);
+      const bool is_gamma = random.chance(0.6);
+      is_gamma ? sum.add_gamma(weight, share, offset) : sum.add_log(weight, share, offset);
       const double x = share * a + offset;
-      const double value = weight * (is_large ? std::lgamma(x) : std::log(x));
+      const double value = weight * (is_gamma ? std::lgamma(x) : std::log(x));
       expected += value;
-      size += std::abs(value);
+      size += std::abs(value) + std::abs(weight);
     }
     CHECK(std::abs(sum.at(a) - expected) < 1e-14 * size);
   }

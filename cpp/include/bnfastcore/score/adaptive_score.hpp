@@ -5,10 +5,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "bnfastcore/score/counting_score.hpp"
@@ -80,7 +82,6 @@ class AdaptiveScore final : public CountingScore {
     using CountingWorker::CountingWorker;
     FittedPrior prior;
     std::vector<std::vector<float>> state_priors;  ///< By pass.
-    std::vector<Extension> estimates;
   };
 
   /// Empty cells are free to the score, but not to the model that stores them. A higher limit
@@ -118,24 +119,22 @@ class AdaptiveScore final : public CountingScore {
     const OneHot& table = *request.table;
     for (const int parent : table.left_out()) extend_by(parent, pass, out, scratch);
 
-    std::vector<Extension>& estimates = scratch.estimates;
-    estimates.clear();
+    std::array<Extension, kRescored> best;
+    best.fill({-kInfinity, 0});
     for (int lane = 0; lane < request.lanes; ++lane) {
-      const int parent = table.variable(lane);
-      if (parent != child && !parents.contains(parent) &&
-          shape.with_parent(index().states(parent)).cells() <= most_cells_) {
-        estimates.push_back({counted.sums()[lane] - pass.score, static_cast<Variable>(parent)});
+      Extension by{counted.sums()[lane] - pass.score, static_cast<Variable>(table.variable(lane))};
+      if ((by.gain <= pass.floor && by.gain <= best.back().gain) || by.parent == child ||
+          parents.contains(by.parent) ||
+          shape.with_parent(index().states(by.parent)).cells() > most_cells_) {
+        continue;
       }
-    }
-    for (std::size_t done = 0; done < kRescored && !estimates.empty(); ++done) {
-      const auto best =
-          std::max_element(estimates.begin(), estimates.end(),
-                           [](const auto& a, const auto& b) { return a.gain < b.gain; });
-      extend_by(best->parent, pass, out, scratch);
-      estimates.erase(best);
-    }
-    for (const Extension& by : estimates) {
+      for (Extension& kept : best) {
+        if (by.gain > kept.gain) std::swap(by, kept);
+      }
       if (by.gain > pass.floor) out.found.push_back(by);
+    }
+    for (const Extension& by : best) {
+      if (by.gain > -kInfinity) extend_by(by.parent, pass, out, scratch);
     }
   }
 

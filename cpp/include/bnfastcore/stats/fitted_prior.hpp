@@ -17,7 +17,6 @@
 
 #include "bnfastcore/stats/gamma_sum.hpp"
 #include "bnfastcore/support/budget.hpp"
-#include "bnfastcore/support/log_gamma.hpp"
 
 namespace bnfastcore::detail {
 
@@ -28,8 +27,7 @@ class FittedPrior {
   void reset(int states) {
     states_ = states;
     tallies_.assign(states + 1, {});
-    large_.clear();
-    fractions_.clear();
+    listed_.clear();
     work_ = 0;
   }
   void add_cell(int state, double count) { add(state, count); }
@@ -39,10 +37,10 @@ class FittedPrior {
   double fit() {
     find_mean();
     list_terms();
-    const int highest = static_cast<int>(std::log(kStrongestPerState * states_) / std::log(kStep));
     const auto at = [&](int power) {
-      return power < kLowestPower || power > highest ? -kInfinity
-                                                     : log_likelihood(std::pow(kStep, power));
+      const double strength = power_of_step(power);
+      const bool is_tried = power >= kLowestPower && strength <= kStrongestPerState * states_;
+      return is_tried ? log_likelihood(strength) : -kInfinity;
     };
     int power = 0;
     double here = at(power);
@@ -58,12 +56,12 @@ class FittedPrior {
     const double curvature = 2 * here - behind - ahead;
     const bool inside = curvature > kFlat && curvature < kInfinity;
     const double offset = inside ? std::clamp((ahead - behind) / (2 * curvature), -0.5, 0.5) : 0;
-    strength_ = std::pow(kStep, power + direction * offset);
+    power_ = power + direction * offset;
     return inside ? here + offset * (ahead - behind) / 4 : here;
   }
 
   /// After `fit`.
-  double strength() const { return strength_; }
+  double strength() const { return std::pow(kStep, power_); }
   double mean(int state) const { return tallies_[state].share; }
   Work work() const { return work_; }
 
@@ -93,8 +91,7 @@ class FittedPrior {
   /// The cells of one state, or the configurations.
   struct Tally {
     std::array<int, kSmall> small{};  ///< How many have each count; after `fit`, at least that.
-    int large = 0;
-    int fractions = 0;
+    int listed = 0;
     double occurrences = 0;
     double share = 1;  ///< Of the strength.
   };
@@ -108,9 +105,8 @@ class FittedPrior {
     if (const auto whole = static_cast<int>(count); whole < kSmall && whole == count) {
       ++tally.small[whole];
     } else {
-      const bool is_large = count >= GammaSum::kLarge;
-      (is_large ? large_ : fractions_).push_back({count, index});
-      ++(is_large ? tally.large : tally.fractions);
+      listed_.push_back({count, index});
+      ++tally.listed;
       tally.occurrences += std::min(1.0, count);
     }
   }
@@ -128,40 +124,35 @@ class FittedPrior {
 
   double sign(int index) const { return index < states_ ? 1 : -1; }
 
-  /// Gamma(x + n) / Gamma(x) is a product of n factors. A large count takes the first kLarge of
-  /// them so, and the rest by Stirling's series.
+  /// For a small, whole n, Gamma(x + n) / Gamma(x) is a product of n factors.
   void list_terms() {
     sum_.clear();
     for (int index = 0; index <= states_; ++index) {
       const Tally& tally = tallies_[index];
-      for (int count = 1; count < kSmall && tally.small[count] + tally.large > 0; ++count)
-        sum_.add_log(sign(index) * (tally.small[count] + tally.large), tally.share, count - 1);
-      if (tally.large > 0)
-        sum_.add_gamma(-sign(index) * tally.large, tally.share, GammaSum::kLarge);
+      for (int count = 1; count < kSmall && tally.small[count] > 0; ++count)
+        sum_.add_log(sign(index) * tally.small[count], tally.share, count - 1);
+      if (tally.listed > 0) sum_.add_gamma(-sign(index) * tally.listed, tally.share, 0);
     }
-    for (const auto& [count, index] : large_)
+    for (const auto& [count, index] : listed_)
       sum_.add_gamma(sign(index), tallies_[index].share, count);
   }
 
+  static double power_of_step(int power) {
+    double product = 1;
+    for (int done = 0; done < std::abs(power); ++done) product *= kStep;
+    return power < 0 ? 1 / product : product;
+  }
+
   double log_likelihood(double strength) {
-    double sum = sum_.at(strength);
-    for (int index = 0; index <= states_; ++index) {
-      const Tally& tally = tallies_[index];
-      if (tally.fractions > 0)
-        sum -= sign(index) * tally.fractions * log_gamma(strength * tally.share);
-    }
-    for (const auto& [count, index] : fractions_)
-      sum += sign(index) * log_gamma(strength * tallies_[index].share + count);
-    work_ += 40 + 5 * sum_.terms() + 12 * fractions_.size();
-    return sum;
+    work_ += 140 + 5 * sum_.terms();
+    return sum_.at(strength);
   }
 
   int states_ = 0;
   std::vector<Tally> tallies_;  ///< By state, and then that of the configurations.
-  std::vector<Listed> large_;
-  std::vector<Listed> fractions_;  ///< The small counts that are not whole.
+  std::vector<Listed> listed_;  ///< The counts that are large, or not whole.
   GammaSum sum_;
-  double strength_ = 1;
+  double power_ = 0;  ///< Of the best strength.
   Work work_ = 0;
 };
 

@@ -260,26 +260,40 @@ class BlockPass {
 
   /// Adds to each lane's sum the term of each of its states, the one without a slot too.
   template <class Term>
-  BNFASTCORE_DETAIL_INLINE void reduce_by(Term&& term, const Counts& counts, std::uint32_t size,
-                                          float factor) {
+  BNFASTCORE_DETAIL_INLINE void reduce_by(const Term& term, const Counts& counts,
+                                          std::uint32_t size, float factor) {
+    // The parts of a group go side by side, since each term is a long chain of operations.
+    constexpr int kParts = std::min(2, kLanes / Isa::kWidth);
     const int lanes = input_.lanes;
     float* const sums = sums_;
+    Term terms[2] = {term, term};
     for (const Group group : block_.groups) {
       if (group.first_lane >= lanes) break;
-      for (int lane = 0; lane < kLanes; lane += Isa::kWidth) {
-        Floats sum;
-        term.start(sum, group.first_lane + lane);
-        Ints last_state = Ints{} + static_cast<std::int32_t>(size);
-        for (int slot = group.first_slot; slot < group.first_slot + group.slots; ++slot) {
-          Ints count;
-          load(count, &counts[slot * kLanes + lane]);
-          last_state -= count;
-          term.add(sum, count);
+      for (int first = 0; first < kLanes; first += kParts * Isa::kWidth) {
+        Floats sum[kParts];
+        Ints last_state[kParts];
+#pragma GCC unroll 2
+        for (int part = 0; part < kParts; ++part) {
+          terms[part].start(sum[part], group.first_lane + first + part * Isa::kWidth);
+          last_state[part] = Ints{} + static_cast<std::int32_t>(size);
         }
-        term.add(sum, last_state);
-        Floats so_far;
-        load(so_far, sums + group.first_lane + lane);
-        store(sums + group.first_lane + lane, so_far + sum * factor);
+        for (int slot = group.first_slot; slot < group.first_slot + group.slots; ++slot) {
+#pragma GCC unroll 2
+          for (int part = 0; part < kParts; ++part) {
+            Ints count;
+            load(count, &counts[slot * kLanes + first + part * Isa::kWidth]);
+            last_state[part] -= count;
+            terms[part].add(sum[part], count);
+          }
+        }
+#pragma GCC unroll 2
+        for (int part = 0; part < kParts; ++part) {
+          float* const own = sums + group.first_lane + first + part * Isa::kWidth;
+          terms[part].add(sum[part], last_state[part]);
+          Floats so_far;
+          load(so_far, own);
+          store(own, so_far + sum[part] * factor);
+        }
       }
     }
   }

@@ -52,15 +52,14 @@ BNFASTCORE_DETAIL_INLINE void logarithm(typename Isa::Floats& result,
   typename Isa::Floats t;
   load(t, &bits);
   t -= 1.0F;
-  // A least-squares fit of ln(1 + t) / t at Chebyshev nodes.
-  typename Isa::Floats series = t * -0.101340568F + 0.162341898F;
-  series = series * t - 0.172470133F;
-  series = series * t + 0.19898565F;
-  series = series * t - 0.249700717F;
-  series = series * t + 0.333351141F;
-  series = series * t - 0.500003631F;
-  series = series * t + 0.999999943F;
-  result = series * t + exponent * 0.693147181F;
+  // A least-squares fit of ln(1 + t) / t at Chebyshev nodes, in parts that need not wait for each
+  // other (Estrin's scheme).
+  const typename Isa::Floats square = t * t;
+  const typename Isa::Floats low =
+      (t * -0.249700717F + 0.333351141F) * square + (t * -0.500003631F + 0.999999943F);
+  const typename Isa::Floats high =
+      (t * -0.101340568F + 0.162341898F) * square + (t * -0.172470133F + 0.19898565F);
+  result = (high * (square * square) + low) * t + exponent * 0.693147181F;
 }
 
 /// What an instruction set does unless it has something better.
