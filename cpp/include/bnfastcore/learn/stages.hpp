@@ -60,6 +60,8 @@ class StagedAnnealing {
   static constexpr double kOrderingRoughness = 0.003;
   /// Smaller gains than this share seldom change more than a few doubtful arcs.
   static constexpr double kRoughness = 0.0005;
+  /// In nats a variable. Where strong arcs make that share large, weak ones still count.
+  static constexpr double kMostIgnored = 0.05;
   /// Chains that cool to within this share of the best gain have all found its ordering.
   static constexpr double kAgreement = 0.001;
   /// Rounds that start hot, in first rounds. They must be longer to get back to the best network.
@@ -93,7 +95,7 @@ class StagedAnnealing {
 
   void mend(double heat, const Budget& budget) {
     begin(kMaxParents, heat, budget);
-    annealer_.converge(budget, run_.best, {first_round_, 1, kRoughness});
+    annealer_.converge(budget, run_.best, {first_round_, 1, kRoughness, kMostIgnored});
   }
 
   /// An ordinary search, for graphs so dense that the earlier stages mislead. It takes what is

@@ -4,6 +4,8 @@
 // The rule reads scores and counted work only, so it is the same on any number of threads.
 #pragma once
 
+#include <algorithm>
+
 #include "bnfastcore/candidates/problem.hpp"
 
 namespace bnfastcore::detail {
@@ -20,10 +22,13 @@ struct Convergence {
   int idle_rounds = 1;
   /// For a search that others will refine: a gain below this share of all so far is nothing.
   double roughness = 0;
+  /// But not if it is above this, in the score's unit for each variable.
+  double most_ignored = kInfinity;
 
   bool is_gain(double before, double after, const Problem& problem) const {
-    const double least = kLeastGain * problem.score->unit() * problem.variables();
-    return after - before > least + roughness * (before - total_score(problem.base));
+    const double scale = problem.score->unit() * problem.variables();
+    const double rough = roughness * (before - total_score(problem.base));
+    return after - before > kLeastGain * scale + std::min(rough, most_ignored * scale);
   }
 };
 
