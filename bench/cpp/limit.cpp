@@ -1,4 +1,4 @@
-// How near the extension pass is to the rate at which the core can read the bit table at all.
+// How near counting, and the whole extension pass, are to the rate at which the core can read the bit table at all.
 #include <benchmark/benchmark.h>
 
 #include <cstring>
@@ -33,6 +33,29 @@ void scan_the_table(benchmark::State& state) {
   state.SetBytesProcessed(static_cast<std::int64_t>(bytes));
 }
 
+/// Counts every state of every variable in buckets that are listed already, and is credited with
+/// the rows in them.
+void count_the_buckets(benchmark::State& state) {
+  constexpr int kChildren = 32;
+  const Indexed indexed;
+  Counter counter(indexed.index);
+  std::vector<Buckets> listed(kChildren);
+  for (const int child : indices(kChildren)) counter.bucket(child, {}, true, listed[child]);
+  AlignedVector<std::int32_t> counts(kCellsPerBlock);
+  std::size_t rows = 0;
+  int child = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    const Buckets& buckets = listed[child = (child + 1) % kChildren];
+    for (const Block& block : indexed.index.one_hot().blocks()) {
+      buckets.for_each_counted([&](const Bucket& bucket) {
+        indexed.index.kernel().count_bucket(block, buckets, bucket, false, counts.data());
+        rows += bucket.plain_rows;
+      });
+    }
+  }
+  state.SetBytesProcessed(static_cast<std::int64_t>(rows * kCacheLine));
+}
+
 /// The whole pass, credited only with the rows that it reads: not those of the commonest state.
 void pass_over_the_table(benchmark::State& state) {
   const Indexed indexed;
@@ -57,4 +80,5 @@ void pass_over_the_table(benchmark::State& state) {
 }  // namespace
 
 BENCHMARK(scan_the_table);
+BENCHMARK(count_the_buckets);
 BENCHMARK(pass_over_the_table);

@@ -126,7 +126,7 @@ class StructuralEm {
   void redraw(const Result& network, const Budget& budget, const Budget& all_rounds) {
     budget.monitor().enter("imputing");
     const Estimator estimator = estimator_for_drawing(data_, network.parents, network.kinds);
-    const int steps = (EmSchedule::of(data_).settling + 5) / 4;
+    const int steps = 1 + EmSchedule::of(data_).settling / 4;
     for (int step = 0; step < steps && (step == 0 || !budget.interrupted()); ++step) {
       const double before = budget.monitor().work();
       const Model model = estimator.fit(completed_, kDefaultPrior, problem_.threads);

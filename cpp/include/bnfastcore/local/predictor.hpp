@@ -151,21 +151,22 @@ class Predictor {
   }
 
   std::vector<double> operator()(const Layout& layout, const Assignment& row) const {
-    const auto find = [&](std::size_t index) {
-      const std::size_t coded = layout.coded.size();
+    const std::size_t coded = layout.coded.size();
+    std::vector<double> sums = intercepts;
+    std::vector<Between> places(products_.empty() ? 0 : inputs_.size());
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
       const int parent =
           index < coded ? layout.coded[index].parent : layout.regressors[index - coded];
-      return inputs_[index].grid.find(row.codes[parent], row.values[parent]);
-    };
-    std::vector<double> sums = intercepts;
-    for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      const Between place = find(index);
+      const Between place = inputs_[index].grid.find(row.codes[parent], row.values[parent]);
+      if (!places.empty()) places[index] = place;
+      const double* const low = &inputs_[index].curves[place.low * sums.size()];
+      const double* const high = &inputs_[index].curves[place.high * sums.size()];
       for (std::size_t output = 0; output < sums.size(); ++output)
-        sums[output] += place.on(&inputs_[index].curves[output], sums.size());
+        sums[output] += low[output] + place.share * (high[output] - low[output]);
     }
     for (const auto& [factors, weights] : products_) {
-      const double product = find(factors[0].input).on(factors[0].curve.data()) *
-                             find(factors[1].input).on(factors[1].curve.data());
+      const double product = places[factors[0].input].on(factors[0].curve.data()) *
+                             places[factors[1].input].on(factors[1].curve.data());
       for (std::size_t output = 0; output < sums.size(); ++output)
         sums[output] += weights[output] * product;
     }

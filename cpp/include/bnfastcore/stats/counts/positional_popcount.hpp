@@ -19,86 +19,103 @@ namespace bnfastcore::detail {
 /// 15 steps of 16 rows are the most that eight-bit counters hold.
 inline constexpr std::size_t kStepsPerFlush = 15;
 
-/// Adds 2^Level rows into the counters below `Level`, and leaves their carry. With `Fetch`, it asks
-/// for the rows of the next step.
-template <class Isa, int Level, std::size_t RowBytes, bool Fetch, class Bits>
-BNFASTCORE_DETAIL_INLINE void add_rows(Bits& carry, Bits* counters, const std::uint8_t* bits,
-                                       const std::uint32_t* rows) {
-  if constexpr (Level == 0) {
-    if constexpr (Fetch) __builtin_prefetch(bits + rows[kRowsPerStep] * RowBytes);
-    load(carry, bits + *rows * RowBytes);
-  } else {
-    Bits first;
-    Bits second;
-    add_rows<Isa, Level - 1, RowBytes, Fetch>(first, counters, bits, rows);
-    add_rows<Isa, Level - 1, RowBytes, Fetch>(second, counters, bits, rows + (1 << (Level - 1)));
-    Isa::add_bits(carry, counters[Level - 1], first, second);
+/// Eight bit-sliced counters for each of `Parts` vectors that lie side by side in a row.
+template <class Isa, class Bits, std::size_t RowBytes, int Parts>
+class SlicedCounters {
+ public:
+  BNFASTCORE_DETAIL_INLINE explicit SlicedCounters(const std::uint8_t* bits) : bits_(bits) {}
+
+  /// Adds 2^Level rows, to counters that are all 0. The compiler drops the work on those that must
+  /// stay so.
+  template <int Level>
+  BNFASTCORE_DETAIL_INLINE void add_few(const std::uint32_t* rows) {
+    add<Level, false>(levels_[Level], rows);
   }
-}
 
-/// One of the three rounds that transpose the bits of each byte position across eight vectors.
-template <int Distance, class Bits>
-BNFASTCORE_DETAIL_INLINE void exchange_bits(Bits* counters, Word mask) {
+  /// Adds kRowsPerStep rows, and asks the memory for the next as many.
+  BNFASTCORE_DETAIL_INLINE void add_step(const std::uint32_t* rows) {
+    Bits carry[Parts];
+    add<4, true>(carry, rows);
 #pragma GCC unroll 8
-  for (int low = 0; low < 8; ++low) {
-    if ((low & Distance) != 0) continue;
-    const Bits differing = ((counters[low] >> Distance) ^ counters[low + Distance]) & mask;
-    counters[low + Distance] ^= differing;
-    counters[low] ^= differing << Distance;
-  }
-}
-
-/// Stores eight bit-sliced counters as bytes, laid out as [slot % 8][byte of the row].
-template <class Bits>
-BNFASTCORE_DETAIL_INLINE void store_as_bytes(Bits* counters, std::uint8_t* bytes) {
-  exchange_bits<1>(counters, 0x5555555555555555);
-  exchange_bits<2>(counters, 0x3333333333333333);
-  exchange_bits<4>(counters, 0x0f0f0f0f0f0f0f0f);
-#pragma GCC unroll 8
-  for (std::size_t level = 0; level < 8; ++level) store(bytes + level * kCacheLine, counters[level]);
-}
-
-/// Counts 2^Level rows. The compiler drops the work on the counters that must stay 0.
-template <class Isa, class Bits, std::size_t RowBytes, int Level>
-BNFASTCORE_DETAIL_INLINE void count_few(const std::uint8_t* bits, const std::uint32_t* rows,
-                                        std::uint8_t* bytes) {
-  Bits counters[8] = {};
-  add_rows<Isa, Level, RowBytes, false>(counters[Level], counters, bits, rows);
-  store_as_bytes(counters, bytes);
-}
-
-template <class Isa, class Bits, std::size_t RowBytes, bool Fetch>
-BNFASTCORE_DETAIL_INLINE void count_steps(const std::uint8_t* bits, const std::uint32_t* rows,
-                                          std::size_t count, std::uint8_t* bytes) {
-  Bits counters[8] = {};
-  for (std::size_t first = 0; first < count; first += kRowsPerStep) {
-    Bits carry;
-    add_rows<Isa, 4, RowBytes, Fetch>(carry, counters, bits, rows + first);
-#pragma GCC unroll 4
-    for (int level = 4; level < 8; ++level) {
-      const Bits overflow = counters[level] & carry;
-      counters[level] ^= carry;
-      carry = overflow;
+    for (int index = 0; index < 4 * Parts; ++index) {
+      Bits& counter = levels_[4 + index / Parts][index % Parts];
+      const Bits overflow = counter & carry[index % Parts];
+      counter ^= carry[index % Parts];
+      carry[index % Parts] = overflow;
     }
   }
-  store_as_bytes(counters, bytes);
-}
 
-/// Counts up to kStepsPerFlush steps of rows, a vector's width of each row at a time.
+  /// As [slot % 8][byte of the row]. The counters are spent.
+  BNFASTCORE_DETAIL_INLINE void store_as_bytes(std::uint8_t* bytes) {
+#pragma GCC unroll 2
+    for (int part = 0; part < Parts; ++part) {
+      exchange_bits<1>(part, 0x5555555555555555);
+      exchange_bits<2>(part, 0x3333333333333333);
+      exchange_bits<4>(part, 0x0f0f0f0f0f0f0f0f);
+#pragma GCC unroll 8
+      for (std::size_t level = 0; level < 8; ++level)
+        store(bytes + level * kCacheLine + part * sizeof(Bits), levels_[level][part]);
+    }
+  }
+
+ private:
+  /// Adds 2^Level rows into the counters below `Level`, and leaves their carry.
+  template <int Level, bool Fetch>
+  BNFASTCORE_DETAIL_INLINE void add(Bits* carry, const std::uint32_t* rows) {
+    if constexpr (Level == 0) {
+      if constexpr (Fetch) __builtin_prefetch(bits_ + rows[kRowsPerStep] * RowBytes);
+      const std::uint8_t* const row = bits_ + *rows * RowBytes;
+#pragma GCC unroll 2
+      for (int part = 0; part < Parts; ++part) load(carry[part], row + part * sizeof(Bits));
+    } else {
+      Bits first[Parts];
+      Bits second[Parts];
+      add<Level - 1, Fetch>(first, rows);
+      add<Level - 1, Fetch>(second, rows + (1 << (Level - 1)));
+#pragma GCC unroll 2
+      for (int part = 0; part < Parts; ++part)
+        Isa::add_bits(carry[part], levels_[Level - 1][part], first[part], second[part]);
+    }
+  }
+
+  /// One of the three rounds that transpose the bits of each byte position across the levels.
+  template <int Distance>
+  BNFASTCORE_DETAIL_INLINE void exchange_bits(int part, Word mask) {
+#pragma GCC unroll 8
+    for (int level = 0; level < 8; ++level) {
+      if ((level & Distance) != 0) continue;
+      Bits& low = levels_[level][part];
+      Bits& high = levels_[level + Distance][part];
+      const Bits differing = ((low >> Distance) ^ high) & mask;
+      high ^= differing;
+      low ^= differing << Distance;
+    }
+  }
+
+  const std::uint8_t* bits_;
+  Bits levels_[8][Parts] = {};
+};
+
+/// Counts up to kStepsPerFlush steps of rows.
 template <class Isa, class Bits, std::size_t RowBytes>
 BNFASTCORE_DETAIL_INLINE void count_into_bytes(const Block& block, const std::uint8_t* bits,
                                                const std::uint32_t* rows, std::size_t count,
                                                std::uint8_t* bytes) {
+  // Two parts at a time read each row's place half as often, and still fit the registers.
+  constexpr int kParts = RowBytes > sizeof(Bits) ? 2 : 1;
+  using Counters = SlicedCounters<Isa, Bits, RowBytes, kParts>;
   const std::size_t used_bytes = slot_offset(block.slots - 1) + kLanes;
-  for (std::size_t offset = 0; offset < used_bytes; offset += sizeof(Bits)) {
+  for (std::size_t offset = 0; offset < used_bytes; offset += kParts * sizeof(Bits)) {
+    Counters counters(bits + offset);
     if (count <= 2) {
-      count_few<Isa, Bits, RowBytes, 1>(bits + offset, rows, bytes + offset);
+      counters.template add_few<1>(rows);
+      counters.store_as_bytes(bytes + offset);
     } else if (count <= 8) {
-      count_few<Isa, Bits, RowBytes, 3>(bits + offset, rows, bytes + offset);
-    } else if (offset == 0) {
-      count_steps<Isa, Bits, RowBytes, true>(bits, rows, count, bytes);
+      counters.template add_few<3>(rows);
+      counters.store_as_bytes(bytes + offset);
     } else {
-      count_steps<Isa, Bits, RowBytes, false>(bits + offset, rows, count, bytes + offset);
+      for (std::size_t first = 0; first < count; first += kRowsPerStep) counters.add_step(rows + first);
+      counters.store_as_bytes(bytes + offset);
     }
   }
 }
