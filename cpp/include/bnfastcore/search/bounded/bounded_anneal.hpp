@@ -3,6 +3,7 @@
 // The unbounded search runs first: it fills the caches that proposals come from, and its result
 // may already be narrow enough. Otherwise it is *squeezed*: its bags may be overfull at first, at a
 // price that rises until none is. Rounds of annealing then go on from the best network that fits.
+// Where that is only k-MAX's, and parents pay together, they begin hot enough to undo its choices.
 #pragma once
 
 #include <algorithm>
@@ -89,14 +90,15 @@ class BoundedAnnealer {
                            warming_.random(Problem::Use::kBounded, chain),
                            warming_.memory / chains);
     }
-    if (!budget.exhausted()) narrow_down(budget.share(kSqueezeShare));
+    const bool squeezed = !budget.exhausted() && narrow_down(budget.share(kSqueezeShare));
+    const bool melts = !squeezed && parents_pay_together();
 
     const double variables = warming_.variables();
     const double longest = kLongestRoundPerPair * variables * variables * chains;
     const Budget rounds = budget.share(1 - kPolishShare);
     while (!rounds.exhausted()) {
       const double left = rounds.work_left(warming_.threads);
-      round(rounds.share(left < 1.5 * longest ? 1 : longest / left));
+      round(rounds.share(left < 1.5 * longest ? 1 : longest / left), melts);
     }
     if (!budget.exhausted()) polish(budget.share(1));
   }
@@ -112,6 +114,9 @@ class BoundedAnnealer {
   /// edit quickly, so it first loses the arcs that do not fit in a little slack.
   static constexpr int kMostSlack = 20;
   static constexpr int kPartialSlack = 2;
+  /// Squeezing loses some of what is left, so that must be this share of the way from the best
+  /// network to the unbounded one.
+  static constexpr double kLeastLead = 0.2;
   /// The share of the budget that goes to squeezing, and so not to the rounds after it.
   static constexpr double kSqueezeShare = 0.5;
   /// Its temperatures and its prices of excess, as shares of the median value of an arc. A low
@@ -129,6 +134,12 @@ class BoundedAnnealer {
   /// A round with less work than this for each variable starts cooler, since it would not have the
   /// time to recover from a hot start.
   static constexpr double kWorkToMelt = 2e6;
+  /// Where families gain so many times that mean, this share of a round first melts the strongest.
+  /// Its temperatures are shares of their gain.
+  static constexpr double kTogether = 1.3;
+  static constexpr double kMeltingShare = 0.75;
+  static constexpr double kMeltingHot = 0.4;
+  static constexpr double kMeltingCold = 0.1;
   /// From this share of a round on, the temperature falls to a small share of kCold.
   static constexpr double kQuenchFrom = 0.9;
   static constexpr double kQuenchTo = 0.01;
@@ -157,8 +168,8 @@ class BoundedAnnealer {
       best_.offer(state.graph, state.tree.elimination_order());
   }
 
-  /// Keeps what it can of the unbounded result.
-  void narrow_down(const Budget& budget) {
+  /// Keeps what it can of the unbounded result. Returns whether enough was left to squeeze.
+  bool narrow_down(const Budget& budget) {
     const ScoredGraph& wide = wide_.graph();
     const Scopes families = families_of(parents_of(wide));
     const std::vector<int> states(wide.size(), 2);
@@ -166,15 +177,16 @@ class BoundedAnnealer {
       return GreedyElimination(families, states, Heuristic::kDegree, cancellation)
           .order(width_ + kWidestCutDown);
     });
-    if (!order) return;
+    if (!order) return false;
     if (EliminationTree(families, *order).width() <= width_ + kMostSlack) {
       order = best_order(families, states, Prefer::kNarrow, *order);
     }
     const int too_wide = EliminationTree(families, *order).width() - width_;
     BoundedChain& chain = chains_.front();
     const int slack = too_wide > kMostSlack ? kPartialSlack : std::max(too_wide, 0) + 1;
-    const bool promising = chain.cut_down(wide, *order, width_, slack) &&
-                           best_.beaten_by(total_score(chain.state().graph));
+    const double to_beat = best_.score() + kLeastLead * (wide_.score() - best_.score());
+    const bool promising =
+        chain.cut_down(wide, *order, width_, slack) && total_score(chain.state().graph) > to_beat;
     if (promising) {
       squeeze(Decomposed(chain.state()), budget);
       const Decomposed squeezed = chain.state();
@@ -182,6 +194,7 @@ class BoundedAnnealer {
         offer(chain.state());
     }
     budget.spend(chain.take_work());
+    return promising;
   }
 
   /// Anneals a state whose bags are overfull, while the price of that rises. The tree then finds a
@@ -197,11 +210,18 @@ class BoundedAnnealer {
     });
   }
 
-  void round(const Budget& budget) {
+  void round(const Budget& budget, bool melts) {
     const double per_variable = work_per_chain(budget) / warming_.variables();
     const double hot = kHot * gain_scale() * std::min(1.0, std::sqrt(per_variable / kWorkToMelt));
     const double cold = std::min(hot, kCold * gain_scale());
-    anneal(decomposed_best(), budget, [&](double used) {
+    Decomposed start = decomposed_best();
+    if (melts) {
+      const double strong = strong_gain();
+      anneal(start, budget.share(kMeltingShare),
+             [&](double used) { return Heat{strong * between(kMeltingHot, kMeltingCold, used)}; });
+      start = chains_.front().state();
+    }
+    anneal(start, budget.share(1), [&](double used) {
       return Heat{used < kQuenchFrom
                       ? between(hot, cold, used / kQuenchFrom)
                       : between(cold, cold * kQuenchTo, (used - kQuenchFrom) / (1 - kQuenchFrom))};
@@ -249,6 +269,23 @@ class BoundedAnnealer {
   }
   double gain_scale() const {
     return std::max(unbounded_.caches().mean_gain(), warming_.score->unit());
+  }
+  /// Whether families gain more than even the best single parents could. A heat that suits those
+  /// then leaves the families frozen as they began.
+  bool parents_pay_together() const {
+    const double gain = best_.score() - total_score(warming_.base);
+    return gain > kTogether * gain_scale() * warming_.variables();
+  }
+  /// The mean gain of the best network's families, each weighted by that gain.
+  double strong_gain() const {
+    double gains = warming_.score->unit();
+    double squares = gains * gains;
+    for (int child = 0; child < warming_.variables(); ++child) {
+      const double gain = std::max(0.0, best_.graph()[child].score - warming_.base[child].score);
+      gains += gain;
+      squares += gain * gain;
+    }
+    return squares / gains;
   }
   /// Geometric interpolation.
   static double between(double from, double to, double share) {

@@ -57,11 +57,12 @@ class alignas(kCacheLine) BoundedChain {
   Work run(int worker, Heat heat, Work work) {
     worker_ = worker;
     heat_ = heat;
-    Work spent = 0;
-    while (spent <= work) {
+    list_movers();
+    Work spent = 5 * memos_.size();
+    do {
       for (int move = 0; move < kMovesPerCheck; ++move) step();
       spent += kMovesPerCheck * kWorkPerMove + take_work();
-    }
+    } while (spent <= work);
     return spent;
   }
 
@@ -113,10 +114,19 @@ class alignas(kCacheLine) BoundedChain {
   static constexpr int kDrawsForOverfull = 8;
   static constexpr int kLongestWalkFromOverfull = 4;
 
+  /// A variable whose best set gains under so many temperatures would only flicker. So until the
+  /// chain is cooler, it takes part in only this share of the runs.
+  static constexpr double kLeastGain = 4;
+  static constexpr double kMoveAnyway = 0.05;
+  /// The chance that a subtree which moves is near a variable that takes part, and the longest walk
+  /// from that one's leaf.
+  static constexpr double kReshapeNearby = 0.8;
+  static constexpr int kLongestWalkFromLeaf = 4;
+
   /// The chance of each kind of move. What is left changes one parent.
   static constexpr double kMoveSubtree = 0.25;
-  static constexpr double kReverseArc = 0.27;
-  static constexpr double kTakeCachedSet = 0.12;
+  static constexpr double kReverseArc = 0.17;
+  static constexpr double kTakeCachedSet = 0.22;
   static constexpr double kTakeFromBag = 0.13;
   /// Chances within a move. Good parents gain more often; near ones fit more often.
   static constexpr double kDropOrSwap = 0.55;
@@ -148,6 +158,17 @@ class alignas(kCacheLine) BoundedChain {
     return memos_[child].score(parents, problem_->worker(worker_), scoring_work_);
   }
 
+  void list_movers() {
+    movers_.clear();
+    for (int child = 0; child < problem_->variables(); ++child) {
+      const double best = (*candidates_)[child].cache.scores()[0];
+      if (best - problem_->base[child].score > kLeastGain * heat_.temperature ||
+          random_.chance(kMoveAnyway))
+        movers_.push_back(child);
+    }
+    if (movers_.empty()) movers_ = indices(memos_.size());
+  }
+
   void settle(bool accepted) { accepted ? state_.tree.commit() : state_.tree.undo(); }
 
   /// Crowded bags leave no room for later arcs, so each unit of their squared sizes costs a little.
@@ -162,7 +183,7 @@ class alignas(kCacheLine) BoundedChain {
     double draw = random_.unit();
     const auto drawn = [&](double share) { return (draw -= share) < 0; };
     if (drawn(kMoveSubtree)) return settle(try_reshaping(threshold));
-    const int child = random_.below(memos_.size());
+    const int child = random_.pick(movers_);
     changes_.clear();
     int site = FamilyTree::kNone;
     if (drawn(kReverseArc)) {
@@ -180,7 +201,9 @@ class alignas(kCacheLine) BoundedChain {
   /// Moves a subtree and no arc.
   bool try_reshaping(double threshold) {
     const FamilyTree& tree = state_.tree;
-    int node = random_.below(tree.nodes());
+    int node = random_.chance(kReshapeNearby)
+                   ? wander(random_.pick(movers_), random_.below(kLongestWalkFromLeaf))
+                   : random_.below(tree.nodes());
     if (tree.excess() > 0) {
       for (int draw = 0; draw < kDrawsForOverfull && !tree.overfull(node); ++draw)
         node = random_.below(tree.nodes());
@@ -354,6 +377,7 @@ class alignas(kCacheLine) BoundedChain {
   Random random_;
   std::vector<FamilyMemo> memos_;
   CycleTest cycles_;
+  std::vector<int> movers_;  ///< The variables that take part in this run.
   std::vector<Change> changes_;
   Work scoring_work_ = 0;
   int worker_ = 0;
