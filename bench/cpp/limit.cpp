@@ -1,4 +1,5 @@
-// How near counting, and the whole extension pass, are to the rate at which the core can read the bit table at all.
+// How near counting, and the whole extension pass, are to the rate at which the core can read the
+// bit table at all.
 #include <benchmark/benchmark.h>
 
 #include <cstring>

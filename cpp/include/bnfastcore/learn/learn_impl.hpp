@@ -93,8 +93,8 @@ inline std::vector<std::string> suited_kinds(const Dataset& data, const Parents&
       flexible_kinds(filled_by_chance(data), parents, 1, threads, budget);
   if (!data.has_missing()) return kinds;
   const Dataset spread = spread_counts(data);
-  const Model rough =
-      estimator_for_drawing(spread, parents, kinds).fit(filled_by_chance(data), kDefaultPrior, threads);
+  const Model rough = estimator_for_drawing(spread, parents, kinds)
+                          .fit(filled_by_chance(data), kDefaultPrior, threads);
   const std::optional<Dataset> filled = draw_missing(rough, {}, spread, 0, threads, budget);
   return filled ? flexible_kinds(*filled, parents, 1, threads, budget) : kinds;
 }

@@ -129,7 +129,8 @@ inline Model stochastic_em(const Dataset& data, Dataset completed, const Estimat
   const auto is_averaged = [&](int child) {
     return !estimator.chooses_terms(child) && has_gaps(data, child, estimator.parents()[child]);
   };
-  const Model first = estimator.fit(completed, budget.monitor().cancelled() ? smoothing : prior, threads);
+  const Model first =
+      estimator.fit(completed, budget.monitor().cancelled() ? smoothing : prior, threads);
   if (!any_of(indices(data.variables()), is_averaged)) return first;
   const auto refit = [&](Prior own) {
     return estimator.fit(completed, own, threads, {}, [&](int child) {

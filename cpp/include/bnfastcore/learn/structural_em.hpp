@@ -105,7 +105,8 @@ class StructuralEm {
                            random_, threads, budget);
     }
     return improve_by_em(estimator.fit(completed_, kDefaultPrior, threads), data_, estimator,
-                         result.elimination_order, options_.prior, kLastIterations, threads, budget);
+                         result.elimination_order, options_.prior, kLastIterations, threads,
+                         budget);
   }
 
   /// The result has kinds for the families that have gaps.

@@ -17,6 +17,7 @@
 #include "bnfastcore/candidates/growing_caches.hpp"
 #include "bnfastcore/search/convergence.hpp"
 #include "bnfastcore/search/incumbent.hpp"
+#include "bnfastcore/search/ordering/covered_arcs.hpp"
 #include "bnfastcore/search/ordering/crossover.hpp"
 #include "bnfastcore/search/ordering/ordering_chain.hpp"
 #include "bnfastcore/search/ordering/reinsertion.hpp"
@@ -125,6 +126,8 @@ class OrderingAnnealer {
   /// Of that, for windows in each chain's network; then, of the rest, for growth around the best.
   static constexpr double kWindowShare = 0.2;
   static constexpr double kSettlingShare = 0.65;
+  /// The chance that a chain solves its last windows in an equivalent of the best network.
+  static constexpr double kTurnCovered = 0.5;
 
   /// Longer epochs mean fewer barriers, and caches that lag further behind the chains.
   static constexpr double kLongestEpoch = 2e6;
@@ -200,25 +203,34 @@ class OrderingAnnealer {
     cooled_ = 0;
     for (const ChainState* state : states_) cooled_ += total_score(state->families);
     cooled_ /= problem_.chains;
-    polish([&](int chain) -> const ScoredGraph& { return states_[chain]->families; },
+    polish([&](int chain, Worker& /*worker*/) { return WindowStart{states_[chain]->families}; },
            budget.share(kWindowShare), best);
     if (budget.exhausted()) return;
     return_to(best.graph(), budget);
     const Budget settling = budget.share(kSettlingShare);
     while (!settling.exhausted()) epoch(kFrozen, epoch_work, budget, best);
-    polish([&](int /*chain*/) -> const ScoredGraph& { return best.graph(); }, budget.share(1),
-           best);
+    const CoveredArcs covered(problem_, best.graph());
+    polish(
+        [&](int chain, Worker& worker) {
+          Random& random = chains_[chain].random();
+          return random.chance(kTurnCovered) ? covered.turned(random, worker)
+                                             : WindowStart{best.graph()};
+        },
+        budget.share(1), best);
   }
 
-  /// Has each chain solve windows of the graph `start(chain)`, and crosses the results with the
-  /// best.
-  void polish(FunctionRef<const ScoredGraph&(int)> start, const Budget& budget, Incumbent& best) {
+  /// Has each chain solve windows from `start_of(chain, worker)`, and crosses the
+  /// results with the best.
+  void polish(FunctionRef<WindowStart(int, Worker&)> start_of, const Budget& budget,
+              Incumbent& best) {
     const auto work = static_cast<Work>(budget.work_left(problem_.threads) / problem_.chains);
     std::vector<ScoredGraph> polished(chains_.size());
-    for_each_chain(budget, [&](OrderingChain& chain, int number) {
-      WindowSearch windows(caches_.candidates(), start(number), problem_.noise(), chain.random());
-      const Work spent = windows.run(work, budget);
-      polished[number] = windows.graph();
+    share_out(budget, chains_.size(), problem_.threads, [&](int chain, int worker) {
+      WindowStart start = start_of(chain, problem_.worker(worker));
+      WindowSearch windows(caches_.candidates(), std::move(start.graph), problem_.noise(),
+                           chains_[chain].random());
+      const Work spent = start.work + windows.run(work, budget, start.promising);
+      polished[chain] = windows.graph();
       return spent;
     });
     Work crossing = 0;

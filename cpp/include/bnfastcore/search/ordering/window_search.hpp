@@ -35,10 +35,12 @@ class WindowSearch {
 
   const ScoredGraph& graph() const { return graph_; }
 
-  /// Solves random windows until this much work is done, and returns the work.
-  Work run(Work work, const Budget& budget) {
+  /// Solves random windows until this much work is done, and returns the work. Many start from one
+  /// of the `promising` variables, if there are any.
+  Work run(Work work, const Budget& budget, const std::vector<int>& promising = {}) {
     while (work_ < work && !budget.interrupted()) {
-      choose_window();
+      const bool is_aimed = !promising.empty() && random_.chance(kStartPromising);
+      choose_window(is_aimed ? random_.pick(promising) : random_.below(graph_.size()));
       find_needs();
       list_options();
       if (solve()) index_graph();
@@ -53,6 +55,7 @@ class WindowSearch {
   /// it grows by a variable that is only a possible parent.
   static constexpr double kFollowPath = 0.5;
   static constexpr double kTakeCandidate = 0.2;
+  static constexpr double kStartPromising = 0.7;
 
   using Subset = std::uint32_t;
 
@@ -72,8 +75,8 @@ class WindowSearch {
     work_ += 200 * graph_.size();
   }
 
-  void choose_window() {
-    window_.assign(1, random_.below(graph_.size()));
+  void choose_window(int first) {
+    window_.assign(1, first);
     for (std::size_t tries = 0; tries < 8 * kWindow && window_.size() < kWindow; ++tries) {
       const int from = random_.chance(kFollowPath) ? window_.back() : random_.pick(window_);
       const bool by_arc = !neighbours_[from].empty() && !random_.chance(kTakeCandidate);

@@ -105,8 +105,8 @@ class Logits {
         value += precisions[feature] * coefficients[index] * coefficients[index] / 2;
         gradient[index] += precisions[feature] * coefficients[index];
         for (std::size_t earlier = 0; earlier < feature; ++earlier)
-          gradient[index] -=
-              factors[index / size][triangle(feature) + earlier] * gradient[index - feature + earlier];
+          gradient[index] -= factors[index / size][triangle(feature) + earlier] *
+                             gradient[index - feature + earlier];
       }
       return value;
     };
@@ -123,7 +123,8 @@ class Logits {
     const double information = std::accumulate(informations_.begin(), informations_.end(), 0.0) /
                                static_cast<double>(predictors_);
     std::vector<double> shares;
-    vectorised([&] { shares = inverse_diagonal(factorised_hessian(information, precisions), size); });
+    vectorised(
+        [&] { shares = inverse_diagonal(factorised_hessian(information, precisions), size); });
     for (std::size_t index = 0; index < size; ++index)
       shares[index] = 1 - precisions[index] * shares[index];
     return shares;
@@ -134,7 +135,8 @@ class Logits {
   static constexpr float kFurthest = 40;
 
   /// A guess at it, for one predictor, as if all rows told equally much of the coefficients.
-  std::vector<double> factorised_hessian(double information, const std::vector<double>& precisions) const {
+  std::vector<double> factorised_hessian(double information,
+                                         const std::vector<double>& precisions) const {
     constexpr double kLeastInformation = 1e-3;
     const std::size_t size = terms();
     std::vector<double> factor;
@@ -175,7 +177,8 @@ class Logits {
   double log_likelihood(std::vector<double>& gradient) {
     const RowMatrix columns = rows_of_terms();
     for (std::size_t predictor = 0; predictor < predictors_; ++predictor)
-      sums_[predictor].assign(classes_.size(), ordered_ ? 0 : static_cast<float>(intercepts[predictor]));
+      sums_[predictor].assign(classes_.size(),
+                              ordered_ ? 0 : static_cast<float>(intercepts[predictor]));
     add_terms(sums_, columns, {coefficients.begin(), coefficients.end()});
     std::fill(gradient.begin(), gradient.end(), 0);
     double* const of_intercepts = gradient.data() + coefficients.size();

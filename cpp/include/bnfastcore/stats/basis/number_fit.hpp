@@ -184,12 +184,15 @@ class NumberFit {
       factors.insert(factors.end(), own, own + std::min(count, kInProducts));
     }
     std::vector<Term> found;
-    for_each_product(table_->rows(factors), weighted, 0, factors.size(), [&](auto a, auto b, double sum) {
-      if (factors[a].variable == factors[b].variable || sum * sum < cost_of_product() * squares / 2) return;
-      Term product{factors[a], 0, factors[b]};
-      product.coefficient = sum * sum / squares / variance_of(values_of(product));
-      if (product.coefficient > cost_of_product()) found.push_back(product);
-    });
+    for_each_product(table_->rows(factors), weighted, 0, factors.size(),
+                     [&](auto a, auto b, double sum) {
+                       if (factors[a].variable == factors[b].variable ||
+                           sum * sum < cost_of_product() * squares / 2)
+                         return;
+                       Term product{factors[a], 0, factors[b]};
+                       product.coefficient = sum * sum / squares / variance_of(values_of(product));
+                       if (product.coefficient > cost_of_product()) found.push_back(product);
+                     });
     sort_stably(found, [](const Term& a, const Term& b) { return a.coefficient > b.coefficient; });
     found.resize(std::min(found.size(), kMostProducts));
     return found;

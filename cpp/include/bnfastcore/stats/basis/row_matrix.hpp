@@ -60,7 +60,8 @@ inline void add_products(Span<const RowVector*> left, Span<const RowVector*> rig
   const std::size_t rows = left.empty() ? 0 : left[0]->size();
   if (rows == kRowBlock) {  // as for `dot`
     for (std::size_t a = 0; a < left.size(); ++a) {
-      for (std::size_t b = 0; b < right.size(); ++b) out[a * stride + b] += dot(*left[a], *right[b]);
+      for (std::size_t b = 0; b < right.size(); ++b)
+        out[a * stride + b] += dot(*left[a], *right[b]);
     }
     return;
   }

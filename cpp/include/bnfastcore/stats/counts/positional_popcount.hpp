@@ -114,7 +114,8 @@ BNFASTCORE_DETAIL_INLINE void count_into_bytes(const Block& block, const std::ui
       counters.template add_few<3>(rows);
       counters.store_as_bytes(bytes + offset);
     } else {
-      for (std::size_t first = 0; first < count; first += kRowsPerStep) counters.add_step(rows + first);
+      for (std::size_t first = 0; first < count; first += kRowsPerStep)
+        counters.add_step(rows + first);
       counters.store_as_bytes(bytes + offset);
     }
   }
