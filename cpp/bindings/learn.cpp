@@ -148,6 +148,7 @@ void register_result(py::module_& module) {
       .def_readonly("bounds", &Report::bounds)
       .def_readonly("stop_reason", &Report::stop_reason)
       .def_readonly("optimal", &Report::optimal)
+      .def_readonly("sampled_rows", &Report::sampled_rows)
       .def_readonly("em_rounds", &Report::em_rounds);
   py::class_<Result>(module, "Result")
       .def_readonly("parents", &Result::parents)

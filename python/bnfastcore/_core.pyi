@@ -292,6 +292,7 @@ class Report:
     stop_reason: str
     optimal: bool
     em_rounds: int
+    sampled_rows: int | None
 
 class Result:
     parents: list[list[int]]

@@ -98,12 +98,13 @@ class FlexibleSearch {
  public:
   FlexibleSearch(const Dataset& data, const Options& options, const SearchLimit& limit,
                  const Result* earlier)
-      : data_(data),
-        options_(options),
+      : options_(options),
         limit_(limit),
         earlier_(earlier),
         problem_(constrained_problem(options, data.variables(), &data)),
-        moments_(data, options, problem_, limit.whole),
+        data_(rows_in_time(data, problem_.threads, limit.whole)),
+        is_sample_(data_.rows() < data.rows()),
+        moments_(data_, options, problem_, limit.whole),
         random_(problem_.random(Problem::Use::kReinsertion)) {
     if (earlier == nullptr && copies_are_interchangeable(data, options))
       problem_.constraints.childless = find_copies(data, limit.whole);
@@ -112,6 +113,7 @@ class FlexibleSearch {
   Result run() {
     Result result = judged_by(moments_.by_rows(), limit_.effort.value_or(1) >= kLeastEffortForRows);
     result.kinds = kinds(result.parents);
+    if (is_sample_) result.report.sampled_rows = data_.rows();
     return result;
   }
 
@@ -128,6 +130,16 @@ class FlexibleSearch {
   /// In nats a row, and at the least. Further on lie large families, and seldom a better place.
   static constexpr double kPatiencePerRow = 0.15;
   static constexpr double kLeastPatience = 30;
+
+  /// The table, or a sample if a time limit would end before its bases and moments were made.
+  static Dataset rows_in_time(const Dataset& data, int threads, const Budget& budget) {
+    constexpr double kWorkPerCell = 400;  // for its basis, and for a few fits
+    const double per_row = data.variables() * (kWorkPerCell + 2.0 * data.variables());
+    const double rows = std::max<double>(4 * kJudgedRows, budget.work_left(threads) / per_row);
+    return rows < static_cast<double>(std::min(data.rows(), most_expanded_rows(data)))
+               ? at_most_rows(data, static_cast<std::size_t>(rows))
+               : data;
+  }
 
   Result judged_by(const Problem& judge, bool reads_rows) {
     return search(judge, options_, limit_, earlier_,
@@ -223,11 +235,12 @@ class FlexibleSearch {
     });
   }
 
-  const Dataset& data_;
   const Options& options_;
   const SearchLimit& limit_;
   const Result* earlier_;
   Problem problem_;
+  Dataset data_;
+  bool is_sample_;
   SharedMoments moments_;
   Random random_;
   ScoredGraph graph_;

@@ -31,10 +31,11 @@ inline const char* suited_score(const Dataset& data) {
 inline double dependent_share(const Dataset& data, const Options& options) {
   // The share matters only to within a factor of two, and each variable takes a pass.
   constexpr int kSampled = 32;
+  constexpr std::size_t kMostRows = 20'000;
   ProgressMonitor monitor(options.progress);
   const Budget budget(monitor);
   Random random(0);
-  const Dataset table = filled_by_chance(data);
+  const Dataset table = filled_by_chance(at_most_rows(data, kMostRows));
   const int threads = thread_count(options.threads);
   const std::unique_ptr<LocalScore> score = score_for(table, options, threads, budget);
   std::vector<int> sampled = random_order(table.variables(), random);

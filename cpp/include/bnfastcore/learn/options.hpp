@@ -92,6 +92,8 @@ struct Report {
   std::optional<double> gap{};
   /// The seconds and value of the upper bound as it fell.
   std::vector<std::pair<double, double>> bounds{};
+  /// Where a time limit left the flexible score room for only a sample: the rows that it scored.
+  std::optional<std::size_t> sampled_rows{};
 };
 
 struct Result {

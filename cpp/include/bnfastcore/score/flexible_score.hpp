@@ -21,12 +21,16 @@
 
 namespace bnfastcore::detail {
 
-/// The bases of a table that is to be scored. Those of a very long one are of a sample of its rows.
-inline std::shared_ptr<Expansion> expansion_of(const Dataset& data) {
+inline std::size_t most_expanded_rows(const Dataset& data) {
   constexpr std::size_t kMostCells = 10'000'000;  // each takes 40 bytes
   constexpr std::size_t kFewestRows = 10'000;
+  return std::max(kFewestRows, kMostCells / data.variables());
+}
+
+/// The bases of a table that is to be scored. Those of a very long one are of a sample of its rows.
+inline std::shared_ptr<Expansion> expansion_of(const Dataset& data) {
   return std::make_shared<Expansion>(
-      at_most_rows(data, std::max(kFewestRows, kMostCells / data.variables())),
+      at_most_rows(data, most_expanded_rows(data)),
       std::clamp(Expansion::kMostFeatures / data.variables() - 1, 2, Expansion::kMostCurves));
 }
 

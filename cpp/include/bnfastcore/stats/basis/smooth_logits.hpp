@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "bnfastcore/stats/basis/logits.hpp"
@@ -16,7 +17,9 @@ namespace bnfastcore::detail {
 class SmoothLogits {
  public:
   /// Gives the regression its terms.
-  SmoothLogits(Logits& logits, const Expansion& table, const Design& design) : logits_(logits) {
+  SmoothLogits(Logits& logits, const Expansion& table, const Design& design)
+      : logits_(logits),
+        tolerance_(std::max(kTolerance, kTolerancePerRow * table.data().sample_size())) {
     logits.features = design.features;
     std::vector<BasisCurve> lines;
     for (std::size_t parent = 0; parent < design.parents(); ++parent) {
@@ -53,22 +56,32 @@ class SmoothLogits {
   void fit(const Cancellation& cancellation) {
     // Each of many classes adds to a round's cost, and to what a round tells of the variances.
     const int rounds = logits_.predictors() > 3 ? 2 : 8;
-    constexpr double kTolerance = 0.005;
+    constexpr double kSettled = 100;
     constexpr std::array<double, kSorts> kFirstPrecisions{4, 40, 200, 100};
     std::vector<double> precisions;
     precisions.reserve(terms_.size());
     for (const Term& term : terms_)
       precisions.push_back(term.roughness * kFirstPrecisions[term.sort]);
+    std::vector<double> shares(terms_.size());
     for (int round = 0; round < rounds; ++round) {
-      logits_.fit(precisions, 10 * kTolerance, cancellation);
-      update(precisions);
+      logits_.fit(precisions, 10 * tolerance_, cancellation);
+      const std::vector<double> before = std::exchange(shares, logits_.determined(precisions));
+      update(shares, precisions);
+      // A fit gains about half a nat for each parameter that it sheds or takes on.
+      double moved = 0;
+      for (std::size_t index = 0; index < shares.size(); ++index)
+        moved += std::abs(shares[index] - before[index]);
+      if (moved < kSettled * tolerance_) break;
     }
-    logits_.fit(precisions, kTolerance, cancellation);
+    logits_.fit(precisions, tolerance_, cancellation);
   }
 
  private:
   /// A nominal parent's contrasts, and a point mass, count as lines.
   enum Sort : std::uint8_t { kLine, kWave, kLocal, kProduct, kSorts };
+  /// In nats. A long table's fit need be no nearer for each row than a short one's.
+  static constexpr double kTolerance = 0.005;
+  static constexpr double kTolerancePerRow = 2e-6;
   static constexpr std::size_t kMostInProducts = 16;
   static constexpr double kRowsPerProduct = 20;
   static constexpr double kFewestRows = 200;
@@ -84,10 +97,9 @@ class SmoothLogits {
     double squares = 1e-6;
   };
 
-  void update(std::vector<double>& precisions) const {
+  void update(const std::vector<double>& shares, std::vector<double>& precisions) const {
     // Each group's variance is drawn towards that of its sort, as if by so many coefficients.
     constexpr double kPooling = 1;
-    const std::vector<double> shares = logits_.determined(precisions);
     const auto free = static_cast<double>(std::max<std::size_t>(1, logits_.predictors() - 1));
     std::vector<Sums> of_group(groups_), of_sort(kSorts);
     for (std::size_t index = 0; index < terms_.size(); ++index) {
@@ -108,6 +120,7 @@ class SmoothLogits {
   }
 
   Logits& logits_;
+  double tolerance_;
   std::vector<Term> terms_;
   std::size_t groups_;
 };
