@@ -54,6 +54,52 @@ TEST(row_vectors_agree_with_the_standard_library) {
   CHECK_NEAR(dot(values, values) / squares, 1, 1e-6);
 }
 
+TEST(products_of_many_row_vectors_equal_those_of_two_at_a_time) {
+  Random random(4);
+  for (const std::size_t rows : {kRowBlock, 3 * kRowBlock, kRowsPerStretch + kRowBlock}) {
+    const auto drawn = [&](std::size_t count) {
+      std::vector<RowVector> vectors(count, RowVector(rows));
+      for (RowVector& vector : vectors) {
+        for (float& value : vector) value = static_cast<float>(random.unit());
+      }
+      return vectors;
+    };
+    const std::vector<RowVector> terms = drawn(9 + random.below(9)), weights = drawn(1);
+    std::size_t pairs = 0;
+    for_each_product(matrix_of(terms), weights[0], 0, terms.size(),
+                     [&](auto a, auto b, double product) {
+                       CHECK_NEAR(product, dot(times(terms[a], weights[0]), terms[b]), 1e-4);
+                       ++pairs;
+                     });
+    CHECK(pairs == triangle(terms.size()));
+
+    std::vector<RowVector> sums = drawn(1 + random.below(7)), wanted = sums;
+    std::vector<float> factors;
+    for (RowVector& sum : wanted) {
+      for (const RowVector& term : terms)
+        add_scaled(sum, factors.emplace_back(random.unit()), term);
+    }
+    add_terms(sums, matrix_of(terms), factors);
+    for (const int index : indices(sums.size() * rows))
+      CHECK_NEAR(sums[index / rows][index % rows], wanted[index / rows][index % rows], 1e-5);
+  }
+}
+
+TEST(a_remembered_family_has_the_score_and_the_work_of_a_fresh_one) {
+  const auto table = built(mixed_rows());
+  const FlexibleScore used(table, 1);
+  const auto worker = used.worker();
+  Random random(5);
+  for (int trial = 0; trial < 30; ++trial) {
+    const Family family{3 + random.below(2),
+                        ParentSet().with(random.below(2)).with(random.below(3))};
+    const FlexibleScore fresh(table, 1);
+    const FamilyScore wanted = fresh.score_one(family, *fresh.worker());
+    const FamilyScore found = used.score_one(family, *worker);
+    CHECK(found.score == wanted.score && found.work == wanted.work);
+  }
+}
+
 TEST(a_basis_is_orthonormal_and_its_moments_are_the_same_built_or_not) {
   const Dataset data = mixed_rows();
   const auto table = built(data);

@@ -30,6 +30,32 @@ def test_an_experiment_on_every_variable_still_gives_the_graph_and_its_exact_sco
     assert net.score == pytest.approx(bn.score(data, net.parents, score="bic", penalty=3))
 
 
+@pytest.mark.parametrize("kind", ["numbers", "categories", "mixed"])
+def test_a_long_path_has_no_arcs_where_two_halves_would_meet(kind):
+    random = np.random.default_rng(0)
+    table = chain(150, 2000)
+    true = set(map(frozenset, pairwise(table)))
+    if kind == "mixed":
+        table["idle"] = random.choice(list("abc"), 2000)
+    if kind == "categories":
+        last = random.choice(list("abc"), 2000)
+        for name in table:
+            last = table[name] = np.where(random.random(2000) < 0.6, last, random.permutation(last))
+    assert (
+        skeleton(bn.learn({name: table[name] for name in random.permutation(list(table))})) == true
+    )
+
+
+def test_a_short_time_limit_searches_a_sample_of_a_long_mixed_table_and_says_so():
+    table = chain(3, 60_000)
+    table["x1"] = np.where(table["x1"] > 0, "high", "low")
+    with pytest.warns(bn.DataWarning) as notices:
+        net = bn.learn(table, time_limit=0.01, threads=1)
+    assert any("had room for a sample of" in str(notice.message) for notice in notices)
+    assert net.score > bn.score(table, net.parents, score="flexible") / 2
+    assert net.query("x1")["x1"]["high"] == pytest.approx(np.mean(table["x1"] == "high"), abs=0.02)
+
+
 def test_folds_keep_their_networks_and_not_their_rows():
     result = bn.cross_validate(chain(4, 200), folds=3, score="bic")
     for net in result.networks:

@@ -46,7 +46,8 @@ struct Problem : SearchSpace {
     kImputation,
     kReinsertion,
     kCuts,
-    kEstimates
+    kEstimates,
+    kTurning
   };
   Random random(Use use, std::uint64_t instance = 0) const {
     return Random(seed, instance << 8 | static_cast<std::uint64_t>(use));

@@ -190,12 +190,17 @@ class FlexibleSearch {
     Descent descent(guide, judge, patience, budget);
     descent.go_to(graph_, order_);
     descent.descend(random_);
+    const auto turn_paths = [&] {
+      if (&judge == &guide) descent.turn_paths(random_);
+    };
+    turn_paths();
     const double effort =
         limit_.effort.value_or(1) * options_.chains.value_or(kDefaultChains) / kDefaultChains;
     const double most_idle =
         (kicks * effort + std::max(0.0, effort - 1) / 4) * std::max(guide.variables(), 20);
     for (double idle = 0; (budget.timed() || idle < most_idle) && !descent.ended();)
       idle = descent.kick(random_) ? idle / 2 : idle + 1;
+    turn_paths();
     graph_ = descent.graph();
     order_ = descent.order();
   }

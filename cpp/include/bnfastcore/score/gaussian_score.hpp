@@ -240,23 +240,6 @@ class GaussianScore final : public DataScore {
     return ridge_ > 0 ? kInfinity : value(child, parents, {children_[child].least_residual, 0});
   }
 
-  /// The diagonal of the inverse, from a factor whose pivots are positive. It is returned in
-  /// `memory`, whose later entries are scratch.
-  static const std::vector<double>& invert_diagonal(const std::vector<double>& factor,
-                                                    std::size_t size, std::vector<double>& memory) {
-    memory.assign(2 * size, 0);
-    double* const row = memory.data() + size;
-    for (std::size_t k = 0; k < size; ++k) {
-      // Row k of L's inverse is 1, after minus the coefficients of k on the variables before it.
-      std::copy_n(&factor[triangle(k)], k, row);
-      back_substitute(factor.data(), k, row);
-      row[k] = 1;
-      const double inverse_pivot = 1 / factor[triangle(k) + k];
-      for (std::size_t j = 0; j <= k; ++j) memory[j] += row[j] * row[j] * inverse_pivot;
-    }
-    return memory;
-  }
-
   void find_least_residuals() {
     constexpr double kMargin = 1 - 1e-6;  // for rounding
     const std::vector<int> all = indices(variables());

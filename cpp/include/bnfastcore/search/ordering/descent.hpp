@@ -13,6 +13,8 @@
 
 #include "bnfastcore/candidates/neighbourhoods.hpp"
 #include "bnfastcore/graph/elimination.hpp"
+#include "bnfastcore/search/ordering/covered_arcs.hpp"
+#include "bnfastcore/search/ordering/crossover.hpp"
 #include "bnfastcore/support/ranges.hpp"
 
 namespace bnfastcore::detail {
@@ -64,6 +66,30 @@ class Descent {
     const double gain = state_.gain - before.gain;
     if (gain < -kTie) state_ = before;
     return gain > kTie;
+  }
+
+  /// Turns paths towards the colliders at their ends, descends from those, and keeps the regions
+  /// that gain, until that has failed a few times. The problem's own score decides.
+  void turn_paths(Random& random) {
+    constexpr int kMostIdle = 3;
+    for (int idle = 0; idle < kMostIdle && !ended();) {
+      const ScoredGraph before = graph();
+      const WindowStart start = CoveredArcs(problem_, before).turned(random, problem_.worker(0));
+      work_ += start.work;
+      ++idle;
+      if (start.promising.empty()) continue;
+      // Colliders go first, so that a source need not pass its children to follow one.
+      std::vector<int> preferred = start.promising;
+      preferred.insert(preferred.end(), state_.order.begin(), state_.order.end());
+      go_to(start.graph, topological_order(parents_of(start.graph), preferred));
+      for (const int collider : start.promising) {
+        const ParentSet& parents = start.graph[collider].parents;
+        descend({parents.begin(), parents.end()}, random);
+      }
+      const ScoredGraph crossed = crossover(before, graph(), kTie, work_);
+      go_to(crossed, topological_order(parents_of(crossed), state_.order));
+      if (total_score(crossed) > total_score(before) + kTie) idle = 0;
+    }
   }
 
   bool ended() {

@@ -8,6 +8,7 @@
 
 #include "bnfastcore/search/incumbent.hpp"
 #include "bnfastcore/search/ordering/crossover.hpp"
+#include "bnfastcore/search/ordering/descent.hpp"
 #include "bnfastcore/search/ordering/reinsertion_chain.hpp"
 
 namespace bnfastcore::detail {
@@ -30,10 +31,12 @@ class ReinsertionAnnealer {
       budget.spend(chain.take_work());
       cross(chain.graph(), budget, best);
     }
+    if (!suggested.empty()) turn_paths(budget, best);
     return !suggested.empty();
   }
 
-  void round(const Budget& budget, Incumbent& best) {
+  void round(const Budget& whole, Incumbent& best) {
+    const Budget budget = whole.share(1 - kTurningShare);
     budget.monitor().enter("annealing");
     const double hot = kHot * (1 << rounds_++ % kHeats);
     const double share = budget.work_left(problem_.threads) / problem_.chains / kFewestEpochs;
@@ -52,6 +55,7 @@ class ReinsertionAnnealer {
       for (const ScoredGraph& graph : graphs) best.offer(graph);
     } while (!budget.exhausted());
     for (const ScoredGraph& graph : graphs) cross(graph, budget, best);
+    turn_paths(whole.share(1), best);
   }
 
  private:
@@ -60,6 +64,10 @@ class ReinsertionAnnealer {
   static constexpr double kHot = 3;
   static constexpr int kHeats = 4;
   static constexpr double kCold = 0.3;
+  /// The share of a round that is kept for turning paths, and what a variable may lose on its way
+  /// in the descents that follow.
+  static constexpr double kTurningShare = 0.2;
+  static constexpr double kPatience = 40;
   /// Longer epochs mean fewer barriers, and coarser steps in temperature.
   static constexpr double kLongestEpoch = 2e6;
   static constexpr double kFewestEpochs = 50;
@@ -74,7 +82,16 @@ class ReinsertionAnnealer {
     budget.spend(work);
   }
 
+  void turn_paths(const Budget& budget, Incumbent& best) {
+    Descent descent(problem_, problem_, kPatience * problem_.score->unit(), budget);
+    const Parents parents = parents_of(best.graph());
+    descent.go_to(best.graph(), topological_order(parents, indices(parents.size())));
+    descent.turn_paths(random_);
+    best.offer(descent.graph());
+  }
+
   const Problem& problem_;
+  Random random_ = problem_.random(Problem::Use::kTurning);
   std::vector<ReinsertionChain> chains_;
   int rounds_ = 0;
 };

@@ -123,8 +123,8 @@ class Logits {
     const double information = std::accumulate(informations_.begin(), informations_.end(), 0.0) /
                                static_cast<double>(predictors_);
     std::vector<double> shares;
-    vectorised(
-        [&] { shares = inverse_diagonal(factorised_hessian(information, precisions), size); });
+    vectorised([&] { invert_diagonal(factorised_hessian(information, precisions), size, shares); });
+    shares.resize(size);
     for (std::size_t index = 0; index < size; ++index)
       shares[index] = 1 - precisions[index] * shares[index];
     return shares;

@@ -4,9 +4,9 @@
 // place of its 1 the pivot D[k]: what the variables before k leave of variable k's variance.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 namespace bnfastcore::detail {
@@ -63,17 +63,23 @@ inline void back_substitute(const double* factor, std::size_t size, double* row)
   }
 }
 
-/// The diagonal of the matrix's inverse, without the collinear variables.
-inline std::vector<double> inverse_diagonal(const std::vector<double>& factor, std::size_t size) {
-  std::vector<double> diagonal(size), row;
+/// The diagonal of the matrix's inverse, without the collinear variables. It is returned in
+/// `memory`, whose later entries are scratch.
+inline const std::vector<double>& invert_diagonal(const std::vector<double>& factor,
+                                                  std::size_t size, std::vector<double>& memory) {
+  memory.assign(2 * size, 0);
+  double* const row = memory.data() + size;
   for (std::size_t k = 0; k < size; ++k) {
-    row.assign(factor.begin() + triangle(k), factor.begin() + triangle(k + 1));
-    const double pivot = std::exchange(row[k], 1);
+    const double pivot = factor[triangle(k) + k];
     if (pivot == 0) continue;
-    back_substitute(factor.data(), k, row.data());
-    for (std::size_t j = 0; j <= k; ++j) diagonal[j] += row[j] * row[j] / pivot;
+    // Row k of L's inverse is 1, after minus the coefficients of k on the variables before it.
+    std::copy_n(&factor[triangle(k)], k, row);
+    back_substitute(factor.data(), k, row);
+    row[k] = 1;
+    const double inverse_pivot = 1 / pivot;
+    for (std::size_t j = 0; j <= k; ++j) memory[j] += row[j] * row[j] * inverse_pivot;
   }
-  return diagonal;
+  return memory;
 }
 
 }  // namespace bnfastcore::detail

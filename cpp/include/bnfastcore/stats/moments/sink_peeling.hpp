@@ -88,6 +88,11 @@ class SinkPeeling {
     double inverse_after;  ///< and of that entry once the sink has gone.
   };
 
+  struct alignas(sizeof(FourDoubles)) FourNeighbours {
+    std::size_t place[4];
+    FourDoubles with_sink, inverse, inverse_after;
+  };
+
   static void subtract(double* row, double multiple, const double* other, std::size_t count) {
     for (std::size_t j = 0; j < count; j += 4) {
       FourDoubles left;
@@ -98,8 +103,13 @@ class SinkPeeling {
     }
   }
 
-  static double edges(double evidence) {
-    return std::clamp(evidence, kLeastEvidence, 1.0) - kLeastEvidence;
+  /// Turns evidence into a share of an edge, above that of the least evidence.
+  template <class Number>
+  BNFASTCORE_DETAIL_INLINE static void to_edges(Number& evidence) {
+    const Number least = Number{} + kLeastEvidence;
+    const Number whole = Number{} + 1;
+    evidence = evidence < whole ? evidence : whole;
+    evidence = (evidence > least ? evidence : least) - least;
   }
 
   double* row(std::size_t place) { return &matrix_[place * stride_]; }
@@ -109,12 +119,19 @@ class SinkPeeling {
   }
 
   void find_neighbours(std::size_t sink) {
-    neighbours_.clear();
     const double* const own = row(sink);
     const double factor = scale() / own[sink];
+    // Which places are neighbours cannot be predicted, so they are listed without a branch.
+    places_.resize(variables_.size() + 1);
+    std::size_t count = 0;
     for (std::size_t place = 0; place < variables_.size(); ++place) {
+      places_[count] = place;
+      count += own[place] * own[place] * factor > kLeastEvidence * diagonal_[place] ? 1 : 0;
+    }
+    neighbours_.clear();
+    for (const std::size_t place : Span(places_.data(), count)) {
+      if (place == sink) continue;
       const double square = own[place] * own[place];
-      if (square * factor <= kLeastEvidence * diagonal_[place] || place == sink) continue;
       const double inverse = 1 / diagonal_[place];
       neighbours_.push_back(
           {place, square * factor * inverse, inverse, 1 / (diagonal_[place] - square / own[sink])});
@@ -126,19 +143,35 @@ class SinkPeeling {
     const double* const own = row(sink);
     const double factor = scale();
     double arcs = 0;
-    double more_edges = 0;
-    for (auto a = neighbours_.begin(); a != neighbours_.end(); ++a) {
-      arcs += edges(a->evidence);
-      const double* const entries = row(a->place);
-      const double multiple = own[a->place] / own[sink];
-      for (auto b = neighbours_.begin(); b != a; ++b) {
-        const double before = entries[b->place];
-        const double after = before - multiple * own[b->place];
-        more_edges += edges(after * after * b->inverse_after * (a->inverse_after * factor)) -
-                      edges(before * before * b->inverse * (a->inverse * factor));
+    FourDoubles more_edges{};
+    // Each neighbour meets those before it. Places that are not yet taken give no evidence.
+    earlier_.assign(neighbours_.size() / 4 + 1, FourNeighbours{});
+    vectorised([&] {
+      for (std::size_t index = 0; index < neighbours_.size(); ++index) {
+        Neighbour next = neighbours_[index];
+        const double* const entries = row(next.place);
+        const double multiple = own[next.place] / own[sink];
+        for (std::size_t first = 0; first < index; first += 4) {
+          const FourNeighbours& four = earlier_[first / 4];
+          FourDoubles before{entries[four.place[0]], entries[four.place[1]], entries[four.place[2]],
+                             entries[four.place[3]]};
+          FourDoubles after = before - multiple * four.with_sink;
+          before *= before * four.inverse * (next.inverse * factor);
+          after *= after * four.inverse_after * (next.inverse_after * factor);
+          to_edges(before);
+          to_edges(after);
+          more_edges += after - before;
+        }
+        FourNeighbours& last = earlier_[index / 4];
+        last.place[index % 4] = next.place;
+        last.with_sink[index % 4] = own[next.place];
+        last.inverse[index % 4] = next.inverse;
+        last.inverse_after[index % 4] = next.inverse_after;
+        to_edges(next.evidence);
+        arcs += next.evidence;
       }
-    }
-    return arcs + foresight * more_edges;
+    });
+    return arcs + foresight * (more_edges[0] + more_edges[1] + (more_edges[2] + more_edges[3]));
   }
 
   /// Most losses hardly change from step to step, so only those that lead are brought up to date.
@@ -190,7 +223,9 @@ class SinkPeeling {
   AlignedVector<double> matrix_;
   std::vector<double> diagonal_;
   std::vector<double> losses_;  ///< From being the next sink. Minus infinity where it is unknown.
+  std::vector<std::size_t> places_;
   std::vector<Neighbour> neighbours_;
+  std::vector<FourNeighbours> earlier_;
 };
 
 }  // namespace bnfastcore::detail
