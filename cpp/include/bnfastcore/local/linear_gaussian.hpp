@@ -45,7 +45,7 @@ struct LinearGaussian final : LocalDistribution {
     LinearGaussian fitted(std::vector<double>(count),
                           std::vector<double>(count * layout.regressors.size()),
                           std::vector<double>(count), *layout.domain.scale);
-    const auto put = [&](std::size_t configuration, const auto& line) {
+    const auto put = [&](std::size_t configuration, const detail::Regression::Line& line) {
       fitted.intercepts[configuration] = line.intercept;
       fitted.variances[configuration] = std::max(line.variance, fitted.scale.least_variance);
       std::copy(line.coefficients.begin(), line.coefficients.end(),
@@ -56,15 +56,16 @@ struct LinearGaussian final : LocalDistribution {
     detail::Regression regression;
     regression.fit(training.data, layout.child, parents);
     for (std::size_t index = 0; index < count; ++index) put(index, regression.pooled());
-    regression.for_each_line([&](std::size_t row, const detail::Regression::Line& line) {
+    const auto put_at_row = [&](std::size_t row, const detail::Regression::Line& line) {
       std::size_t configuration = 0;
       for (const auto& [parent, states] : layout.coded)
         configuration = configuration * states + training.data.at(row, parent);
       put(configuration, line);
-    });
+    };
+    regression.for_each_line(put_at_row);
     const auto pseudocount = training.prior.pseudocount();
     if (!pseudocount || (*pseudocount > 0 && fitted.scale.recorded && fitted.scale.knots.empty()))
-      detail::ShrunkLines(training).for_each_line(put);
+      detail::ShrunkLines(regression.cells()).for_each_line(put_at_row);
     return fitted;
   }
 

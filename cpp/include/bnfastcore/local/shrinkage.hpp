@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
+#include <utility>
 #include <vector>
 
-#include "bnfastcore/local/distribution.hpp"
-#include "bnfastcore/stats/moments/cholesky.hpp"
+#include "bnfastcore/stats/moments/regression.hpp"
 
 namespace bnfastcore::detail {
 
@@ -24,57 +23,40 @@ inline double predictive_factor(double rows, double coefficients, double borrowe
 
 class ShrunkLines {
  public:
-  struct Line {
-    double intercept, variance;
-    std::vector<double> coefficients;
-  };
-
-  explicit ShrunkLines(const Training& training) : width_(training.layout.regressors.size() + 1) {
-    const Layout& layout = training.layout;
-    std::vector<int> members = layout.regressors;
-    members.push_back(layout.child);
-    std::vector<double> steps(width_);
-    // Welford's updates, which lose no digits to a large mean.
-    training.for_each_row([&](const Assignment& row, double weight) {
-      Cell& cell = cells_.try_emplace(layout.configuration(row), width_).first->second;
-      const double share = weight / (cell.rows += weight);
-      for (std::size_t a = 0; a < width_; ++a) {
-        cell.means[a] += share * (steps[a] = row.values[members[a]] - cell.means[a]);
-        for (std::size_t b = 0; b <= a; ++b)
-          cell.products[triangle(a) + b] += weight * (1 - share) * steps[a] * steps[b];
-      }
-    });
-    within_.resize(triangle(width_));
-    for (const auto& [configuration, cell] : cells_) {
-      freedom_ += std::max(0.0, cell.rows - 1);
+  /// There is at least one cell.
+  explicit ShrunkLines(std::vector<Regression::Cell> cells)
+      : cells_(std::move(cells)), width_(cells_.front().means.size()), within_(triangle(width_)) {
+    for (const Regression::Cell& cell : cells_) {
+      freedom_ += std::max(0.0, cell.count - 1);
       for (std::size_t entry = 0; entry < within_.size(); ++entry)
         within_[entry] += cell.products[entry];
     }
   }
 
-  /// Calls `visit(configuration, line)` for each that has rows, if together they show a spread.
+  /// Calls `visit(row, line)` for each cell, with a row that is in it, if together they show a
+  /// spread.
   template <class Visit>
   void for_each_line(const Visit& visit) const {
     const auto slopes = static_cast<double>(width_ - 1);
     if (freedom_ < slopes + 1) return;
     const double borrowed = cells_.size() > 1 ? std::min(kBorrowedRows, freedom_ - slopes) : 0;
-    for (const auto& [configuration, cell] : cells_) {
+    for (const Regression::Cell& cell : cells_) {
       // As if the cell had a few more rows, with the moments that all have about their own means.
       std::vector<double> factor = cell.products;
       for (std::size_t entry = 0; entry < factor.size(); ++entry)
         factor[entry] += borrowed / (freedom_ - slopes) * within_[entry];
       const double squares = factorise(factor.data(), width_);
-      Line line{cell.means.back(),
-                0,
-                {factor.end() - static_cast<std::ptrdiff_t>(width_), factor.end() - 1}};
+      Regression::Line line{cell.means.back(),
+                            0,
+                            {factor.end() - static_cast<std::ptrdiff_t>(width_), factor.end() - 1}};
       back_substitute(factor.data(), width_ - 1, line.coefficients.data());
       for (std::size_t slope = 0; slope + 1 < width_; ++slope)
         line.intercept -= line.coefficients[slope] * cell.means[slope];
-      const double rows = std::max(1.0, cell.rows);
+      const double rows = std::max(1.0, cell.count);
       const double spent = 1 + slopes * (rows - 1) / std::max(1.0, rows - 1 + borrowed);
       line.variance = squares / (borrowed > 0 ? std::max(1.0, rows - spent + borrowed) : rows) *
                       predictive_factor(rows, spent, borrowed);
-      visit(configuration, line);
+      visit(cell.row, line);
     }
   }
 
@@ -82,14 +64,8 @@ class ShrunkLines {
   /// More steadies small configurations, and hides more of a true difference between them.
   static constexpr double kBorrowedRows = 6;
 
-  struct Cell {
-    explicit Cell(std::size_t width) : means(width), products(triangle(width)) {}
-    double rows = 0;
-    std::vector<double> means, products;
-  };
-
+  std::vector<Regression::Cell> cells_;
   std::size_t width_;
-  std::map<std::size_t, Cell> cells_;
   std::vector<double> within_;
   double freedom_ = 0;
 };

@@ -18,14 +18,20 @@ using Bits128 [[gnu::vector_size(16)]] = std::uint64_t;
 using Bits256 [[gnu::vector_size(32)]] = std::uint64_t;
 using Bits512 [[gnu::vector_size(64)]] = std::uint64_t;
 
+// Both go through a variable of their own. Copied straight to or from an array's element, a vector
+// may be moved in halves, and then stalls the instruction that reads it whole.
+
 template <class Vector>
 BNFASTCORE_DETAIL_INLINE void load(Vector& vector, const void* from) {
-  std::memcpy(&vector, from, sizeof vector);
+  Vector whole;
+  std::memcpy(&whole, from, sizeof whole);
+  vector = whole;
 }
 
 template <class Vector>
 BNFASTCORE_DETAIL_INLINE void store(void* to, const Vector& vector) {
-  std::memcpy(to, &vector, sizeof vector);
+  const Vector whole = vector;
+  std::memcpy(to, &whole, sizeof whole);
 }
 
 template <class Floats, class Ints>

@@ -76,6 +76,28 @@ class Regression {
     }
   }
 
+  /// The moments of one configuration's rows. The child is the last member.
+  struct Cell {
+    std::size_t row;  ///< One that is in it.
+    double count;
+    std::vector<double> means;
+    std::vector<double> products;  ///< The triangle of their sums, about the means.
+  };
+
+  /// After `fit`: those of the configurations that have rows.
+  std::vector<Cell> cells() {
+    std::vector<Cell> all;
+    for (std::size_t key = 0; key < keys_.range(); ++key) {
+      const double* const moments = moments_of(key);
+      if (moments[0] == 0) continue;
+      Cell& cell = all.emplace_back(
+          Cell{first_rows_[key], moments[0], {}, {moments + 1 + 2 * width(), moments + stride()}});
+      for (std::size_t member = 1; member <= width(); ++member)
+        cell.means.push_back(moments[member] + moments[member + width()]);
+    }
+    return all;
+  }
+
   /// After `fit`: the regression of every other configuration.
   const Line& pooled() {
     if (pooled_is_known_) return pooled_;
