@@ -34,10 +34,11 @@ def on_search(
             f"{listed(missing)}, and the score is that of the table as last filled; "
             "missing= chooses another way"
         )
-    if report.sampled_rows is not None:
+    if table is not None and report.sampled_rows is not None:
+        learned = "the network" if table.missing else "the arcs"
         yield (
             f"the time limit had room for a sample of {counted(report.sampled_rows, 'row')}, so "
-            "the arcs and the score are those of the sample; the parameters are of all rows"
+            f"{learned} and the score are those of the sample"
         )
     asked_for_none = 0 in (search.values["treewidth"], search.values["max_parents"])
     if report.stop_reason in _LIMITS:

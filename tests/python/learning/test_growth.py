@@ -46,14 +46,37 @@ def test_a_long_path_has_no_arcs_where_two_halves_would_meet(kind):
     )
 
 
-def test_a_short_time_limit_searches_a_sample_of_a_long_mixed_table_and_says_so():
+@pytest.mark.filterwarnings("ignore:the answer for")
+@pytest.mark.parametrize("observed", [60_000, 20])
+def test_a_short_time_limit_searches_a_sample_of_a_long_mixed_table_and_says_so(observed):
     table = chain(3, 60_000)
     table["x1"] = np.where(table["x1"] > 0, "high", "low")
+    whole = dict(table)
+    table["x2"] = np.where(np.arange(60_000) < observed, table["x2"], np.nan)
     with pytest.warns(bn.DataWarning) as notices:
         net = bn.learn(table, time_limit=0.01, threads=1)
     assert any("had room for a sample of" in str(notice.message) for notice in notices)
-    assert net.score > bn.score(table, net.parents, score="flexible") / 2
+    assert net.score > bn.score(whole, {}, score="flexible") / 2
     assert net.query("x1")["x1"]["high"] == pytest.approx(np.mean(table["x1"] == "high"), abs=0.02)
+
+
+@pytest.mark.filterwarnings("ignore::bnfastcore.DataWarning")
+def test_rows_without_weight_are_no_reason_to_speak_of_a_sample():
+    table = chain(3, 30_000)
+    table |= {"x1": np.where(table["x1"] > 0, "high", "low"), "w": np.arange(30_000) % 20 == 0}
+    table["w"] = table["w"] * 1.5
+    notes = bn.learn(table, weights="w", time_limit=0.001, threads=1).report.notes
+    assert not any("a sample of" in note for note in notes)
+
+
+@pytest.mark.filterwarnings("ignore::bnfastcore.DataWarning")
+def test_a_long_table_may_have_a_column_whose_values_no_sample_holds():
+    ratings = np.random.default_rng(0).integers(1, 6, (4, 30_000)).astype(float)
+    for start in range(0, 30, 10):
+        ratings[3] = np.nan
+        ratings[3, start : start + 3] = 1, 2, 3
+        net = bn.learn(dict(zip("abcd", ratings, strict=True)), effort=0.01)
+        assert net.variables == tuple("abcd")
 
 
 def test_folds_keep_their_networks_and_not_their_rows():

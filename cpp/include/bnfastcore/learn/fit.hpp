@@ -37,6 +37,25 @@ inline std::size_t em_parts(const Model& model, std::size_t rows) {
       std::clamp(std::min(kCellsOfAllParts, kTalliesPerValue * values) / cells, 1.0, kMostParts));
 }
 
+/// The divergence of one model's CPTs from another's, over rows with these tallies. For a step of
+/// EM it is about what the likelihood gains, and is known without a further pass over the rows.
+inline double divergence(const Model& from, const Model& to, const Tallies& tallies) {
+  double sum = 0;
+  for (int child = 0; child < to.variables(); ++child) {
+    const std::vector<double>& before = from.table(child);
+    const std::vector<double>& after = to.table(child);
+    const std::size_t states = to.states()[child];
+    for (std::size_t first = 0; first < after.size(); first += states) {
+      const double* const counts = &tallies[child][first];
+      const double rows = std::accumulate(counts, counts + states, 0.0);
+      for (std::size_t entry = first; rows > 0 && entry < first + states; ++entry) {
+        if (after[entry] > 0) sum += rows * after[entry] * std::log(after[entry] / before[entry]);
+      }
+    }
+  }
+  return sum;
+}
+
 /// Improves a model of CPTs by EM for at most `iterations`, or until the budget ends. `order` is as
 /// for `CompiledModel`.
 inline Model improve_by_em(Model model, const Dataset& data, const Estimator& estimator,
@@ -45,18 +64,14 @@ inline Model improve_by_em(Model model, const Dataset& data, const Estimator& es
   constexpr double kMostCellsPerRow = 1 << 20;
   constexpr double kConvergedPerRow = 1e-4;  // nats gained by an iteration
   const Regimes regimes(data);
-  double before = -kInfinity;
   double last_gain = kInfinity;
   for (int iteration = 0; iteration < iterations && !budget.exhausted(); ++iteration) {
     const CompiledModel compiled(regimes.model(model), regimes.order(order));
     const std::size_t part_count = em_parts(compiled.model(), data.rows());
     std::vector<Tallies> parts(part_count, empty_tallies(compiled.model()));
-    std::vector<double> likelihoods(data.rows());
     const auto tally = [&](Solver& solver, std::size_t row, int part) {
       const double count = weight_of(data, row);
-      if (count > 0)
-        likelihoods[row] =
-            count * solver.tree().add_expected_counts(parts[part], count, kMostCellsPerRow);
+      if (count > 0) solver.tree().add_expected_counts(parts[part], count, kMostCellsPerRow);
     };
     try {
       TableSolver{compiled, {}, threads, budget}.for_each_row(regimes.table(), tally, part_count);
@@ -70,9 +85,9 @@ inline Model improve_by_em(Model model, const Dataset& data, const Estimator& es
                        sum[child].begin(), std::plus<>());
       }
     }
-    model = estimator.fit(regimes.tallies(std::move(sum)), data, prior);
-    const double likelihood = std::accumulate(likelihoods.begin(), likelihoods.end(), 0.0);
-    const double gain = likelihood - std::exchange(before, likelihood);
+    const Tallies tallies = regimes.tallies(std::move(sum));
+    const Model before = std::exchange(model, estimator.fit(tallies, data, prior));
+    const double gain = divergence(before, model, tallies);
     // Gains fall geometrically, so two of them tell what all the rest will add up to (Aitken).
     const double earlier = std::exchange(last_gain, gain);
     const bool falls = gain < earlier && earlier < kInfinity;

@@ -46,6 +46,17 @@ inline std::vector<std::string> flexible_kinds(const Dataset& data, const Parent
   return kinds;
 }
 
+/// The most rows of a table for which the budget has room for so many flexible searches.
+inline std::size_t rows_in_time(const Dataset& data, double searches, int threads,
+                                const Budget& budget) {
+  constexpr double kWorkPerCell = 400;  // for its basis, and for a few fits
+  constexpr double kFewestRows = 10'000;
+  const double per_row = searches * data.variables() * (kWorkPerCell + 2.0 * data.variables());
+  const double rows = std::max(kFewestRows, budget.work_left(threads) / per_row);
+  return rows < static_cast<double>(most_expanded_rows(data)) ? static_cast<std::size_t>(rows)
+                                                              : data.rows();
+}
+
 /// The scores of one table that share its bases and moments.
 class SharedMoments {
  public:
@@ -102,8 +113,8 @@ class FlexibleSearch {
         limit_(limit),
         earlier_(earlier),
         problem_(constrained_problem(options, data.variables(), &data)),
-        data_(rows_in_time(data, problem_.threads, limit.whole)),
-        is_sample_(data_.rows() < data.rows()),
+        data_(at_most_rows(data, rows_in_time(data, 1, problem_.threads, limit.whole))),
+        is_sample_(data_.observations() < data.observations()),
         moments_(data_, options, problem_, limit.whole),
         random_(problem_.random(Problem::Use::kReinsertion)) {
     if (earlier == nullptr && copies_are_interchangeable(data, options))
@@ -117,7 +128,7 @@ class FlexibleSearch {
     return result;
   }
 
-  /// Reads no rows. The result has the score of the moments, and no kinds.
+  /// Judges by moments alone. The result has their score, and no kinds.
   Result sketch() { return judged_by(moments_.by_curves(), false); }
 
   std::vector<std::string> kinds(const Parents& parents) { return moments_.kinds(parents); }
@@ -130,16 +141,6 @@ class FlexibleSearch {
   /// In nats a row, and at the least. Further on lie large families, and seldom a better place.
   static constexpr double kPatiencePerRow = 0.15;
   static constexpr double kLeastPatience = 30;
-
-  /// The table, or a sample if a time limit would end before its bases and moments were made.
-  static Dataset rows_in_time(const Dataset& data, int threads, const Budget& budget) {
-    constexpr double kWorkPerCell = 400;  // for its basis, and for a few fits
-    const double per_row = data.variables() * (kWorkPerCell + 2.0 * data.variables());
-    const double rows = std::max<double>(4 * kJudgedRows, budget.work_left(threads) / per_row);
-    return rows < static_cast<double>(std::min(data.rows(), most_expanded_rows(data)))
-               ? at_most_rows(data, static_cast<std::size_t>(rows))
-               : data;
-  }
 
   Result judged_by(const Problem& judge, bool reads_rows) {
     return search(judge, options_, limit_, earlier_,

@@ -35,7 +35,7 @@ inline double dependent_share(const Dataset& data, const Options& options) {
   ProgressMonitor monitor(options.progress);
   const Budget budget(monitor);
   Random random(0);
-  const Dataset table = filled_by_chance(at_most_rows(data, kMostRows));
+  const Dataset table = at_most_rows(filled_by_chance(data), kMostRows);
   const int threads = thread_count(options.threads);
   const std::unique_ptr<LocalScore> score = score_for(table, options, threads, budget);
   std::vector<int> sampled = random_order(table.variables(), random);

@@ -84,13 +84,13 @@ class PagSearch {
  private:
   /// Each round cools a chain from `hottest` to `coolest`, where it gives a sample.
   struct Schedule {
-    int rounds, sweeps;
+    int chains, rounds, sweeps;
     double hottest, coolest;
   };
   /// A Gaussian sweep weighs all of a variable's edges, and a general one tries one change. So a
-  /// general chain mixes less, and must be hotter to show as much doubt.
-  static constexpr Schedule kLinear{4, 10, 3, 1}, kGeneral{4, 160, 12, 1.3};
-  static constexpr int kChains = 8;
+  /// general chain mixes less, and must be hotter to show as much doubt. It also stays nearer to
+  /// its start, so more of them are needed.
+  static constexpr Schedule kLinear{8, 4, 10, 3, 1}, kGeneral{12, 4, 200, 12, 1.3};
   /// Of a chain's search for its start, as a share of the default.
   static constexpr double kEffortOfStart = 0.1;
   /// Sweeps times variables. A sweep takes time as the square of those, so wide tables get few.
@@ -121,7 +121,7 @@ class PagSearch {
   }
 
   std::vector<Parents> dags_of_halves() const {
-    std::vector<Parents> dags(options_.chains.value_or(kChains));
+    std::vector<Parents> dags(options_.chains.value_or((is_linear() ? kLinear : kGeneral).chains));
     parallel_for(dags.size(), problem_.threads, [&](int chain, int /*worker*/) {
       Random random(options_.seed, 2 * chain + 1);
       const Dataset half = random_half(table_, random);

@@ -40,8 +40,8 @@ inline std::optional<Dataset> draw_missing(const Model& model, const std::vector
   }
 }
 
-/// Each parameter moves this share of the way from one model's to the other's. A flexible kind
-/// chooses its terms anew at each fit, so it is the other's.
+/// Each parameter moves this share of the way from one model's to the other's. A kind that chooses
+/// its terms has none that match, so it is the other's.
 inline Model blend(const Model& from, const Model& to, double share) {
   std::vector<AnyDistribution> locals;
   for (int child = 0; child < from.variables(); ++child) {
@@ -129,8 +129,9 @@ inline Model stochastic_em(const Dataset& data, Dataset completed, const Estimat
   const auto is_averaged = [&](int child) {
     return !estimator.chooses_terms(child) && has_gaps(data, child, estimator.parents()[child]);
   };
-  const Model first =
-      estimator.fit(completed, budget.monitor().cancelled() ? smoothing : prior, threads);
+  // After Ctrl-C, there is no time to fit a prior.
+  const bool hurries = budget.monitor().cancelled() && !prior.pseudocount();
+  const Model first = estimator.fit(completed, hurries ? smoothing : prior, threads);
   if (!any_of(indices(data.variables()), is_averaged)) return first;
   const auto refit = [&](Prior own) {
     return estimator.fit(completed, own, threads, {}, [&](int child) {

@@ -31,7 +31,15 @@ class StructuralEm {
         random_(problem_.random(Problem::Use::kImputation)),
         given_(data),
         data_(spread_counts(data)),
-        completed_(missing_drawn_independently(data_, random_)) {}
+        completed_(missing_drawn_independently(data_, random_)) {
+    if (!checked_score(options).has(kFlexible)) return;
+    // The table is filled first, since a sample may have no value of some column. Both give the
+    // same rows.
+    const std::size_t rows = rows_in_time(data_, kSearchesInAll, problem_.threads, limit.whole);
+    data_ = at_most_rows(data_, rows);
+    completed_ = at_most_rows(completed_, rows);
+    fill_work_ = first_fill_work();
+  }
 
   Result run() {
     const Budget filling = limit_.whole.share(kFillingShare);
@@ -58,6 +66,8 @@ class StructuralEm {
     const ProgressMonitor& monitor = limit_.whole.monitor();
     Report& report = result.report;
     report.em_rounds = done;
+    if (data_.observations() < given_.observations() && !report.sampled_rows)
+      report.sampled_rows = data_.rows();
     report.seconds = monitor.seconds();
     report.work = monitor.work();
     // An optimum for one completion is no optimum for the table.
@@ -79,8 +89,15 @@ class StructuralEm {
   static constexpr int kLastIterations = 10;
   /// Under a time limit the last EM is also limited by work, counted in fillings.
   static constexpr double kLastFills = 20;
+  /// Under the flexible score, its rounds and fits take about as long as so many searches.
+  static constexpr double kSearchesInAll = 8;
   /// Sweeps over the gaps between two fits. More forget the last completion better.
   static constexpr int kSweeps = 2;
+
+  /// A guess, until a filling has been measured.
+  double first_fill_work() const {
+    return 150.0 * static_cast<double>(data_.rows()) * data_.variables();
+  }
 
   /// EM closes in on its answer at a rate set by the share of the information that is missing.
   int planned_rounds() const {
@@ -160,7 +177,7 @@ class StructuralEm {
   const Dataset& given_;
   Dataset data_;
   Dataset completed_;
-  double fill_work_ = 150.0 * static_cast<double>(data_.rows()) * data_.variables();
+  double fill_work_ = first_fill_work();
 };
 
 }  // namespace bnfastcore::detail

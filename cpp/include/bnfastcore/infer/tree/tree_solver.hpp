@@ -124,20 +124,18 @@ class TreeSolver {
     return row_;
   }
 
-  /// The E-step for one row; returns its log-likelihood. A row whose tree would pass `most_cells`
-  /// adds only its wholly observed families, and returns 0.
-  double add_expected_counts(std::vector<std::vector<double>>& counts, double weight,
-                             double most_cells) {
+  /// The E-step for one row. A row whose tree would pass `most_cells` adds only its wholly observed
+  /// families.
+  void add_expected_counts(std::vector<std::vector<double>>& counts, double weight,
+                           double most_cells) {
     if (plan(main_, {}, Needs::kAncestors) > most_cells) {
       for_each_observed_family(
           [&](int child, std::size_t entry) { counts[child][entry] += weight; });
-      return 0;
+      return;
     }
-    const double log_likelihood = main_.collect(row_.codes.data());
-    require_possible(log_likelihood);
+    require_possible(main_.collect(row_.codes.data()));
     main_.distribute();
     main_.add_expected_counts(counts, weight);
-    return log_likelihood;
   }
 
   /// The work of the last row, whatever rows came before it.

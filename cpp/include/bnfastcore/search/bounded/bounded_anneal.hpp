@@ -133,9 +133,9 @@ class BoundedAnnealer {
   static constexpr double kCold = 0.01;
   /// A round with less work than this for each variable starts cooler, since it would not have the
   /// time to recover from a hot start.
-  static constexpr double kWorkToMelt = 2e6;
-  /// Where families gain so many times that mean, this share of a round first melts the strongest.
-  /// Its temperatures are shares of their gain.
+  static constexpr double kWorkToRecover = 2e6;
+  /// Where families gain so many times what best single parents do, this share of a round first
+  /// melts the strongest. Its temperatures are shares of their gain.
   static constexpr double kTogether = 1.3;
   static constexpr double kMeltingShare = 0.75;
   static constexpr double kMeltingHot = 0.4;
@@ -212,7 +212,8 @@ class BoundedAnnealer {
 
   void round(const Budget& budget, bool melts) {
     const double per_variable = work_per_chain(budget) / warming_.variables();
-    const double hot = kHot * gain_scale() * std::min(1.0, std::sqrt(per_variable / kWorkToMelt));
+    const double hot =
+        kHot * gain_scale() * std::min(1.0, std::sqrt(per_variable / kWorkToRecover));
     const double cold = std::min(hot, kCold * gain_scale());
     Decomposed start = decomposed_best();
     if (melts) {

@@ -219,8 +219,8 @@ class OrderingAnnealer {
         budget.share(1), best);
   }
 
-  /// Has each chain solve windows from `start_of(chain, worker)`, and crosses the
-  /// results with the best.
+  /// Has each chain solve windows from `start_of(chain, worker)`, and crosses the results with the
+  /// best.
   void polish(FunctionRef<WindowStart(int, Worker&)> start_of, const Budget& budget,
               Incumbent& best) {
     const auto work = static_cast<Work>(budget.work_left(problem_.threads) / problem_.chains);

@@ -40,11 +40,7 @@ class Basis {
       peak[knot] = 1;
       add(std::move(peak), size());
     }
-    for (const Curve& curve : curves) {
-      RowVector& values = rows.emplace_back(weights.size());
-      for (std::size_t row = 0; row < places.size(); ++row)
-        values[row] = static_cast<float>(places[row].on(curve.data()));
-    }
+    for (const Curve& curve : curves) rows.push_back(values_of(curve, places, weights.size()));
   }
 
   int size() const { return static_cast<int>(curves.size()); }
@@ -109,6 +105,19 @@ class Basis {
       if (high > low) pieces_[low] += weight;
     }
     return places;
+  }
+
+  RowVector values_of(const Curve& curve, const std::vector<Between>& places,
+                      std::size_t size) const {
+    RowVector values(size);
+    if (grid.states > 0) {
+      const std::vector<float> of_state(curve.begin(), curve.end());
+      for (std::size_t row = 0; row < places.size(); ++row) values[row] = of_state[places[row].low];
+    } else {
+      for (std::size_t row = 0; row < places.size(); ++row)
+        values[row] = static_cast<float>(places[row].on(curve.data()));
+    }
+    return values;
   }
 
   double mean_product(const Curve& a, const Curve& b, std::size_t points) const {

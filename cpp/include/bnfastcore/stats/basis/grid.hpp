@@ -16,9 +16,7 @@ struct Between {
   std::size_t low, high;
   double share = 0;
 
-  double on(const double* curve, std::size_t stride = 1) const {
-    return curve[low * stride] + share * (curve[high * stride] - curve[low * stride]);
-  }
+  double on(const double* curve) const { return curve[low] + share * (curve[high] - curve[low]); }
 };
 
 /// Among two or more ascending numbers. Beyond them a function goes on at its overall slope, which

@@ -134,7 +134,8 @@ class Logits {
   /// A predictor is kept within this of 0.
   static constexpr float kFurthest = 40;
 
-  /// A guess at it, for one predictor, as if all rows told equally much of the coefficients.
+  /// A guess at the Hessian, for one predictor, as if all rows told equally much of the
+  /// coefficients.
   std::vector<double> factorised_hessian(double information,
                                          const std::vector<double>& precisions) const {
     constexpr double kLeastInformation = 1e-3;

@@ -56,7 +56,7 @@ class SmoothLogits {
   void fit(const Cancellation& cancellation) {
     // Each of many classes adds to a round's cost, and to what a round tells of the variances.
     const int rounds = logits_.predictors() > 3 ? 2 : 8;
-    constexpr double kSettled = 100;
+    constexpr double kSettled = 100;  // in tolerances; less refines the priors for more rounds
     constexpr std::array<double, kSorts> kFirstPrecisions{4, 40, 200, 100};
     std::vector<double> precisions;
     precisions.reserve(terms_.size());
