@@ -71,12 +71,9 @@ def test_rows_without_weight_are_no_reason_to_speak_of_a_sample():
 
 @pytest.mark.filterwarnings("ignore::bnfastcore.DataWarning")
 def test_a_long_table_may_have_a_column_whose_values_no_sample_holds():
-    ratings = np.random.default_rng(0).integers(1, 6, (4, 30_000)).astype(float)
-    for start in range(0, 30, 10):
-        ratings[3] = np.nan
-        ratings[3, start : start + 3] = 1, 2, 3
-        net = bn.learn(dict(zip("abcd", ratings, strict=True)), effort=0.01)
-        assert net.variables == tuple("abcd")
+    table = chain(2, 200_000)
+    table["x1"][:1700] = table["x1"][1720:] = np.nan
+    assert bn.learn(table, time_limit=0.001).variables == ("x0", "x1")
 
 
 def test_folds_keep_their_networks_and_not_their_rows():

@@ -67,6 +67,8 @@ class StagedAnnealing {
   /// Rounds that start hot, in first rounds. They must be longer to get back to the best network.
   static constexpr double kFirstOrderingRound = 1.5;
   static constexpr double kFirstFreeRound = 2;
+  /// In the first of those. An ordering improves by crossover, so longer rounds only end later.
+  static constexpr double kLongestOrderingRound = 8;
 
   void begin(std::size_t most_parents, double heat, const Budget& budget) {
     limited_.constraints.max_parents = std::min(most_parents, run_.problem.constraints.max_parents);
@@ -87,8 +89,8 @@ class StagedAnnealing {
         const double gain = best - total_score(run_.problem.base);
         return binds || best - annealer_.cooled_score() < kAgreement * gain;
       };
-      if (!annealer_.converge(budget, run_.best, {length, 1, kOrderingRoughness}, ends_early))
-        return false;
+      const Convergence rule{length, 1, kOrderingRoughness, kInfinity, kLongestOrderingRound};
+      if (!annealer_.converge(budget, run_.best, rule, ends_early)) return false;
     }
     return true;
   }

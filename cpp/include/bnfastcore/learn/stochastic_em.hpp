@@ -131,7 +131,7 @@ inline Model stochastic_em(const Dataset& data, Dataset completed, const Estimat
   };
   // After Ctrl-C, there is no time to fit a prior.
   const bool hurries = budget.monitor().cancelled() && !prior.pseudocount();
-  const Model first = estimator.fit(completed, hurries ? smoothing : prior, threads);
+  Model first = estimator.fit(completed, hurries ? smoothing : prior, threads);
   if (!any_of(indices(data.variables()), is_averaged)) return first;
   const auto refit = [&](Prior own) {
     return estimator.fit(completed, own, threads, {}, [&](int child) {

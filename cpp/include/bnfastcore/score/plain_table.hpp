@@ -185,7 +185,7 @@ inline bool is_plain(const Dataset& data, FunctionRef<Dataset(const Dataset&)> c
   if (numbers.empty()) {
     const auto is_ordinal = [&](const auto& column) { return column->levels().size() > 2; };
     return !any_of(DatasetAccess::columns(data), is_ordinal) ||
-           !order_pays(at_most_rows(complete(data), kRowsForPairs));
+           !order_pays(complete(at_most_rows(data, kRowsForPairs)));
   }
   // So many could not have even two curves each.
   if (data.variables() > Expansion::kMostFeatures / 3) return true;

@@ -1,6 +1,7 @@
 // When a search in rounds has found what it is going to find.
 //
-// Each round is twice as long as the last, so one that gains nothing has outlasted all before it.
+// Each round is twice as long as the last, up to a limit, so one that gains nothing has outlasted
+// much of what went before it.
 // The rule reads scores and counted work only, so it is the same on any number of threads.
 #pragma once
 
@@ -24,6 +25,8 @@ struct Convergence {
   double roughness = 0;
   /// But not if it is above this, in the score's unit for each variable.
   double most_ignored = kInfinity;
+  /// No round is longer than so many first ones.
+  double longest = kInfinity;
 
   bool is_gain(double before, double after, const Problem& problem) const {
     const double scale = problem.score->unit() * problem.variables();

@@ -83,7 +83,7 @@ class OrderingAnnealer {
     caches_.look_ahead(suggested ? lookahead.capped(rule.first_round) : lookahead);
     int idle = 0;
     for (double length = rule.first_round; !budget.exhausted();
-         length *= Convergence::kRoundGrowth) {
+         length = std::min(length * Convergence::kRoundGrowth, rule.longest * rule.first_round)) {
       const double before = best.score();
       round(length, Convergence::kLastRoundStretch, budget, best);
       idle = rule.is_gain(before, best.score(), problem_) ? 0 : idle + 1;

@@ -29,7 +29,7 @@ struct Bucket {
 
 class Buckets {
  public:
-  /// Chooses the buckets and their order: the largest comes last, to be found by subtraction. A
+  /// Chooses the buckets and their order: the largest comes last, if subtraction pays. A
   /// row's key is configuration * states + state, and `sizes` holds the whole table's observations
   /// of each key. With `skip_pure`, configurations in which the child is constant are left out.
   void plan(Span<std::uint32_t> sizes, int states, bool skip_pure) {
@@ -52,7 +52,8 @@ class Buckets {
     for (std::size_t index = 1; index < keys_.size(); ++index) {
       if (sizes[keys_[index]] > sizes[keys_[largest]]) largest = index;
     }
-    last_by_subtraction_ = !keys_.empty() && sizes[keys_[largest]] > pure_.size;
+    last_by_subtraction_ =
+        !keys_.empty() && sizes[keys_[largest]] > pure_.size + kRowsPerSubtraction * keys_.size();
     if (last_by_subtraction_) {
       const std::uint32_t configuration = keys_[largest] / states;
       std::size_t end = largest + 1;
@@ -136,6 +137,9 @@ class Buckets {
   std::size_t listed_rows() const { return listed_rows_; }
 
  private:
+  /// For each other bucket, subtracting costs about as much as counting so many rows.
+  static constexpr std::size_t kRowsPerSubtraction = 4;
+
   struct Cursor {
     std::uint32_t next;
     std::uint32_t step;

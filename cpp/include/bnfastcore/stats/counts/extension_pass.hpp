@@ -182,7 +182,9 @@ class BlockPass {
       // A configuration's first bucket is counted straight into its totals.
       Counts& counts = observations == 0 ? totals_ : counts_;
       if (!subtract || &bucket != &buckets.list().back()) {
-        count(bucket, counts);
+        // Under a shared prior, a configuration of one row has the same terms in every lane.
+        const bool is_alone = observations == 0 && bucket.ends_configuration && bucket.size == 1;
+        if (subtract || !is_alone || input_.shared_priors == nullptr) count(bucket, counts);
       } else if (observations == 0) {
         counts = uncounted_;
       } else {
