@@ -98,7 +98,7 @@ inline Dataset spread_counts(const Dataset& data) {
   return take_rows(data, rows, std::move(counts));
 }
 
-inline Dataset complete_rows(const Dataset& data) {
+inline std::vector<std::uint32_t> rows_without_gaps(const Dataset& data) {
   std::vector<bool> incomplete(data.rows());
   for (const auto& column : DatasetAccess::columns(data)) {
     for (std::size_t row = 0; column->missing() > 0 && row < data.rows(); ++row) {
@@ -109,6 +109,11 @@ inline Dataset complete_rows(const Dataset& data) {
   for (std::uint32_t row = 0; row < data.rows(); ++row) {
     if (!incomplete[row]) rows.push_back(row);
   }
+  return rows;
+}
+
+inline Dataset complete_rows(const Dataset& data) {
+  const std::vector<std::uint32_t> rows = rows_without_gaps(data);
   if (rows.empty()) fail("every row has a missing value, so dropping such rows leaves none");
   return take_rows(data, rows);
 }

@@ -105,7 +105,11 @@ class StructuralEm {
     for (const auto& column : DatasetAccess::columns(data_))
       missing += static_cast<double>(column->missing());
     const double share = missing / static_cast<double>(data_.rows()) / data_.variables();
-    return std::min(14, 2 + static_cast<int>(std::lround(24 * share)));
+    // Where so many rows are whole, values drawn by chance hardly mislead the first search.
+    constexpr double kNearlyAll = 0.9;
+    const auto whole = static_cast<double>(rows_without_gaps(data_).size());
+    const int fewest = whole > kNearlyAll * static_cast<double>(data_.rows()) ? 1 : 2;
+    return std::min(14, fewest + static_cast<int>(std::lround(24 * share)));
   }
 
   /// Unless time is short, it is the model that `fit` gives for the table and the graph.

@@ -1,8 +1,8 @@
 // When a search in rounds has found what it is going to find.
 //
 // Each round is twice as long as the last, up to a limit, so one that gains nothing has outlasted
-// much of what went before it.
-// The rule reads scores and counted work only, so it is the same on any number of threads.
+// much of what went before it. The rule reads scores and counted work only, so it is the same on
+// any number of threads.
 #pragma once
 
 #include <algorithm>
