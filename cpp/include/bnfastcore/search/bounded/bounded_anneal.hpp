@@ -134,10 +134,11 @@ class BoundedAnnealer {
   /// A round with less work than this for each variable starts cooler, since it would not have the
   /// time to recover from a hot start.
   static constexpr double kWorkToRecover = 2e6;
-  /// Where families gain so many times what best single parents do, this share of a round first
-  /// melts the strongest. Its temperatures are shares of their gain.
+  /// Where families gain so many times what best single parents do, a round first melts the
+  /// strongest, at temperatures that are shares of their gain. That takes this share of the round
+  /// over the size of a bag, since roomy bags leave more for the weak arcs to gain.
   static constexpr double kTogether = 1.3;
-  static constexpr double kMeltingShare = 0.75;
+  static constexpr double kMeltingShare = 2.25;
   static constexpr double kMeltingHot = 0.4;
   static constexpr double kMeltingCold = 0.1;
   /// From this share of a round on, the temperature falls to a small share of kCold.
@@ -218,7 +219,7 @@ class BoundedAnnealer {
     Decomposed start = decomposed_best();
     if (melts) {
       const double strong = strong_gain();
-      anneal(start, budget.share(kMeltingShare),
+      anneal(start, budget.share(kMeltingShare / (std::max(width_, 2) + 1)),
              [&](double used) { return Heat{strong * between(kMeltingHot, kMeltingCold, used)}; });
       start = chains_.front().state();
     }

@@ -77,12 +77,13 @@ class OrderingAnnealer {
       const Budget& budget, Incumbent& best, const Convergence& rule,
       FunctionRef<bool()> ends_early = [] { return false; }) {
     if (caches_.growing() == 0) return true;
-    // A graph that the data suggest is mostly the last but for a few arcs.
+    // A graph that the data suggest is mostly the last but for a few arcs, so one longer round
+    // that gains nothing is enough.
     const bool suggested = start_reinsertion(budget, best);
     const Budget lookahead = budget.share(kLookaheadShare);
     caches_.look_ahead(suggested ? lookahead.capped(rule.first_round) : lookahead);
     int idle = 0;
-    for (double length = rule.first_round; !budget.exhausted();
+    for (double length = (suggested ? 2 : 1) * rule.first_round; !budget.exhausted();
          length = std::min(length * Convergence::kRoundGrowth, rule.longest * rule.first_round)) {
       const double before = best.score();
       round(length, Convergence::kLastRoundStretch, budget, best);
