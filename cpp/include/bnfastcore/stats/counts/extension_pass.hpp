@@ -272,12 +272,12 @@ class BlockPass {
     for (const Group group : block_.groups) {
       if (group.first_lane >= lanes) break;
       for (int first = 0; first < kLanes; first += kParts * Isa::kWidth) {
-        Floats sum[kParts];
-        Ints last_state[kParts];
+        Floats sum[kParts] = {};
+        Ints last_state[kParts] = {};
 #pragma GCC unroll 2
         for (int part = 0; part < kParts; ++part) {
           terms[part].start(sum[part], group.first_lane + first + part * Isa::kWidth);
-          last_state[part] = Ints{} + static_cast<std::int32_t>(size);
+          last_state[part] += static_cast<std::int32_t>(size);
         }
         for (int slot = group.first_slot; slot < group.first_slot + group.slots; ++slot) {
 #pragma GCC unroll 2
