@@ -1,6 +1,8 @@
 // Turning covered arcs, against equivalence classes and a path whose best graph is known.
 #include "bnfastcore/search/ordering/covered_arcs.hpp"
 
+#include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "bnfastcore/graph/cpdag.hpp"
@@ -61,8 +63,12 @@ TEST(turning_paths_undoes_a_collider_at_which_a_descent_stops) {
       columns[variable][row] = copies ? columns[variable - 1][row] : random.below(2);
     }
   }
-  const Prepared prepared(discrete_table(columns), "bic");
-  const Problem& problem = prepared.problem;
+  // Under a lighter penalty, an arc of chance can close a loop, whose arcs are then not covered.
+  ProgressMonitor monitor;
+  const Budget budget(monitor);
+  CountScore score(discrete_table(columns), std::make_unique<PenalisedLikelihood>(7, 1000));
+  score.build(1, budget);
+  const Problem problem = problem_for(score);
   Parents path(kVariables), halves(kVariables);
   for (int child = 1; child < kVariables; ++child) {
     path[child] = {child - 1};
@@ -70,11 +76,18 @@ TEST(turning_paths_undoes_a_collider_at_which_a_descent_stops) {
     if (child > kVariables / 2) halves[child - 1].push_back(child);
   }
   const double true_score = total_score(with_scores(path, problem));
-  Descent descent(problem, problem, 30, prepared.budget);
+  Descent descent(problem, problem, 30, budget);
   descent.go_to(with_scores(halves, problem), topological_order(halves, indices(kVariables)));
   descent.descend(random);
-  CHECK(total_score(descent.graph()) < true_score - 1);
+  const auto sources = [&] {
+    const Parents parents = parents_of(descent.graph());
+    return std::count(parents.begin(), parents.end(), std::vector<int>());
+  };
+  CHECK(sources() == 2);
   for (int tries = 0; tries < 3; ++tries) descent.turn_paths(random);
+  CHECK(sources() == 1);
+  // What is left lies within a few variables, where kicks reach it.
+  for (int kicks = 0; kicks < 500; ++kicks) descent.kick(random);
   CHECK(total_score(descent.graph()) > true_score - 1e-6);
 }
 
